@@ -1,0 +1,48 @@
+//! The harnesses that Reins can drive. What each can do is data here, not a branch elsewhere.
+
+use std::sync::Arc;
+
+use reins_protocol::{Capabilities, HarnessId, Settings};
+
+use crate::Driver;
+
+#[derive(Clone)]
+pub struct Harness {
+    pub id: HarnessId,
+    pub name: String,
+    /// A name to look for, or a path.
+    pub program: String,
+    pub args: Vec<String>,
+    pub capabilities: Capabilities,
+    /// With none, it is an agent that the user added.
+    pub vendor: Option<Vendor>,
+    pub driver: Arc<dyn Driver>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Vendor {
+    pub install: &'static str,
+    pub login: &'static str,
+    pub homepage: &'static str,
+}
+
+/// The built-in rows, with the paths that the settings give them, then the agents that the user added.
+pub fn all(settings: &Settings) -> Vec<Harness> {
+    let mut rows = built_in();
+    for (id, wanted) in &settings.harness {
+        match (rows.iter_mut().find(|row| row.id == *id), wanted.command.as_deref()) {
+            (Some(row), _) => row.program = wanted.path.clone().unwrap_or_else(|| row.program.clone()),
+            (None, Some([_program, _args @ ..])) => {} // ACP: rows.push(acp::added(id, program, args))
+            (None, _) => {}
+        }
+    }
+    rows
+}
+
+fn built_in() -> Vec<Harness> {
+    vec![
+        // codex::harness(),
+        // claude::harness(),
+        // acp::cline(),
+    ]
+}

@@ -1,0 +1,11 @@
+//! Everything that Reins knows about particular harnesses.
+//!
+//! The [`catalog`] says which exist and what each can do. A [`Driver`] speaks one wire protocol and turns it into
+//! [`Report`]s. No code outside this crate asks for a harness by name.
+
+pub mod catalog;
+mod driver;
+mod drivers;
+mod failure;
+
+pub use driver::*;

@@ -1,0 +1,60 @@
+//! The command table. Each command is declared here once; the Tauri wrappers, the TypeScript bindings and the
+//! JSON dispatch all come from these rows. A row's name is that of a method on `Kernel`.
+
+/// Calls `$consumer!` with the table. The types that it names are those of `reins_protocol`.
+#[macro_export]
+macro_rules! command_table {
+    ($consumer:ident) => {
+        $consumer! {
+            calls {
+                /// Every harness in the catalog, and whether it is installed. It looks again on each call.
+                harness_list() -> Vec<HarnessInfo>;
+                /// Registers an ACP agent by its program and arguments.
+                harness_add(id: HarnessId, command: Vec<String>) -> HarnessInfo;
+                /// Forgets an agent that the user added.
+                harness_remove(id: HarnessId) -> ();
+                /// Models and slash commands. The first call for a harness starts it, which takes seconds.
+                harness_options(id: HarnessId, cwd: Option<String>) -> HarnessOptions;
+
+                /// The most recently used comes first.
+                project_list() -> Vec<Project>;
+                project_add(path: String) -> Project;
+                project_trust_status(path: String) -> ProjectTrust;
+                project_trust(path: String, fingerprint: String) -> ();
+                /// With no path, the user's home folder.
+                folder_list(path: Option<String>) -> FolderListing;
+
+                /// The most recently active comes first. `before` is the last session of the previous page.
+                session_list(cwd: Option<String>, before: Option<SessionId>, limit: u32) -> Vec<Session>;
+                session_create(cwd: String, config: SessionConfig) -> Session;
+                /// The last `limit` items before the item `before`, or before the end.
+                session_page(session: SessionId, before: Option<ItemId>, limit: u32) -> SessionPage;
+                /// The harness cannot change once the session has a turn.
+                session_configure(session: SessionId, config: SessionConfig) -> ();
+                /// Starts a turn, and returns once the prompt is saved.
+                session_send(session: SessionId, prompt: Prompt) -> TurnNumber;
+                /// Adds words to the running turn.
+                session_steer(session: SessionId, prompt: Prompt) -> ();
+                session_stop(session: SessionId) -> ();
+                session_answer(session: SessionId, request: RequestId, answer: Answer) -> ();
+
+                /// Checks and stores an image for a prompt.
+                image_add(name: String, base64: String) -> Image;
+                /// A blob's bytes, in base64.
+                blob_read(id: BlobId) -> String;
+
+                appearance_get() -> Appearance;
+                appearance_set(appearance: Appearance) -> ();
+                /// What the interface keeps between launches, such as its panes. The kernel does not read it.
+                view_state_get(key: String) -> Option<String>;
+                view_state_set(key: String, value: Option<String>) -> ();
+            }
+            streams {
+                /// News about the whole home, from every process that uses it. It begins with `reload`.
+                changes_watch() -> Change;
+                /// A session's events after the number `after`, then its live ones, at most one batch a frame.
+                session_watch(session: SessionId, after: Seq) -> Vec<Update>;
+            }
+        }
+    };
+}

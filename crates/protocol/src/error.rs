@@ -1,0 +1,97 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+pub type Result<T, E = ReinsError> = std::result::Result<T, E>;
+
+/// Why a command was not carried out. The window, the CLI and scripts all get this one shape.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct ReinsError {
+    pub code: ErrorCode,
+    /// The cause, in English.
+    pub message: String,
+    /// The next step, in English.
+    pub hint: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum ErrorCode {
+    /// The command line is wrong.
+    Usage,
+    /// A value is malformed or past a limit.
+    Invalid,
+    NotFound,
+    NotInstalled,
+    /// The harness cannot do this.
+    Unsupported,
+    /// The harness cannot enforce this access level.
+    AccessUnsupported,
+    /// The project's files name commands that the user has not trusted.
+    Untrusted,
+    /// A harness asked for something that only the user may change.
+    InsideSession,
+    /// A turn is running.
+    Busy,
+    /// The turn or request is already over.
+    TooLate,
+    /// The harness failed outside a turn.
+    Harness,
+    /// The settings file has a mistake.
+    Settings,
+    DiskFull,
+    DatabaseLocked,
+    /// The data was written by a newer Reins.
+    DatabaseTooNew,
+    Storage,
+    /// The kernel, or the process that runs the session, cannot be reached.
+    Disconnected,
+    Internal,
+}
+
+impl ReinsError {
+    pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
+        Self { code, message: message.into(), hint: None }
+    }
+
+    #[must_use]
+    pub fn hint(mut self, hint: impl Into<String>) -> Self {
+        self.hint = Some(hint.into());
+        self
+    }
+
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Self::new(ErrorCode::Invalid, message)
+    }
+
+    pub fn internal(cause: impl fmt::Display) -> Self {
+        Self::new(ErrorCode::Internal, cause.to_string()).hint("This is a fault in Reins. Please report it.")
+    }
+
+    /// An error from the file system, met while `doing` something such as "write settings.toml".
+    pub fn io(doing: impl fmt::Display, cause: &std::io::Error) -> Self {
+        use std::io::ErrorKind::{QuotaExceeded, StorageFull};
+        match cause.kind() {
+            StorageFull | QuotaExceeded => Self::disk_full(),
+            _ => Self::new(ErrorCode::Storage, format!("Could not {doing}: {cause}"))
+                .hint("Check that the path exists and that you may use it."),
+        }
+    }
+
+    pub fn disk_full() -> Self {
+        Self::new(ErrorCode::DiskFull, "The disk that holds Reins's data is full")
+            .hint("Free some space and try again. What was already saved is safe.")
+    }
+}
+
+impl fmt::Display for ReinsError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.hint {
+            Some(hint) => write!(f, "{}. {hint}", self.message.trim_end_matches('.')),
+            None => f.write_str(&self.message),
+        }
+    }
+}
+
+impl std::error::Error for ReinsError {}

@@ -1,0 +1,89 @@
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use crate::{
+    Answer, ContextUse, Failure, HarnessId, Item, ItemId, Request, RequestId, Seq, SessionConfig, SessionId, Timestamp,
+    TurnNumber, TurnStatus, Usage,
+};
+
+/// The format of the events that this build writes. It is stored beside each one.
+pub const EVENT_VERSION: u32 = 1;
+
+/// One entry of a session's log.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Event {
+    Created {
+        cwd: String,
+        parent: Option<SessionId>,
+        config: SessionConfig,
+    },
+    Configured {
+        config: SessionConfig,
+    },
+    Titled {
+        title: String,
+    },
+    /// The harness's own id for its conversation, which a later process resumes.
+    ThreadOpened {
+        harness: HarnessId,
+        thread: String,
+    },
+    TurnStarted {
+        turn: TurnNumber,
+        harness: HarnessId,
+        unprompted: bool,
+    },
+    /// Adds an item, or replaces all of it but its text.
+    Item {
+        item: Box<Item>,
+    },
+    /// Keeps the first `offset` UTF-16 code units of the item's text and adds `text`. So it is harmless to get
+    /// the same words twice, once as live deltas and once joined from the log.
+    Text {
+        item: ItemId,
+        offset: u32,
+        text: String,
+    },
+    /// The harness took the item back, as it does when it retries.
+    Retracted {
+        item: ItemId,
+    },
+    RequestOpened {
+        request: Box<Request>,
+    },
+    /// With no answer, the request was withdrawn.
+    RequestSettled {
+        request: RequestId,
+        answer: Option<Answer>,
+    },
+    /// Adds to what the turn has used.
+    Used {
+        turn: TurnNumber,
+        usage: Usage,
+    },
+    Context {
+        context: ContextUse,
+    },
+    TurnEnded {
+        turn: TurnNumber,
+        status: TurnStatus,
+        failure: Option<Failure>,
+    },
+}
+
+/// An event on its way to a subscriber.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct Update {
+    /// Its number in the log. A live delta has none, as it is saved later, joined with its neighbours; nor has
+    /// an event that could not be saved yet.
+    pub seq: Option<Seq>,
+    pub at: Timestamp,
+    pub event: Event,
+}
+
+/// The length of text in the units of [`Event::Text`], which are those of a JavaScript string.
+pub fn text_units(text: &str) -> u32 {
+    let units = if text.is_ascii() { text.len() } else { text.encode_utf16().count() };
+    u32::try_from(units).unwrap_or(u32::MAX)
+}

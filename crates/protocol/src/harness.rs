@@ -1,0 +1,68 @@
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use crate::{Access, HarnessId};
+
+/// A row of the catalog, as found on this machine.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct HarnessInfo {
+    pub id: HarnessId,
+    pub name: String,
+    pub installed: bool,
+    pub version: Option<String>,
+    pub path: Option<String>,
+    pub capabilities: Capabilities,
+    /// False for an agent that the user added: Reins assumes that it asks before it acts, and has not seen it do so.
+    pub verified: bool,
+    /// The shell command that installs it.
+    pub install: Option<String>,
+    /// The shell command that signs in to it.
+    pub login: Option<String>,
+    pub homepage: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Type)]
+pub struct Capabilities {
+    /// The levels that it can enforce.
+    pub access: Vec<Access>,
+    pub images: bool,
+    pub steer: bool,
+    pub plan_mode: bool,
+    pub questions: bool,
+    pub subagents: bool,
+    pub live_output: bool,
+    pub compaction: bool,
+    pub resume: bool,
+    pub tokens: bool,
+    pub cost: bool,
+}
+
+/// What a harness offers, learnt from its handshake.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Type)]
+pub struct HarnessOptions {
+    /// Its catalog row's, narrowed by the handshake.
+    pub capabilities: Capabilities,
+    /// A harness may also take ids that it does not list.
+    pub models: Vec<Model>,
+    /// The model that it uses when none is chosen.
+    pub default_model: Option<String>,
+    /// Sent as a prompt that starts with `/name`.
+    pub commands: Vec<SlashCommand>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct Model {
+    pub id: String,
+    pub name: String,
+    pub description: Option<String>,
+    /// Reasoning efforts, least first.
+    pub efforts: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct SlashCommand {
+    /// Without the slash.
+    pub name: String,
+    pub description: String,
+    pub argument_hint: Option<String>,
+}

@@ -1,0 +1,162 @@
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use crate::{BlobId, ItemId, Timestamp, TurnNumber};
+
+/// A piece of a turn, without its text, which streams apart from it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct Item {
+    pub id: ItemId,
+    pub turn: TurnNumber,
+    /// The subagent's tool call that this item belongs to.
+    pub parent: Option<ItemId>,
+    pub status: ItemStatus,
+    pub kind: ItemKind,
+    /// Set when the text is only the end of a longer output: the blob holds all of it.
+    pub full_text: Option<Blob>,
+    pub started_at: Timestamp,
+    pub ended_at: Option<Timestamp>,
+}
+
+/// An item with its text so far.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct ItemView {
+    pub item: Item,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum ItemStatus {
+    Running,
+    Completed,
+    Failed,
+    /// The user, or the access level, did not allow it.
+    Refused,
+    /// It was cut off, or the harness never said how it ended.
+    Stopped,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum ItemKind {
+    /// The text is the user's. `steer` marks words added while the turn ran.
+    Prompt { images: Vec<Image>, steer: bool },
+    /// The text is Markdown.
+    Message,
+    /// The text is Markdown.
+    Reasoning,
+    /// The text is the tool's output.
+    Tool { call: ToolCall },
+    /// A written plan (the text, in Markdown), a checklist, or both.
+    Plan { steps: Vec<PlanStep> },
+    /// The text holds details, in the harness's words.
+    Notice { notice: Notice },
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Type)]
+pub struct ToolCall {
+    pub action: ToolAction,
+    /// The harness's own name for the tool.
+    pub name: String,
+    /// What it acts on: a command line, path, pattern, URL or a subagent's task.
+    pub target: String,
+    /// The arguments as JSON, when `target` and `changes` do not already show them.
+    pub input: Option<String>,
+    pub changes: Vec<FileChange>,
+    pub exit_code: Option<i32>,
+    /// It may go on after its turn has ended.
+    pub background: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum ToolAction {
+    Command,
+    Read,
+    Search,
+    Edit,
+    Fetch,
+    Subagent,
+    #[default]
+    Other,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct FileChange {
+    pub path: String,
+    pub kind: ChangeKind,
+    /// Unified hunks, with no file header. A bare `@@` starts a hunk whose line numbers are unknown.
+    pub diff: String,
+    /// Set when `diff` is only the start of a longer one: the blob holds all of it.
+    pub full_diff: Option<Blob>,
+    pub added: u32,
+    pub removed: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum ChangeKind {
+    Add,
+    Update,
+    Delete,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct PlanStep {
+    pub text: String,
+    pub status: StepStatus,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum StepStatus {
+    Pending,
+    Active,
+    Done,
+}
+
+/// Something that happened around the conversation. Each front end words it in the user's language.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum Notice {
+    /// The harness shortens the conversation. The item runs until it has.
+    Compaction,
+    /// The harness tries the model again; the text says why.
+    Retry,
+    /// The thread could not be resumed, so a new one was given a packet; the text says why.
+    ThreadReplaced,
+    /// The turn ended with no content; the text is the end of the harness's stderr.
+    EmptyTurn,
+    /// The harness did not answer a stop, so its process was ended.
+    ForcedStop,
+    /// A warning in the harness's own words.
+    Warning,
+}
+
+/// Bytes kept outside the log and fetched on demand.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+pub struct Blob {
+    pub id: BlobId,
+    pub bytes: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+pub struct Image {
+    pub name: String,
+    pub media_type: String,
+    pub blob: Blob,
+}
+
+/// What the user sends.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Type)]
+pub struct Prompt {
+    pub text: String,
+    pub images: Vec<Image>,
+}
+
+impl From<&str> for Prompt {
+    fn from(text: &str) -> Self {
+        Self { text: text.to_owned(), images: Vec::new() }
+    }
+}

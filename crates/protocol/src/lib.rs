@@ -1,0 +1,26 @@
+//! The words that every part of Reins shares: ids, events, errors and settings.
+//!
+//! Only types live here, with no I/O. Each derives `specta::Type`, so the interface sees the same shapes.
+//! [`Event`] is the stored format: change it only in ways that still read every event already written.
+
+mod error;
+mod event;
+mod harness;
+mod ids;
+mod item;
+mod project;
+mod request;
+mod session;
+mod settings;
+mod turn;
+
+pub use error::*;
+pub use event::*;
+pub use harness::*;
+pub use ids::*;
+pub use item::*;
+pub use project::*;
+pub use request::*;
+pub use session::*;
+pub use settings::*;
+pub use turn::*;
