@@ -5,33 +5,33 @@ import { invoke as __TAURI_INVOKE, Channel } from "./transport";
 /** Commands */
 export const commands = {
 	/**  Every harness in the catalog, and whether it is installed. It looks again on each call. */
-	harnessList: () => __TAURI_INVOKE<HarnessInfo_Serialize[]>("harness_list"),
+	harnessList: () => __TAURI_INVOKE<HarnessInfo[]>("harness_list"),
 	/**  Registers an ACP agent by its program and arguments. */
-	harnessAdd: (id: HarnessId, command: string[]) => __TAURI_INVOKE<HarnessInfo_Serialize>("harness_add", { id, command }),
+	harnessAdd: (id: HarnessId, command: string[]) => __TAURI_INVOKE<HarnessInfo>("harness_add", { id, command }),
 	/**  Forgets an agent that the user added. */
 	harnessRemove: (id: HarnessId) => __TAURI_INVOKE<null>("harness_remove", { id }),
 	/**  Models and slash commands. The first call for a harness starts it, which takes seconds. */
-	harnessOptions: (id: HarnessId, cwd: string | null) => __TAURI_INVOKE<HarnessOptions_Serialize>("harness_options", { id, cwd }),
+	harnessOptions: (id: HarnessId, cwd: string | null) => __TAURI_INVOKE<HarnessOptions>("harness_options", { id, cwd }),
 	/**  The most recently used comes first. */
 	projectList: () => __TAURI_INVOKE<Project[]>("project_list"),
 	projectAdd: (path: string) => __TAURI_INVOKE<Project>("project_add", { path }),
 	projectTrustStatus: (path: string) => __TAURI_INVOKE<ProjectTrust>("project_trust_status", { path }),
 	projectTrust: (path: string, fingerprint: string) => __TAURI_INVOKE<null>("project_trust", { path, fingerprint }),
 	/**  With no path, the user's home folder. */
-	folderList: (path: string | null) => __TAURI_INVOKE<FolderListing_Serialize>("folder_list", { path }),
+	folderList: (path: string | null) => __TAURI_INVOKE<FolderListing>("folder_list", { path }),
 	/**  The most recently active comes first. `before` is the last session of the previous page. */
-	sessionList: (cwd: string | null, before: SessionId | null, limit: number) => __TAURI_INVOKE<Session_Serialize[]>("session_list", { cwd, before, limit }),
-	sessionCreate: (cwd: string, config: SessionConfig_Deserialize) => __TAURI_INVOKE<Session_Serialize>("session_create", { cwd, config }),
+	sessionList: (cwd: string | null, before: SessionId | null, limit: number) => __TAURI_INVOKE<Session[]>("session_list", { cwd, before, limit }),
+	sessionCreate: (cwd: string, config: SessionConfig) => __TAURI_INVOKE<Session>("session_create", { cwd, config }),
 	/**  The last `limit` items before the item `before`, or before the end. */
-	sessionPage: (session: SessionId, before: number | null, limit: number) => __TAURI_INVOKE<SessionPage_Serialize>("session_page", { session, before, limit }),
+	sessionPage: (session: SessionId, before: number | null, limit: number) => __TAURI_INVOKE<SessionPage>("session_page", { session, before, limit }),
 	/**  The harness cannot change once the session has a turn. */
-	sessionConfigure: (session: SessionId, config: SessionConfig_Deserialize) => __TAURI_INVOKE<null>("session_configure", { session, config }),
+	sessionConfigure: (session: SessionId, config: SessionConfig) => __TAURI_INVOKE<null>("session_configure", { session, config }),
 	/**  Starts a turn, and returns once the prompt is saved. */
 	sessionSend: (session: SessionId, prompt: Prompt) => __TAURI_INVOKE<number>("session_send", { session, prompt }),
 	/**  Adds words to the running turn. */
 	sessionSteer: (session: SessionId, prompt: Prompt) => __TAURI_INVOKE<null>("session_steer", { session, prompt }),
 	sessionStop: (session: SessionId) => __TAURI_INVOKE<null>("session_stop", { session }),
-	sessionAnswer: (session: SessionId, request: number, answer: Answer_Deserialize) => __TAURI_INVOKE<null>("session_answer", { session, request, answer }),
+	sessionAnswer: (session: SessionId, request: number, answer: Answer) => __TAURI_INVOKE<null>("session_answer", { session, request, answer }),
 	/**  Checks and stores an image for a prompt. */
 	imageAdd: (name: string, base64: string) => __TAURI_INVOKE<Image>("image_add", { name, base64 }),
 	/**  A blob's bytes, in base64. */
@@ -42,9 +42,9 @@ export const commands = {
 	viewStateGet: (key: string) => __TAURI_INVOKE<string | null>("view_state_get", { key }),
 	viewStateSet: (key: string, value: string | null) => __TAURI_INVOKE<null>("view_state_set", { key, value }),
 	/**  News about the whole home, from every process that uses it. It begins with `reload`. */
-	changesWatch: (channel: Channel<Change_Deserialize>) => __TAURI_INVOKE<number>("changes_watch", { channel }),
+	changesWatch: (channel: Channel<Change>) => __TAURI_INVOKE<number>("changes_watch", { channel }),
 	/**  A session's events after the number `after`, then its live ones, at most one batch a frame. */
-	sessionWatch: (session: SessionId, after: number, channel: Channel<Update_Deserialize[]>) => __TAURI_INVOKE<number>("session_watch", { session, after, channel }),
+	sessionWatch: (session: SessionId, after: number, channel: Channel<Update[]>) => __TAURI_INVOKE<number>("session_watch", { session, after, channel }),
 	/**  Ends a stream. */
 	streamClose: (stream: number) => __TAURI_INVOKE<void>("stream_close", { stream }),
 };
@@ -61,15 +61,7 @@ export type Access =
 /**  Nothing asks. */
 "full";
 
-export type Answer = Answer_Serialize | Answer_Deserialize;
-
-export type Answer_Deserialize = { type: "allow" } | { type: "allow_session" } | 
-/**  Refuses an approval or plan, or dismisses questions. The model is told the reason. */
-{ type: "refuse"; reason?: string | null } | 
-/**  One list for each question, of option labels or the user's own words. */
-{ type: "reply"; answers: string[][] };
-
-export type Answer_Serialize = { type: "allow" } | { type: "allow_session" } | 
+export type Answer = { type: "allow" } | { type: "allow_session" } | 
 /**  Refuses an approval or plan, or dismisses questions. The model is told the reason. */
 { type: "refuse"; reason: string | null } | 
 /**  One list for each question, of option labels or the user's own words. */
@@ -106,27 +98,15 @@ export type Capabilities = {
 };
 
 /**  News about the whole home, for lists and sidebars. */
-export type Change = Change_Serialize | Change_Deserialize;
+export type Change = 
+/**  A session was made, or its summary changed. */
+{ type: "session"; session: Session } | 
+/**  A harness told of other models or commands. */
+{ type: "options"; harness: HarnessId } | 
+/**  Settings, harnesses or projects changed, or news was missed: read the lists again. */
+{ type: "reload" };
 
 export type ChangeKind = "add" | "update" | "delete";
-
-/**  News about the whole home, for lists and sidebars. */
-export type Change_Deserialize = 
-/**  A session was made, or its summary changed. */
-{ type: "session"; session: Session_Deserialize } | 
-/**  A harness told of other models or commands. */
-{ type: "options"; harness: HarnessId } | 
-/**  Settings, harnesses or projects changed, or news was missed: read the lists again. */
-{ type: "reload" };
-
-/**  News about the whole home, for lists and sidebars. */
-export type Change_Serialize = 
-/**  A session was made, or its summary changed. */
-{ type: "session"; session: Session_Serialize } | 
-/**  A harness told of other models or commands. */
-{ type: "options"; harness: HarnessId } | 
-/**  Settings, harnesses or projects changed, or news was missed: read the lists again. */
-{ type: "reload" };
 
 /**  How full the model's context is, in tokens. */
 export type ContextUse = {
@@ -161,45 +141,29 @@ export type ErrorCode =
 "disconnected" | "internal";
 
 /**  One entry of a session's log. */
-export type Event = Event_Serialize | Event_Deserialize;
-
-/**  One entry of a session's log. */
-export type Event_Deserialize = { type: "created"; cwd: string; parent?: SessionId | null; config: SessionConfig_Deserialize } | { type: "configured"; config: SessionConfig_Deserialize } | { type: "titled"; title: string } | 
+export type Event = { type: "created"; cwd: string; parent: SessionId | null; config: SessionConfig } | { type: "configured"; config: SessionConfig } | { type: "titled"; title: string } | 
 /**  The harness's own id for its conversation, which a later process resumes. */
 { type: "thread_opened"; harness: HarnessId; thread: string } | { type: "turn_started"; turn: number; harness: HarnessId; unprompted: boolean } | 
 /**  Adds an item, or replaces all of it but its text. */
-{ type: "item"; item: Item_Deserialize } | 
+{ type: "item"; item: Item } | 
 /**
  *  Keeps the first `offset` UTF-16 code units of the item's text and adds `text`. So it is harmless to get
  *  the same words twice, once as live deltas and once joined from the log.
  */
 { type: "text"; item: number; offset: number; text: string } | 
 /**  The harness took the item back, as it does when it retries. */
-{ type: "retracted"; item: number } | { type: "request_opened"; request: Request_Deserialize } | 
+{ type: "retracted"; item: number } | { type: "request_opened"; request: Request } | 
 /**  With no answer, the request was withdrawn. */
-{ type: "request_settled"; request: number; answer?: Answer_Deserialize | null } | 
+{ type: "request_settled"; request: number; answer: Answer | null } | 
 /**  Adds to what the turn has used. */
-{ type: "used"; turn: number; usage: Usage_Deserialize } | { type: "context"; context: ContextUse } | { type: "turn_ended"; turn: number; status: TurnStatus; failure?: Failure_Deserialize | null };
+{ type: "used"; turn: number; usage: Usage } | { type: "context"; context: ContextUse } | { type: "turn_ended"; turn: number; status: TurnStatus; failure: Failure | null };
 
-/**  One entry of a session's log. */
-export type Event_Serialize = { type: "created"; cwd: string; parent: SessionId | null; config: SessionConfig_Serialize } | { type: "configured"; config: SessionConfig_Serialize } | { type: "titled"; title: string } | 
-/**  The harness's own id for its conversation, which a later process resumes. */
-{ type: "thread_opened"; harness: HarnessId; thread: string } | { type: "turn_started"; turn: number; harness: HarnessId; unprompted: boolean } | 
-/**  Adds an item, or replaces all of it but its text. */
-{ type: "item"; item: Item_Serialize } | 
-/**
- *  Keeps the first `offset` UTF-16 code units of the item's text and adds `text`. So it is harmless to get
- *  the same words twice, once as live deltas and once joined from the log.
- */
-{ type: "text"; item: number; offset: number; text: string } | 
-/**  The harness took the item back, as it does when it retries. */
-{ type: "retracted"; item: number } | { type: "request_opened"; request: Request_Serialize } | 
-/**  With no answer, the request was withdrawn. */
-{ type: "request_settled"; request: number; answer: Answer_Serialize | null } | 
-/**  Adds to what the turn has used. */
-{ type: "used"; turn: number; usage: Usage_Serialize } | { type: "context"; context: ContextUse } | { type: "turn_ended"; turn: number; status: TurnStatus; failure: Failure_Serialize | null };
-
-export type Failure = Failure_Serialize | Failure_Deserialize;
+export type Failure = {
+	class: FailureClass,
+	message: string,
+	/**  The end of the harness's stderr, where that may explain it. */
+	stderr: string | null,
+};
 
 export type FailureClass = 
 /**  The model's service could not be reached, or the stream broke. Next step: retry. */
@@ -215,34 +179,7 @@ export type FailureClass =
 /**  Next step: retry, or a new session. */
 "unknown";
 
-export type Failure_Deserialize = {
-	class: FailureClass,
-	message: string,
-	/**  The end of the harness's stderr, where that may explain it. */
-	stderr?: string | null,
-};
-
-export type Failure_Serialize = {
-	class: FailureClass,
-	message: string,
-	/**  The end of the harness's stderr, where that may explain it. */
-	stderr: string | null,
-};
-
-export type FileChange = FileChange_Serialize | FileChange_Deserialize;
-
-export type FileChange_Deserialize = {
-	path: string,
-	kind: ChangeKind,
-	/**  Unified hunks, with no file header. A bare `@@` starts a hunk whose line numbers are unknown. */
-	diff: string,
-	/**  Set when `diff` is only the start of a longer one: the blob holds all of it. */
-	full_diff?: Blob | null,
-	added: number,
-	removed: number,
-};
-
-export type FileChange_Serialize = {
+export type FileChange = {
 	path: string,
 	kind: ChangeKind,
 	/**  Unified hunks, with no file header. A bare `@@` starts a hunk whose line numbers are unknown. */
@@ -254,17 +191,7 @@ export type FileChange_Serialize = {
 };
 
 /**  A folder's subfolders, for choosing a project where there is no system dialog. */
-export type FolderListing = FolderListing_Serialize | FolderListing_Deserialize;
-
-/**  A folder's subfolders, for choosing a project where there is no system dialog. */
-export type FolderListing_Deserialize = {
-	path: string,
-	parent?: string | null,
-	folders: Project[],
-};
-
-/**  A folder's subfolders, for choosing a project where there is no system dialog. */
-export type FolderListing_Serialize = {
+export type FolderListing = {
 	path: string,
 	parent: string | null,
 	folders: Project[],
@@ -274,27 +201,7 @@ export type FolderListing_Serialize = {
 export type HarnessId = string;
 
 /**  A row of the catalog, as found on this machine. */
-export type HarnessInfo = HarnessInfo_Serialize | HarnessInfo_Deserialize;
-
-/**  A row of the catalog, as found on this machine. */
-export type HarnessInfo_Deserialize = {
-	id: HarnessId,
-	name: string,
-	installed: boolean,
-	version?: string | null,
-	path?: string | null,
-	capabilities: Capabilities,
-	/**  False for an agent that the user added: Reins assumes that it asks before it acts, and has not seen it do so. */
-	verified: boolean,
-	/**  The shell command that installs it. */
-	install?: string | null,
-	/**  The shell command that signs in to it. */
-	login?: string | null,
-	homepage?: string | null,
-};
-
-/**  A row of the catalog, as found on this machine. */
-export type HarnessInfo_Serialize = {
+export type HarnessInfo = {
 	id: HarnessId,
 	name: string,
 	installed: boolean,
@@ -311,30 +218,15 @@ export type HarnessInfo_Serialize = {
 };
 
 /**  What a harness offers, learnt from its handshake. */
-export type HarnessOptions = HarnessOptions_Serialize | HarnessOptions_Deserialize;
-
-/**  What a harness offers, learnt from its handshake. */
-export type HarnessOptions_Deserialize = {
+export type HarnessOptions = {
 	/**  Its catalog row's, narrowed by the handshake. */
 	capabilities: Capabilities,
 	/**  A harness may also take ids that it does not list. */
-	models: Model_Deserialize[],
-	/**  The model that it uses when none is chosen. */
-	default_model?: string | null,
-	/**  Sent as a prompt that starts with `/name`. */
-	commands: SlashCommand_Deserialize[],
-};
-
-/**  What a harness offers, learnt from its handshake. */
-export type HarnessOptions_Serialize = {
-	/**  Its catalog row's, narrowed by the handshake. */
-	capabilities: Capabilities,
-	/**  A harness may also take ids that it does not list. */
-	models: Model_Serialize[],
+	models: Model[],
 	/**  The model that it uses when none is chosen. */
 	default_model: string | null,
 	/**  Sent as a prompt that starts with `/name`. */
-	commands: SlashCommand_Serialize[],
+	commands: SlashCommand[],
 };
 
 export type Image = {
@@ -344,11 +236,20 @@ export type Image = {
 };
 
 /**  A piece of a turn, without its text, which streams apart from it. */
-export type Item = Item_Serialize | Item_Deserialize;
+export type Item = {
+	id: number,
+	turn: number,
+	/**  The subagent's tool call that this item belongs to. */
+	parent: number | null,
+	status: ItemStatus,
+	kind: ItemKind,
+	/**  Set when the text is only the end of a longer output: the blob holds all of it. */
+	full_text: Blob | null,
+	started_at: number,
+	ended_at: number | null,
+};
 
-export type ItemKind = ItemKind_Serialize | ItemKind_Deserialize;
-
-export type ItemKind_Deserialize = 
+export type ItemKind = 
 /**  The text is the user's. `steer` marks words added while the turn ran. */
 { type: "prompt"; images: Image[]; steer: boolean } | 
 /**  The text is Markdown. */
@@ -356,21 +257,7 @@ export type ItemKind_Deserialize =
 /**  The text is Markdown. */
 { type: "reasoning" } | 
 /**  The text is the tool's output. */
-{ type: "tool"; call: ToolCall_Deserialize } | 
-/**  A written plan (the text, in Markdown), a checklist, or both. */
-{ type: "plan"; steps: PlanStep[] } | 
-/**  The text holds details, in the harness's words. */
-{ type: "notice"; notice: Notice };
-
-export type ItemKind_Serialize = 
-/**  The text is the user's. `steer` marks words added while the turn ran. */
-{ type: "prompt"; images: Image[]; steer: boolean } | 
-/**  The text is Markdown. */
-{ type: "message" } | 
-/**  The text is Markdown. */
-{ type: "reasoning" } | 
-/**  The text is the tool's output. */
-{ type: "tool"; call: ToolCall_Serialize } | 
+{ type: "tool"; call: ToolCall } | 
 /**  A written plan (the text, in Markdown), a checklist, or both. */
 { type: "plan"; steps: PlanStep[] } | 
 /**  The text holds details, in the harness's words. */
@@ -383,63 +270,16 @@ export type ItemStatus = "running" | "completed" | "failed" |
 "stopped";
 
 /**  An item with its text so far. */
-export type ItemView = ItemView_Serialize | ItemView_Deserialize;
-
-/**  An item with its text so far. */
-export type ItemView_Deserialize = {
-	item: Item_Deserialize,
+export type ItemView = {
+	item: Item,
 	text: string,
-};
-
-/**  An item with its text so far. */
-export type ItemView_Serialize = {
-	item: Item_Serialize,
-	text: string,
-};
-
-/**  A piece of a turn, without its text, which streams apart from it. */
-export type Item_Deserialize = {
-	id: number,
-	turn: number,
-	/**  The subagent's tool call that this item belongs to. */
-	parent?: number | null,
-	status: ItemStatus,
-	kind: ItemKind_Deserialize,
-	/**  Set when the text is only the end of a longer output: the blob holds all of it. */
-	full_text?: Blob | null,
-	started_at: number,
-	ended_at?: number | null,
-};
-
-/**  A piece of a turn, without its text, which streams apart from it. */
-export type Item_Serialize = {
-	id: number,
-	turn: number,
-	/**  The subagent's tool call that this item belongs to. */
-	parent: number | null,
-	status: ItemStatus,
-	kind: ItemKind_Serialize,
-	/**  Set when the text is only the end of a longer output: the blob holds all of it. */
-	full_text: Blob | null,
-	started_at: number,
-	ended_at: number | null,
 };
 
 export type Language = "system" | "en" | 
 /**  Simplified Chinese. */
 "zh";
 
-export type Model = Model_Serialize | Model_Deserialize;
-
-export type Model_Deserialize = {
-	id: string,
-	name: string,
-	description?: string | null,
-	/**  Reasoning efforts, least first. */
-	efforts: string[],
-};
-
-export type Model_Serialize = {
+export type Model = {
 	id: string,
 	name: string,
 	description: string | null,
@@ -496,50 +336,21 @@ export type Prompt = {
 	images: Image[],
 };
 
-export type Question = Question_Serialize | Question_Deserialize;
-
-export type QuestionOption = QuestionOption_Serialize | QuestionOption_Deserialize;
-
-export type QuestionOption_Deserialize = {
-	label: string,
-	description?: string | null,
+export type Question = {
+	text: string,
+	header: string | null,
+	options: QuestionOption[],
+	/**  Several options may be chosen. */
+	multiple: boolean,
 };
 
-export type QuestionOption_Serialize = {
+export type QuestionOption = {
 	label: string,
 	description: string | null,
 };
 
-export type Question_Deserialize = {
-	text: string,
-	header?: string | null,
-	options: QuestionOption_Deserialize[],
-	/**  Several options may be chosen. */
-	multiple: boolean,
-};
-
-export type Question_Serialize = {
-	text: string,
-	header: string | null,
-	options: QuestionOption_Serialize[],
-	/**  Several options may be chosen. */
-	multiple: boolean,
-};
-
 /**  Why a command was not carried out. The window, the CLI and scripts all get this one shape. */
-export type ReinsError = ReinsError_Serialize | ReinsError_Deserialize;
-
-/**  Why a command was not carried out. The window, the CLI and scripts all get this one shape. */
-export type ReinsError_Deserialize = {
-	code: ErrorCode,
-	/**  The cause, in English. */
-	message: string,
-	/**  The next step, in English. */
-	hint?: string | null,
-};
-
-/**  Why a command was not carried out. The window, the CLI and scripts all get this one shape. */
-export type ReinsError_Serialize = {
+export type ReinsError = {
 	code: ErrorCode,
 	/**  The cause, in English. */
 	message: string,
@@ -551,22 +362,16 @@ export type ReinsError_Serialize = {
  *  An approval or question that waits for the user. It belongs to the session: a background subagent can ask
  *  when no turn is running.
  */
-export type Request = Request_Serialize | Request_Deserialize;
+export type Request = {
+	id: number,
+	/**  The tool call that it is about. */
+	item: number | null,
+	/**  The task of the subagent that asks, if one does. */
+	subagent: string | null,
+	kind: RequestKind,
+};
 
-export type RequestKind = RequestKind_Serialize | RequestKind_Deserialize;
-
-export type RequestKind_Deserialize = { type: "approval"; call: ToolCall_Deserialize; 
-/**  Why the harness asks, in its words. */
-reason?: string | null; 
-/**
- *  What `allow_session` would cover: later approvals with an equal scope pass unasked. With none, that
- *  answer is not offered.
- */
-scope?: string | null } | 
-/**  The harness wants to leave plan mode and carry out this plan, which is Markdown. */
-{ type: "plan"; plan: string } | { type: "questions"; questions: Question_Deserialize[] };
-
-export type RequestKind_Serialize = { type: "approval"; call: ToolCall_Serialize; 
+export type RequestKind = { type: "approval"; call: ToolCall; 
 /**  Why the harness asks, in its words. */
 reason: string | null; 
 /**
@@ -575,49 +380,27 @@ reason: string | null;
  */
 scope: string | null } | 
 /**  The harness wants to leave plan mode and carry out this plan, which is Markdown. */
-{ type: "plan"; plan: string } | { type: "questions"; questions: Question_Serialize[] };
+{ type: "plan"; plan: string } | { type: "questions"; questions: Question[] };
 
-/**
- *  An approval or question that waits for the user. It belongs to the session: a background subagent can ask
- *  when no turn is running.
- */
-export type Request_Deserialize = {
-	id: number,
-	/**  The tool call that it is about. */
-	item?: number | null,
-	/**  The task of the subagent that asks, if one does. */
-	subagent?: string | null,
-	kind: RequestKind_Deserialize,
+export type Session = {
+	id: SessionId,
+	/**  Empty until the first prompt. */
+	title: string,
+	/**  The project folder, where the harness runs. */
+	cwd: string,
+	parent: SessionId | null,
+	config: SessionConfig,
+	state: SessionState,
+	turns: number,
+	/**  How the latest turn stands. */
+	last_status: TurnStatus | null,
+	context: ContextUse | null,
+	created_at: number,
+	/**  When a turn last began or ended. */
+	updated_at: number,
 };
 
-/**
- *  An approval or question that waits for the user. It belongs to the session: a background subagent can ask
- *  when no turn is running.
- */
-export type Request_Serialize = {
-	id: number,
-	/**  The tool call that it is about. */
-	item: number | null,
-	/**  The task of the subagent that asks, if one does. */
-	subagent: string | null,
-	kind: RequestKind_Serialize,
-};
-
-export type Session = Session_Serialize | Session_Deserialize;
-
-export type SessionConfig = SessionConfig_Serialize | SessionConfig_Deserialize;
-
-export type SessionConfig_Deserialize = {
-	harness: HarnessId,
-	/**  With none, the harness chooses. */
-	model?: string | null,
-	effort?: string | null,
-	access: Access,
-	/**  Plan mode: the harness looks and proposes, and changes nothing. */
-	plan: boolean,
-};
-
-export type SessionConfig_Serialize = {
+export type SessionConfig = {
 	harness: HarnessId,
 	/**  With none, the harness chooses. */
 	model: string | null,
@@ -631,88 +414,25 @@ export type SessionConfig_Serialize = {
 export type SessionId = string;
 
 /**  A stretch of a session's timeline, read at one moment. */
-export type SessionPage = SessionPage_Serialize | SessionPage_Deserialize;
-
-/**  A stretch of a session's timeline, read at one moment. */
-export type SessionPage_Deserialize = {
-	session: Session_Deserialize,
+export type SessionPage = {
+	session: Session,
 	/**  The last event that the page reflects. Subscribe after it. */
 	seq: number,
 	/**  Oldest first. */
-	items: ItemView_Deserialize[],
+	items: ItemView[],
 	/**  Older items exist: ask again, before the first of these. */
 	more: boolean,
 	/**  The turns of these items, oldest first. */
-	turns: Turn_Deserialize[],
+	turns: Turn[],
 	/**  The requests that wait now. */
-	requests: Request_Deserialize[],
-};
-
-/**  A stretch of a session's timeline, read at one moment. */
-export type SessionPage_Serialize = {
-	session: Session_Serialize,
-	/**  The last event that the page reflects. Subscribe after it. */
-	seq: number,
-	/**  Oldest first. */
-	items: ItemView_Serialize[],
-	/**  Older items exist: ask again, before the first of these. */
-	more: boolean,
-	/**  The turns of these items, oldest first. */
-	turns: Turn_Serialize[],
-	/**  The requests that wait now. */
-	requests: Request_Serialize[],
+	requests: Request[],
 };
 
 export type SessionState = "idle" | "running" | 
 /**  A request waits for the user. */
 "waiting";
 
-export type Session_Deserialize = {
-	id: SessionId,
-	/**  Empty until the first prompt. */
-	title: string,
-	/**  The project folder, where the harness runs. */
-	cwd: string,
-	parent?: SessionId | null,
-	config: SessionConfig_Deserialize,
-	state: SessionState,
-	turns: number,
-	/**  How the latest turn stands. */
-	last_status?: TurnStatus | null,
-	context?: ContextUse | null,
-	created_at: number,
-	/**  When a turn last began or ended. */
-	updated_at: number,
-};
-
-export type Session_Serialize = {
-	id: SessionId,
-	/**  Empty until the first prompt. */
-	title: string,
-	/**  The project folder, where the harness runs. */
-	cwd: string,
-	parent: SessionId | null,
-	config: SessionConfig_Serialize,
-	state: SessionState,
-	turns: number,
-	/**  How the latest turn stands. */
-	last_status: TurnStatus | null,
-	context: ContextUse | null,
-	created_at: number,
-	/**  When a turn last began or ended. */
-	updated_at: number,
-};
-
-export type SlashCommand = SlashCommand_Serialize | SlashCommand_Deserialize;
-
-export type SlashCommand_Deserialize = {
-	/**  Without the slash. */
-	name: string,
-	description: string,
-	argument_hint?: string | null,
-};
-
-export type SlashCommand_Serialize = {
+export type SlashCommand = {
 	/**  Without the slash. */
 	name: string,
 	description: string,
@@ -725,23 +445,7 @@ export type Theme = "system" | "light" | "dark";
 
 export type ToolAction = "command" | "read" | "search" | "edit" | "fetch" | "subagent" | "other";
 
-export type ToolCall = ToolCall_Serialize | ToolCall_Deserialize;
-
-export type ToolCall_Deserialize = {
-	action: ToolAction,
-	/**  The harness's own name for the tool. */
-	name: string,
-	/**  What it acts on: a command line, path, pattern, URL or a subagent's task. */
-	target: string,
-	/**  The arguments as JSON, when `target` and `changes` do not already show them. */
-	input?: string | null,
-	changes: FileChange_Deserialize[],
-	exit_code?: number | null,
-	/**  It may go on after its turn has ended. */
-	background: boolean,
-};
-
-export type ToolCall_Serialize = {
+export type ToolCall = {
 	action: ToolAction,
 	/**  The harness's own name for the tool. */
 	name: string,
@@ -749,79 +453,40 @@ export type ToolCall_Serialize = {
 	target: string,
 	/**  The arguments as JSON, when `target` and `changes` do not already show them. */
 	input: string | null,
-	changes: FileChange_Serialize[],
+	changes: FileChange[],
 	exit_code: number | null,
 	/**  It may go on after its turn has ended. */
 	background: boolean,
 };
 
-export type Turn = Turn_Serialize | Turn_Deserialize;
+export type Turn = {
+	number: number,
+	harness: HarnessId,
+	/**  The harness began it by itself, for instance when a background job finished. */
+	unprompted: boolean,
+	status: TurnStatus,
+	failure: Failure | null,
+	usage: Usage,
+	started_at: number,
+	ended_at: number | null,
+};
 
 export type TurnStatus = "running" | "completed" | "cancelled" | "failed" | 
 /**  Reins itself ended while the turn ran. */
 "interrupted";
 
-export type Turn_Deserialize = {
-	number: number,
-	harness: HarnessId,
-	/**  The harness began it by itself, for instance when a background job finished. */
-	unprompted: boolean,
-	status: TurnStatus,
-	failure?: Failure_Deserialize | null,
-	usage: Usage_Deserialize,
-	started_at: number,
-	ended_at?: number | null,
-};
-
-export type Turn_Serialize = {
-	number: number,
-	harness: HarnessId,
-	/**  The harness began it by itself, for instance when a background job finished. */
-	unprompted: boolean,
-	status: TurnStatus,
-	failure: Failure_Serialize | null,
-	usage: Usage_Serialize,
-	started_at: number,
-	ended_at: number | null,
-};
-
 /**  An event on its way to a subscriber. */
-export type Update = Update_Serialize | Update_Deserialize;
-
-/**  An event on its way to a subscriber. */
-export type Update_Deserialize = {
-	/**
-	 *  Its number in the log. A live delta has none, as it is saved later, joined with its neighbours; nor has
-	 *  an event that could not be saved yet.
-	 */
-	seq?: number | null,
-	at: number,
-	event: Event_Deserialize,
-};
-
-/**  An event on its way to a subscriber. */
-export type Update_Serialize = {
+export type Update = {
 	/**
 	 *  Its number in the log. A live delta has none, as it is saved later, joined with its neighbours; nor has
 	 *  an event that could not be saved yet.
 	 */
 	seq: number | null,
 	at: number,
-	event: Event_Serialize,
+	event: Event,
 };
 
-export type Usage = Usage_Serialize | Usage_Deserialize;
-
-export type Usage_Deserialize = {
-	/**  All input, cached or not. */
-	input_tokens: number,
-	/**  The part of the input that was read from a cache. */
-	cached_tokens: number,
-	output_tokens: number,
-	cost_usd?: number | null,
-};
-
-export type Usage_Serialize = {
+export type Usage = {
 	/**  All input, cached or not. */
 	input_tokens: number,
 	/**  The part of the input that was read from a cache. */
