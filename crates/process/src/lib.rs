@@ -1,0 +1,34 @@
+//! The user's environment, finding executables, and children that cannot outlive Reins.
+//!
+//! An [`Environment`] finds a program, a [`Launch`] starts it, and the [`Child`] stands for it and for everything
+//! that it starts in turn. A [`LineReader`] splits its output, and a [`StderrTail`] keeps its last complaints.
+//!
+//! On Unix each child runs under a supervisor: any binary that calls [`supervise_if_asked`] first thing in `main`.
+//! On Windows it runs in a job object.
+
+mod environment;
+mod find;
+mod launch;
+mod lines;
+mod stderr;
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
+
+pub use environment::Environment;
+pub use launch::{Child, Launch};
+pub use lines::{LineError, LineReader, MAX_LINE};
+pub use stderr::StderrTail;
+#[cfg(unix)]
+use unix as platform;
+#[cfg(windows)]
+use windows as platform;
+
+/// Turns this process into a supervisor, never to return, if a [`Launch`] started it as one.
+///
+/// Call it first thing in `main`, before any thread or runtime exists.
+pub fn supervise_if_asked() {
+    #[cfg(unix)]
+    unix::help_if_asked();
+}
