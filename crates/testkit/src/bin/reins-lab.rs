@@ -1,0 +1,31 @@
+//! The lab, for callers that are not written in Rust.
+
+use std::io;
+
+use anyhow::Result;
+use reins_testkit::{Lab, RECIPES, install, recipe};
+use serde_json::json;
+
+const USAGE: &str = "\
+reins-lab [HARNESS...]          opens a lab, prints {root, project, env, badHarness}, and removes it when stdin closes
+reins-lab install [HARNESS...]  fills the cache, with every harness if none is named";
+
+fn main() -> Result<()> {
+    reins_process::supervise_if_asked();
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    match arguments.split_first() {
+        Some((first, _)) if first == "--help" || first == "-h" => println!("{USAGE}"),
+        Some((first, [])) if first == "install" => RECIPES.iter().try_for_each(|recipe| install(recipe).map(drop))?,
+        Some((first, ids)) if first == "install" => ids.iter().try_for_each(|id| install(recipe(id)?).map(drop))?,
+        _ => {
+            let lab = Lab::new(&arguments)?;
+            let Lab { root, project, environment, .. } = &lab;
+            println!(
+                "{}",
+                json!({ "root": root, "project": project, "env": environment, "badHarness": lab.bad_harness() })
+            );
+            io::copy(&mut io::stdin(), &mut io::sink())?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,131 @@
+//! Finds the step that a request is due. The server keeps no state for this: the conversation holds the script,
+//! and the ids of the tool calls in it say how far the script has got.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::tools::{self, Call};
+
+const MARKER: &str = "@script ";
+
+/// The prompt that has the model play `steps`, a JSON list with one object for each reply.
+pub fn script(steps: Value) -> String {
+    format!("{MARKER}{steps}")
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Step {
+    pub text: String,
+    pub think: String,
+    pub shell: Option<String>,
+    pub write: Option<Write>,
+    pub ask: Option<Ask>,
+    pub tool: Option<String>,
+    pub args: Map<String, Value>,
+    pub repeat: Option<usize>,
+    pub delay_ms: u64,
+    pub hold: bool,
+    pub drop: bool,
+    pub status: Option<u16>,
+    pub headers: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Write {
+    pub path: String,
+    pub content: String,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Ask {
+    pub question: String,
+    pub options: Vec<String>,
+}
+
+pub struct Reply {
+    pub step: Step,
+    pub call: Option<Call>,
+    /// The one that was asked for.
+    pub model: Value,
+}
+
+impl Reply {
+    pub fn whole_text(&self) -> String {
+        self.step.text.repeat(self.step.repeat.unwrap_or(1))
+    }
+}
+
+pub fn reply_to(request: &Value) -> serde_json::Result<Reply> {
+    let reply = |step, call| Ok(Reply { step, call, model: request["model"].clone() });
+    let say = |text: &str| reply(Step { text: text.to_owned(), ..Step::default() }, None);
+    let conversation = request.get("messages").unwrap_or(&request["input"]);
+    let scripts: Vec<Vec<Value>> = user_texts(conversation).into_iter().flat_map(scripts_in).collect();
+    let Some(newest) = scripts.last() else { return say("ok") };
+
+    // Earlier scripts count, so that the same script sent twice starts again.
+    let call_prefix = format!("call{}s", &blake3::hash(&serde_json::to_vec(&scripts)?).to_hex()[..10]);
+    let played = strings(conversation).filter_map(|text| text.strip_prefix(&call_prefix)?.parse::<usize>().ok());
+    let index = played.max().map_or(0, |last| last + 1);
+    let Some(step) = newest.get(index) else { return say("done") };
+    let step = Step::deserialize(step)?;
+    if step.shell.is_none() && step.write.is_none() && step.ask.is_none() && step.tool.is_none() {
+        return reply(step, None);
+    }
+
+    let offered = tools::offered(request);
+    if offered.is_empty() {
+        // A request on the side, such as one for a title.
+        return say("Scripted title");
+    }
+    match tools::call(&step, &offered, format!("{call_prefix}{index}")) {
+        Some(call) => reply(step, Some(call)),
+        None => {
+            say(&format!("NO SUCH TOOL among: {}", offered.iter().map(|tool| tool.name).collect::<Vec<_>>().join(", ")))
+        }
+    }
+}
+
+/// What the user wrote, leaving out tool results, which may quote a script.
+fn user_texts(conversation: &Value) -> Vec<&str> {
+    let mut texts = Vec::from_iter(conversation.as_str());
+    for message in conversation.as_array().into_iter().flatten() {
+        let field = match (message["role"].as_str(), message["type"].as_str()) {
+            (Some("user"), _) => "text",
+            // How Codex gives a subagent its task.
+            (_, Some("agent_message")) => "encrypted_content",
+            _ => continue,
+        };
+        let content = &message["content"];
+        texts.extend(content.as_str());
+        texts.extend(content.as_array().into_iter().flatten().filter_map(|part| part[field].as_str()));
+    }
+    texts
+}
+
+/// A script inside another one, such as a subagent's task, is passed over with it.
+fn scripts_in(mut text: &str) -> Vec<Vec<Value>> {
+    let mut scripts = Vec::new();
+    while let Some((_, rest)) = text.split_once(MARKER) {
+        let mut values = serde_json::Deserializer::from_str(rest).into_iter();
+        text = rest;
+        if let Some(Ok(steps)) = values.next() {
+            scripts.push(steps);
+            text = &rest[values.byte_offset()..];
+        }
+    }
+    scripts
+}
+
+/// Every string in a JSON value, at any depth.
+pub fn strings(value: &Value) -> Box<dyn Iterator<Item = &str> + '_> {
+    match value {
+        Value::Array(values) => Box::new(values.iter().flat_map(strings)),
+        Value::Object(fields) => Box::new(fields.values().flat_map(strings)),
+        other => Box::new(other.as_str().into_iter()),
+    }
+}
