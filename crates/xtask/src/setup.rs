@@ -1,0 +1,120 @@
+//! Installing what a fresh machine lacks.
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use self::Sign::{File, Font, Library, Program};
+use crate::workspace::{Workspace, execute};
+
+/// A Debian package, and how to tell on any Linux that it or its like is there.
+pub struct Package(&'static str, Sign);
+
+enum Sign {
+    /// Any one of these is on `PATH`.
+    Program(&'static [&'static str]),
+    /// pkg-config knows it.
+    Library(&'static str),
+    File(&'static str),
+    /// Some font covers this language.
+    Font(&'static str),
+}
+
+pub const TO_BUILD: &[Package] = &[
+    Package("build-essential", Program(&["cc"])),
+    Package("pkg-config", Program(&["pkg-config"])),
+    Package("libwebkit2gtk-4.1-dev", Library("webkit2gtk-4.1")),
+    Package("libayatana-appindicator3-dev", Library("ayatana-appindicator3-0.1")),
+    Package("librsvg2-dev", Library("librsvg-2.0")),
+    Package("libdbus-1-dev", Library("dbus-1")),
+    Package("libxdo-dev", File("/usr/include/xdo.h")),
+];
+
+pub const TO_TEST: &[Package] = &[
+    Package("chromium", Program(&["chromium", "chromium-browser", "google-chrome"])),
+    Package("webkit2gtk-driver", Program(&["WebKitWebDriver"])),
+    Package("xvfb", Program(&["xvfb-run"])),
+    Package("xauth", Program(&["xauth"])),
+    Package("dbus-x11", Program(&["dbus-launch"])),
+    Package("fonts-noto-cjk", Font("zh-cn")),
+    Package("git", Program(&["git"])),
+    Package("zsh", Program(&["zsh"])),
+    Package("fish", Program(&["fish"])),
+    Package("jq", Program(&["jq"])),
+];
+
+impl Sign {
+    fn is_present(&self) -> bool {
+        match self {
+            Program(names) => names.iter().any(|name| is_on_path(name)),
+            Library(name) => succeeds(Command::new("pkg-config").args(["--exists", name])),
+            File(path) => Path::new(path).exists(),
+            Font(language) => succeeds(Command::new("fc-list").args(["--quiet", &format!(":lang={language}")])),
+        }
+    }
+}
+
+/// Installs the missing packages on Debian and Ubuntu, and names them elsewhere.
+pub fn system_packages(workspace: &Workspace, lists: &[&[Package]]) -> Result<()> {
+    if !cfg!(target_os = "linux") {
+        let needs =
+            if cfg!(windows) { "the Visual Studio C++ build tools and WebView2" } else { "Xcode's command line tools" };
+        println!("Building needs {needs}. Testing also needs Chromium, git and jq, and on macOS zsh and fish.");
+        return Ok(());
+    }
+    let packages = lists.iter().copied().flatten();
+    let missing: Vec<_> =
+        packages.filter(|Package(_, sign)| !sign.is_present()).map(|Package(name, _)| *name).collect();
+    if missing.is_empty() {
+        return Ok(());
+    }
+    let missing = missing.join(" ");
+    if !Path::new("/etc/debian_version").exists() {
+        println!("Install your system's equivalents of these Debian packages, which seem to be missing: {missing}");
+        return Ok(());
+    }
+    println!("Installing missing system packages with apt-get: {missing}");
+    let is_root = Command::new("id").arg("-u").output().is_ok_and(|id| id.stdout.trim_ascii() == b"0");
+    let apt = |args: &str| {
+        let line = format!("DEBIAN_FRONTEND=noninteractive apt-get {args}");
+        execute(&mut if is_root {
+            workspace.command("env", &line)
+        } else {
+            workspace.command("sudo", &format!("env {line}"))
+        })
+    };
+    // One unreachable source fails the update, though the others may have all that is needed.
+    if let Err(error) = apt("update") {
+        println!("Going on with the package lists at hand: {error:#}");
+    }
+    apt(&format!("install --yes --no-install-recommends {missing}"))
+        .with_context(|| format!("install these packages as root, then try again: {missing}"))
+}
+
+/// Runs `npm ci` if the lock file is newer than what is installed.
+pub fn npm_packages(workspace: &Workspace) -> Result<()> {
+    let modified = |path| workspace.root.join(path).metadata().and_then(|file| file.modified()).ok();
+    let installed = modified("node_modules/.package-lock.json");
+    if installed.is_some() && installed >= modified("package-lock.json") {
+        return Ok(());
+    }
+    execute(&mut workspace.npm("ci --no-audit --no-fund")).context("the interface needs Node 20.19 or newer, with npm")
+}
+
+pub fn nextest(workspace: &Workspace) -> Result<()> {
+    if succeeds(&mut workspace.cargo("nextest --version")) {
+        return Ok(());
+    }
+    println!("Installing cargo-nextest, which runs the Rust tests.");
+    // The newest release may need a newer Rust than the workspace does.
+    execute(&mut workspace.cargo("install --locked cargo-nextest@0.9.143"))
+}
+
+fn is_on_path(name: &str) -> bool {
+    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(|folder| folder.join(name).is_file())
+}
+
+fn succeeds(command: &mut Command) -> bool {
+    command.output().is_ok_and(|output| output.status.success())
+}
