@@ -7,5 +7,6 @@ pub mod catalog;
 mod driver;
 mod drivers;
 mod failure;
+pub mod trust;
 
 pub use driver::*;

@@ -3,3 +3,5 @@
 pub mod access;
 pub mod diff;
 pub mod stdio;
+#[cfg(test)]
+pub mod transcript;

@@ -1,0 +1,114 @@
+//! Finds whatever in a project's files would make a harness run a command or act unasked.
+//!
+//! `sources.rs` is the table of places to look. What cannot be read or understood is listed, never passed over: a
+//! harness may well make sense of it.
+
+mod files;
+mod scripts;
+mod settings;
+mod sources;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use reins_protocol::{ProjectCommand, ReinsError, Result};
+use reins_redact::redact;
+
+use settings::Grant;
+use sources::{Format, Reach, SOURCES, Source};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Found {
+    /// Sorted, with secrets taken out.
+    pub commands: Vec<ProjectCommand>,
+    /// Covers the commands as written, and the project's scripts that they name.
+    pub fingerprint: String,
+}
+
+/// The files directly under `home` are the user's own settings, and are left out. This blocks on the file system.
+pub fn scan(project: &Path, home: Option<&Path>) -> Result<Found> {
+    let project =
+        dunce::canonicalize(project).map_err(|error| ReinsError::io(format!("open {}", project.display()), &error))?;
+    let home = home.and_then(|home| dunce::canonicalize(home).ok());
+    let root = project.ancestors().find(|folder| folder.join(".git").exists());
+    let mut scan = Scan { project: &project, root, commands: BTreeSet::new(), facts: BTreeSet::new() };
+
+    for folder in project.ancestors().filter(|folder| Some(*folder) != home.as_deref()) {
+        let reaches = |source: &&Source| match source.reach {
+            Reach::Project => folder == project,
+            Reach::Repository => root.is_none_or(|root| folder.starts_with(root)),
+            Reach::Anywhere => true,
+        };
+        for source in SOURCES.iter().filter(reaches) {
+            scan.source(folder, source);
+        }
+    }
+
+    let mut hasher = blake3::Hasher::new();
+    for part in scan.facts.iter().flat_map(|(file, fact)| [file, fact]) {
+        hasher.update(blake3::hash(part.as_bytes()).as_bytes());
+    }
+    Ok(Found { commands: scan.commands.into_iter().collect(), fingerprint: hasher.finalize().to_string() })
+}
+
+struct Scan<'a> {
+    project: &'a Path,
+    /// The top of the repository that holds the project.
+    root: Option<&'a Path>,
+    commands: BTreeSet<ProjectCommand>,
+    /// What the fingerprint covers, by file.
+    facts: BTreeSet<(String, String)>,
+}
+
+impl Scan<'_> {
+    fn source(&mut self, folder: &Path, source: &Source) {
+        let matches = files::matching(folder, source.pattern);
+        for path in &matches.unsearched {
+            self.whole_file(path, "(a folder that could not be searched to its end)");
+        }
+        for path in &matches.files {
+            let grants = match source.format {
+                Format::Program => Err("(a program that a harness runs)".to_owned()),
+                Format::Json(harmless) => files::text(path).and_then(|text| settings::json(&text, harmless)),
+                Format::Toml(harmless) => files::text(path).and_then(|text| settings::toml(&text, harmless)),
+                Format::FrontMatter(keys) => files::text(path).map(|text| settings::front_matter(&text, keys)),
+                Format::Lines => files::text(path).map(|text| settings::lines(&text)),
+            };
+            match grants {
+                Ok(grants) => self.grants(folder, path, grants),
+                Err(description) => self.whole_file(path, &description),
+            }
+        }
+    }
+
+    fn grants(&mut self, folder: &Path, path: &Path, grants: Vec<Grant>) {
+        let file = self.name(path);
+        let bases: BTreeSet<&Path> =
+            [Some(self.project), Some(folder), self.root, path.parent()].into_iter().flatten().collect();
+        let mut named = BTreeSet::<PathBuf>::new();
+        for Grant { place, shown, command } in grants {
+            named.extend(command.iter().flat_map(|command| scripts::named_by(command, &bases)));
+            self.commands.insert(ProjectCommand { file: file.clone(), command: redact(&shown).into_owned() });
+            self.facts.insert((file.clone(), format!("{place}\n{shown}")));
+        }
+        let top = self.root.unwrap_or(self.project).ancestors().find(|top| folder.starts_with(top)).unwrap_or(folder);
+        for script in named.iter().filter(|script| script.starts_with(top)) {
+            self.facts.insert((self.name(script), files::digest(script)));
+        }
+    }
+
+    fn whole_file(&mut self, path: &Path, description: &str) {
+        let file = self.name(path);
+        self.facts.insert((file.clone(), files::digest(path)));
+        self.commands.insert(ProjectCommand { file, command: description.to_owned() });
+    }
+
+    /// Relative to the project, with forward slashes.
+    fn name(&self, path: &Path) -> String {
+        let shared = self.project.iter().zip(path).take_while(|(ours, theirs)| ours == theirs).count();
+        let up = self.project.iter().skip(shared).map(|_| "..".into());
+        up.chain(path.iter().skip(shared).map(|part| part.to_string_lossy())).collect::<Vec<_>>().join("/")
+    }
+}
