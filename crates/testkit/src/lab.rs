@@ -30,8 +30,8 @@ pub struct Lab {
 
 impl Lab {
     /// Only the named harnesses are on its `PATH`. One that the cache lacks is installed first.
-    pub fn new(harnesses: &[impl AsRef<str>]) -> Result<Self> {
-        let recipes = harnesses.iter().map(|id| recipe(id.as_ref())).collect::<Result<Vec<_>>>()?;
+    pub fn new(harnesses: &[&str]) -> Result<Self> {
+        let recipes = harnesses.iter().map(|id| recipe(id)).collect::<Result<Vec<_>>>()?;
         let scratch = scratch_folder()?;
         let root = dunce::canonicalize(scratch.path())?;
         let (home, project) = (root.join("home"), root.join("my 项目"));

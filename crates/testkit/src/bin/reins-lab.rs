@@ -18,7 +18,7 @@ fn main() -> Result<()> {
         Some((first, [])) if first == "install" => RECIPES.iter().try_for_each(|recipe| install(recipe).map(drop))?,
         Some((first, ids)) if first == "install" => ids.iter().try_for_each(|id| install(recipe(id)?).map(drop))?,
         _ => {
-            let lab = Lab::new(&arguments)?;
+            let lab = Lab::new(&arguments.iter().map(String::as_str).collect::<Vec<_>>())?;
             let Lab { root, project, environment, .. } = &lab;
             println!(
                 "{}",
