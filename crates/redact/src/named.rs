@@ -106,9 +106,9 @@ fn quoted(view: &[u8], start: usize, name_quote: Option<&[u8]>) -> Option<Range<
     }
     let mut value = until(view, inside, |byte| byte == quote || byte == b'"');
     // A quote that is escaped more deeply than the opening one is part of the value.
-    while quote == b'"' {
+    loop {
         let slashes = view[value.end..].iter().take_while(|byte| **byte == BEFORE_QUOTE).count();
-        if slashes <= depth || view.get(value.end + slashes) != Some(&b'"') {
+        if quote != b'"' || slashes <= depth || view.get(value.end + slashes) != Some(&b'"') {
             break;
         }
         value.end = until(view, value.end + slashes + 1, |byte| byte == b'"').end;

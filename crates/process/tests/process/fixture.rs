@@ -1,6 +1,7 @@
 //! Stands in for Reins in the tests: it is the supervisor, and a parent that can be killed.
 //!
-//! `reins-process-fixture PROGRAM ARGS…` runs a supervised program and passes on its stdout.
+//! `reins-process-fixture PROGRAM ARGS…` runs a supervised program and passes on its stdout. With no arguments,
+//! it prints a line and sleeps.
 
 use std::io;
 
@@ -9,8 +10,13 @@ use reins_process::{Environment, Launch, StderrTail};
 fn main() -> io::Result<()> {
     reins_process::supervise_if_asked();
     let mut args = std::env::args_os().skip(1);
+    let Some(program) = args.next() else {
+        println!("ready");
+        std::thread::sleep(std::time::Duration::from_secs(300));
+        return Ok(());
+    };
     let launch = Launch {
-        program: args.next().unwrap_or_default().into(),
+        program: program.into(),
         args: args.collect(),
         cwd: std::env::current_dir()?,
         env: Environment::current(),

@@ -1,16 +1,19 @@
 //! Tests with real processes and real shells.
 
-#![cfg(unix)]
 #![allow(clippy::unwrap_used)]
 
+#[cfg(unix)]
 mod find;
+#[cfg(unix)]
 mod launch;
+#[cfg(unix)]
 mod login_shell;
 #[cfg(target_os = "linux")]
 mod supervision;
+#[cfg(windows)]
+mod windows;
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -34,6 +37,12 @@ impl Home {
         self.0.path()
     }
 
+    #[cfg(windows)]
+    fn env(&self) -> Environment {
+        Environment::current().with("USERPROFILE", self.path()).with("APPDATA", self.path().join("AppData"))
+    }
+
+    #[cfg(unix)]
     fn env(&self) -> Environment {
         Environment::from_vars([("PATH", "/usr/bin:/bin")]).with("HOME", self.path())
     }
@@ -47,7 +56,8 @@ impl Home {
 
     fn program(&self, name: &str, text: &str) -> PathBuf {
         let path = self.file(name, text);
-        fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
+        #[cfg(unix)]
+        fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
         path
     }
 
@@ -56,6 +66,7 @@ impl Home {
         Launch { program: program.into(), args, cwd: self.path().into(), env: self.env(), supervisor: FIXTURE.into() }
     }
 
+    #[cfg(unix)]
     fn sh(&self, script: &str) -> Launch {
         self.launch("/bin/sh", &["-c", script])
     }
