@@ -43,6 +43,14 @@ pub fn scope(call: &ToolCall) -> String {
     }
 }
 
+/// [`scope`], for a harness whose commands keep in `input` something that changes their meaning, such as a folder.
+pub fn exact_scope(call: &ToolCall) -> String {
+    match &call.input {
+        Some(input) if call.action == ToolAction::Command => format!("command with {input} {}", call.target),
+        _ => scope(call),
+    }
+}
+
 fn edits_stay_in(project: &Path, call: &ToolCall) -> bool {
     let is_ordinary =
         |path: PathBuf| !path.iter().any(|part| RUNS_COMMANDS.iter().any(|name| part.eq_ignore_ascii_case(name)));
@@ -50,7 +58,7 @@ fn edits_stay_in(project: &Path, call: &ToolCall) -> bool {
 }
 
 /// Where `path` really is, relative to the project, if that is inside it. It need not exist yet.
-fn within(project: &Path, path: &str) -> Option<PathBuf> {
+pub fn within(project: &Path, path: &str) -> Option<PathBuf> {
     // Some tools expand `~`.
     if path.is_empty() || path.starts_with('~') {
         return None;

@@ -1,0 +1,231 @@
+//! Codex, through `codex app-server`. Remarks on its behaviour are about version 0.177.4.
+//!
+//! This file opens the thread and routes messages. [`turn`] starts, steers and ends turns, [`items`] reports what
+//! happens in them, [`requests`] handles approvals and questions, and [`options`] lists models and commands.
+
+mod failure;
+mod items;
+mod options;
+mod requests;
+mod subagents;
+mod tools;
+mod turn;
+mod wire;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use reins_process::Launch;
+use reins_protocol::{Access, Capabilities, SessionConfig};
+use serde_json::{Value, json};
+
+use super::jsonrpc::{self, Incoming, Payload, Peer, RpcError};
+use super::stdio::{Outbox, StdioDriver, Translator};
+use crate::catalog::{Harness, Vendor};
+use crate::failure::classify;
+use crate::{Command, Key, Report, ThreadError, ThreadSpec};
+
+pub fn harness() -> Harness {
+    Harness {
+        id: "codex".into(),
+        name: "Codex".to_owned(),
+        program: "codex".to_owned(),
+        args: vec!["app-server".to_owned()],
+        capabilities: Capabilities {
+            access: Access::ALL.to_vec(),
+            images: true,
+            steer: true,
+            plan_mode: true,
+            questions: true,
+            subagents: true,
+            live_output: true,
+            compaction: true,
+            resume: true,
+            tokens: true,
+            cost: false,
+        },
+        vendor: Some(Vendor {
+            install: "npm install -g @openai/codex",
+            login: "codex login",
+            homepage: "https://github.com/openai/codex",
+        }),
+        driver: Arc::new(StdioDriver(Codex::new)),
+    }
+}
+
+struct Codex {
+    rpc: Peer<Call>,
+    project: PathBuf,
+    config: SessionConfig,
+    resume: Option<String>,
+    /// The session's own thread. Subagents are further threads on the same pipe.
+    thread: wire::Opened,
+    turn: turn::Turn,
+    items: items::Items,
+    subagents: BTreeMap<String, subagents::Subagent>,
+    requests: BTreeMap<Key, requests::Pending>,
+    offer: options::Offer,
+    last_key: u64,
+}
+
+/// A request of ours that waits for its reply.
+enum Call {
+    Initialize,
+    Open,
+    Models,
+    Skills,
+    Packet(String),
+    StartTurn,
+    /// `then` is a message that must not reach Codex before these words have.
+    Steer {
+        thread: String,
+        input: Vec<Value>,
+        then: Option<Value>,
+    },
+    StopCommands,
+    Unheeded,
+}
+
+impl Codex {
+    fn new(spec: &ThreadSpec) -> Self {
+        Self {
+            rpc: Peer::default(),
+            project: spec.launch.cwd.clone(),
+            config: spec.config.clone(),
+            resume: spec.resume.clone(),
+            thread: wire::Opened::default(),
+            turn: turn::Turn::default(),
+            items: items::Items::default(),
+            subagents: BTreeMap::new(),
+            requests: BTreeMap::new(),
+            offer: options::Offer::new(spec.capabilities.clone()),
+            last_key: 0,
+        }
+    }
+
+    fn new_key(&mut self, prefix: &str) -> Key {
+        self.last_key += 1;
+        format!("{prefix}-{}", self.last_key)
+    }
+
+    fn open(&mut self, out: &mut Outbox) {
+        out.send(json!({"method": "initialized"}));
+        let (cwd, policy) = (self.project.to_string_lossy(), requests::Policy::of(&self.config));
+        let mut params = json!({
+            "cwd": cwd,
+            "model": self.config.model,
+            "approvalPolicy": policy.approval,
+            "approvalsReviewer": "user",
+            "sandbox": policy.sandbox_mode,
+            // A resumed thread has forgotten these.
+            "config": {
+                // Otherwise Codex writes this into the user's config.toml. The kernel has already asked for trust.
+                "projects": {cwd.as_ref(): {"trust_level": "trusted"}},
+                "features.default_mode_request_user_input": true,
+                "suppress_unstable_features_warning": true,
+                "tools.update_plan.enabled": true,
+            },
+        });
+        if let Some(thread) = &self.resume {
+            params["threadId"] = json!(thread);
+            params["excludeTurns"] = json!(true);
+        }
+        self.rpc.call(Call::Open, if self.resume.is_some() { "thread/resume" } else { "thread/start" }, params, out);
+    }
+
+    fn opened(&mut self, result: Payload, out: &mut Outbox) {
+        let Some(opened) = result.parse::<wire::Opened>() else {
+            out.error = Some(ThreadError::Failed(classify(None, None, "Codex opened a thread without naming it")));
+            return;
+        };
+        out.report(Report::Opened { thread: opened.thread.id.clone() });
+        self.thread = opened;
+        self.list_options_soon(out);
+    }
+
+    fn replied(&mut self, call: Call, result: Result<Payload, RpcError>, out: &mut Outbox) {
+        match (call, result) {
+            (Call::Initialize, Ok(_)) => self.open(out),
+            (Call::Open, Ok(result)) => self.opened(result, out),
+            // A thread that another Codex has open is not lost, so it must not be replaced.
+            (Call::Open, Err(error)) if self.resume.is_some() && !error.message.contains("active writer") => {
+                out.error = Some(ThreadError::CannotResume(error.message));
+            }
+            (Call::Initialize | Call::Open, Err(error)) => {
+                out.error = Some(ThreadError::Failed(classify(None, None, &error.message)));
+            }
+            (Call::Models, result) => self.models_listed(result.ok().and_then(Payload::parse), out),
+            (Call::Skills, result) => self.skills_listed(result.ok().and_then(Payload::parse), out),
+            (Call::Packet(packet), Err(_)) => self.turn.unsent.insert(0, wire::text_input(&packet)),
+            (Call::StartTurn, Err(error)) => self.turn_refused(&error, out),
+            (Call::Steer { thread, input, then }, result) => {
+                out.sent.extend(then);
+                if result.is_err() {
+                    self.steer_missed(&thread, input, out);
+                }
+            }
+            (Call::Packet(_) | Call::StartTurn | Call::StopCommands | Call::Unheeded, _) => {}
+        }
+    }
+
+    fn notified(&mut self, method: &str, params: Payload, out: &mut Outbox) -> Option<()> {
+        match method {
+            "turn/started" => self.turn_started(params.parse()?, out),
+            "turn/completed" => self.turn_completed(params.parse()?, out),
+            "item/started" => self.item(params.parse()?, false, out),
+            "item/completed" => self.item(params.parse()?, true, out),
+            "item/reasoning/summaryPartAdded" => self.items.summary_part(&params.parse()?, out),
+            "turn/plan/updated" => self.checklist(params.parse()?, out),
+            "thread/tokenUsage/updated" => self.tokens(&params.parse()?, out),
+            "serverRequest/resolved" => self.resolved(&params.parse()?, out),
+            "error" => self.retry(params.parse()?, out),
+            "warning" => self.warning(params.parse()?, out),
+            _ => {}
+        }
+        Some(())
+    }
+}
+
+impl Translator for Codex {
+    fn start(&mut self, _launch: &mut Launch, out: &mut Outbox) {
+        let client = json!({"name": "reins", "title": "Reins", "version": env!("CARGO_PKG_VERSION")});
+        // Plan mode and stopping commands are experimental calls.
+        let params = json!({"clientInfo": client, "capabilities": {"experimentalApi": true}});
+        self.rpc.call(Call::Initialize, "initialize", params, out);
+    }
+
+    fn line(&mut self, line: &[u8], out: &mut Outbox) {
+        // `from_utf8` is several times faster than the lossy form on valid text.
+        let line = str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Into::into);
+        if let Ok(wire::DeltaLine { params, .. }) = serde_json::from_str(&line) {
+            return self.items.delta(params.item_id, &params.delta, out);
+        }
+        match self.rpc.receive(&line) {
+            Some(Incoming::Reply(call, result)) => self.replied(call, result, out),
+            Some(Incoming::Notification { method, params }) => _ = self.notified(&method, params, out),
+            Some(Incoming::Request { id, method, params }) => {
+                if self.requested(&id, &method, params, out).is_none() {
+                    out.send(jsonrpc::unsupported(&id, &method));
+                }
+            }
+            None => {}
+        }
+        self.advance(out);
+    }
+
+    fn command(&mut self, command: Command, out: &mut Outbox) {
+        match command {
+            Command::Prompt(input) => self.prompt(input, out),
+            Command::Steer(input) => self.steer(turn::content(input), out),
+            Command::Cancel => self.cancel(out),
+            Command::Answer { key, answer } => self.answer(&key, answer, out),
+            Command::Configure(config) => self.config = config,
+        }
+        self.advance(out);
+    }
+
+    fn wake(&mut self, out: &mut Outbox) {
+        self.list_options(out);
+    }
+}
