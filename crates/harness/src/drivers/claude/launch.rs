@@ -1,0 +1,41 @@
+//! The command line and environment.
+
+use std::ffi::OsString;
+
+use reins_process::Launch;
+use reins_protocol::SessionConfig;
+
+const PROTOCOL: &str = "-p --input-format stream-json --output-format stream-json --verbose \
+    --include-partial-messages --permission-prompt-tool stdio";
+
+/// What a Claude Code gives its commands, and so to a Reins that it started. They tie a new one to its session.
+const OF_A_PARENT: &str = "CLAUDECODE CLAUDE_PID CLAUDE_EFFORT CLAUDE_CODE_CHILD_SESSION CLAUDE_CODE_CHILD_NOTES_DIR \
+    CLAUDE_CODE_ENTRYPOINT CLAUDE_CODE_EXECPATH CLAUDE_CODE_MESSAGING_SOCKET CLAUDE_CODE_MESSAGING_TOKEN \
+    CLAUDE_CODE_SESSION_ATTENDED CLAUDE_CODE_SESSION_ID CLAUDE_CODE_SSE_PORT CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS";
+
+/// It silently turns off the hook through which read-only and plan mode are enforced.
+const BARE_MODE: &str = "CLAUDE_CODE_SIMPLE";
+const TODO_TOOLS: &str = "CLAUDE_CODE_ENABLE_TODO_TOOLS";
+
+pub fn prepare(launch: &mut Launch, thread: &str, resuming: bool, config: &SessionConfig) {
+    launch.args.extend(PROTOCOL.split(' ').map(OsString::from));
+    let options = [
+        // Always given: a resumed thread forgets it, and the user's `defaultMode` may be laxer.
+        ("permission-mode", Some(permission_mode(config))),
+        (if resuming { "resume" } else { "session-id" }, Some(thread)),
+        ("model", config.model.as_deref()),
+    ];
+    launch.args.extend(options.into_iter().filter_map(|(name, value)| Some(format!("--{name}={}", value?).into())));
+
+    let mut env = OF_A_PARENT.split(' ').fold(launch.env.clone(), |env, name| env.without(name)).without(BARE_MODE);
+    if env.get(TODO_TOOLS).is_none() {
+        env = env.with(TODO_TOOLS, "1");
+    }
+    launch.env = env;
+}
+
+/// Every access level runs in `default`, and Reins answers for it. `acceptEdits` would also pass commands such as
+/// `rm`, and `bypassPermissions` cannot be used as root or entered later.
+pub fn permission_mode(config: &SessionConfig) -> &'static str {
+    if config.plan { "plan" } else { "default" }
+}
