@@ -1,0 +1,40 @@
+import { useQuery } from "@tanstack/react-query";
+import { useEffect } from "react";
+import { ErrorNote, Loading } from "@/components/Status";
+import { Toasts } from "@/components/Toasts";
+import { ConnectionBanner, TokenHelp } from "@/features/connection/Connection";
+import { Panes } from "@/features/panes/Panes";
+import { Pane } from "@/features/session/Pane";
+import { Sidebar } from "@/features/sidebar/Sidebar";
+import { useConnection } from "@/kernel";
+import { Dialogs } from "./Dialogs";
+import { Screen } from "./Screen";
+import { start } from "./start";
+
+export function App() {
+  const connection = useConnection();
+  const { isSuccess, error, refetch } = useQuery({ queryKey: ["start"], queryFn: start });
+  const unreachable = error?.code === "disconnected";
+  useEffect(() => {
+    if (unreachable && connection === "open") refetch();
+  }, [unreachable, connection, refetch]);
+
+  if (connection === "no_token" || connection === "wrong_token") {
+    return (
+      <Screen>
+        <TokenHelp problem={connection} />
+      </Screen>
+    );
+  }
+  if (!isSuccess) return <Screen>{error ? <ErrorNote error={error} onRetry={refetch} /> : <Loading />}</Screen>;
+
+  return (
+    <div className="flex h-full">
+      <Sidebar />
+      <Panes>{(pane) => <Pane id={pane} />}</Panes>
+      <Dialogs />
+      <Toasts />
+      {connection === "lost" && <ConnectionBanner />}
+    </div>
+  );
+}

@@ -1,0 +1,35 @@
+import { Dialog as Base } from "@base-ui/react/dialog";
+import { X } from "lucide-react";
+import type { ReactNode } from "react";
+import { useStrings } from "@/i18n";
+import { IconButton } from "./Button";
+import { strings } from "./strings";
+
+interface DialogProps {
+  title: string;
+  description?: string;
+  footer?: ReactNode;
+  onClose(): void;
+  children: ReactNode;
+}
+
+/** A modal dialog, open for as long as it is rendered. Its first control takes the focus. */
+export function Dialog({ title, description, footer, onClose, children }: DialogProps) {
+  const t = useStrings(strings);
+  return (
+    <Base.Root open onOpenChange={(open) => open || onClose()}>
+      <Base.Portal>
+        <Base.Backdrop className="fixed inset-0 z-30 bg-scrim" />
+        <Base.Popup className="-translate-1/2 fixed top-1/2 left-1/2 z-30 flex max-h-[calc(100%-48px)] w-140 max-w-[calc(100%-32px)] flex-col rounded-2xl border bg-panel py-5 shadow-float outline-none">
+          <div className="pr-12 pl-5">
+            <Base.Title className="font-medium text-heading wrap-anywhere">{title}</Base.Title>
+            {description && <Base.Description className="mt-1 text-caption text-soft">{description}</Base.Description>}
+          </div>
+          <div className="mt-4 flex min-h-0 flex-col gap-3 overflow-y-auto px-5 py-px">{children}</div>
+          {footer && <div className="mt-4 flex justify-end gap-2 px-5">{footer}</div>}
+          <IconButton icon={X} label={t.close} onClick={onClose} className="absolute top-4 right-4" />
+        </Base.Popup>
+      </Base.Portal>
+    </Base.Root>
+  );
+}

@@ -1,0 +1,67 @@
+import clsx from "clsx";
+import { CircleAlert, LoaderCircle } from "lucide-react";
+import type { ReactNode } from "react";
+import { useStrings } from "@/i18n";
+import { toReinsError } from "@/kernel";
+import { Button } from "./Button";
+import { strings } from "./strings";
+
+export function Spinner({ label }: { label?: string }) {
+  // The wrapper turns, not the SVG: WebKit paints an SVG again for every frame.
+  return (
+    <span role="img" aria-label={label} aria-hidden={!label} className="block size-3.5 shrink-0 animate-spin">
+      <LoaderCircle className="size-3.5" />
+    </span>
+  );
+}
+
+export function Loading({ label, className }: { label?: string; className?: string }) {
+  const t = useStrings(strings);
+  return (
+    <div role="status" className={clsx("appear-late flex items-center gap-2 text-caption text-faint", className)}>
+      <Spinner />
+      {label ?? t.loading}
+    </div>
+  );
+}
+
+interface ErrorNoteProps {
+  error: unknown;
+  onRetry?(): void;
+  className?: string;
+}
+
+/** An error in the user's language, with the kernel's own words beneath it. */
+export function ErrorNote({ error, onRetry, className }: ErrorNoteProps) {
+  const t = useStrings(strings);
+  const { code, message, hint } = toReinsError(error);
+  return (
+    <div role="alert" className={clsx("flex min-w-0 gap-2 text-caption", className)}>
+      <CircleAlert className="mt-0.5 text-danger" />
+      <div className="min-w-0">
+        <p>{t.errors[code]}</p>
+        <div lang="en" className="max-h-32 select-text overflow-y-auto text-small text-soft wrap-anywhere">
+          <p className="whitespace-pre-wrap">{message}</p>
+          {hint && <p>{hint}</p>}
+        </div>
+        {onRetry && (
+          <Button className="mt-2" onClick={() => onRetry()}>
+            {t.retry}
+          </Button>
+        )}
+      </div>
+    </div>
+  );
+}
+
+const TONES = {
+  plain: "bg-selected text-soft",
+  waiting: "bg-waiting-ground text-waiting",
+  warning: "bg-warning/10 text-warning",
+};
+
+export function Badge({ tone = "plain", children }: { tone?: keyof typeof TONES; children: ReactNode }) {
+  return (
+    <span className={clsx("shrink-0 rounded-sm px-1.5 py-px font-medium text-badge", TONES[tone])}>{children}</span>
+  );
+}

@@ -1,0 +1,40 @@
+import type { Grammar } from "./grammars";
+
+export type Span = { text: string; color: string | undefined };
+export type HighlightJob = { id: number; code: string; grammar: Grammar };
+export type HighlightResult = { id: number; lines: Span[][] };
+
+/** Compiled grammars are large, so an idle worker is ended. */
+const IDLE_LIFETIME = 60_000;
+
+const pending = new Map<number, (lines: Span[][]) => void>();
+let worker: Worker | undefined;
+let idleTimer: number | undefined;
+let lastId = 0;
+
+function stopWorker() {
+  worker?.terminate();
+  worker = undefined;
+  for (const resolve of pending.values()) resolve([]);
+  pending.clear();
+}
+
+function startWorker(): Worker {
+  const started = new Worker(new URL("./highlight.worker.ts", import.meta.url), { type: "module" });
+  started.onerror = stopWorker;
+  started.onmessage = ({ data }: MessageEvent<HighlightResult>) => {
+    pending.get(data.id)?.(data.lines);
+    pending.delete(data.id);
+    if (pending.size === 0) idleTimer = setTimeout(stopWorker, IDLE_LIFETIME);
+  };
+  return started;
+}
+
+/** Colours code off the main thread, so that typing never waits for it. A failure gives no lines. */
+export function highlight(code: string, grammar: Grammar): Promise<Span[][]> {
+  clearTimeout(idleTimer);
+  worker ??= startWorker();
+  const id = ++lastId;
+  worker.postMessage({ id, code, grammar } satisfies HighlightJob);
+  return new Promise((resolve) => pending.set(id, resolve));
+}

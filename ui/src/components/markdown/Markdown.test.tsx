@@ -1,0 +1,61 @@
+import { renderToStaticMarkup } from "react-dom/server";
+import { describe, expect, test } from "vitest";
+import { lex, streamingLexer } from "./blocks";
+import { Markdown } from "./Markdown";
+
+const html = (text: string) => renderToStaticMarkup(<Markdown text={text} />);
+const tags = (text: string) => [...html(text).matchAll(/<([a-z\d]+)/g)].map(([, tag]) => tag).slice(1);
+
+describe("untrusted text", () => {
+  test.each([
+    "<script>alert(1)</script>",
+    "a <img src=x onerror=alert(1)> b",
+    '<iframe src="https://example.com"></iframe>',
+    "<style>body { display: none }</style>",
+    "&lt;b&gt;decoded&#60;/b&#x3e;",
+  ])("HTML is shown as text: %s", (text) => {
+    expect(tags(text)).toEqual(["p"]);
+    expect(html(text)).toContain("&lt;");
+  });
+
+  test.each([
+    "[a](javascript:alert(1))",
+    "[a](JaVa&#x53;cript:alert(1))",
+    "[a](data:text/html,hi)",
+    "[a](file:///etc/hosts)",
+    "[a](//example.com)",
+    "[a](src/main.rs)",
+    "<javascript:alert(1)>",
+  ])("only the web and mail are linked: %s", (text) => {
+    expect(tags(text)).toEqual(["p", "span"]);
+  });
+
+  test("a remote image becomes a link, and loads nothing", () => {
+    const image = html("![chart](https://example.com/a.png)");
+    expect(image).toContain('<a href="https://example.com/a.png"');
+    expect(image).not.toMatch(/<img|<link|src=/);
+  });
+});
+
+test("ordinary Markdown becomes elements", () => {
+  expect(tags("# T\n\n**b** `c` [l](mailto:a@b.c)\n\n1. x\n\n|h|\n|-|\n|d|").join(" ")).toBe(
+    "h1 p strong code a ol li div table thead tr th tbody tr td",
+  );
+});
+
+describe("streaming", () => {
+  const text = "Title\n===\n\n1. a\n\n2. b\n\n```js\nx\n\ny\n```\n\n| h |\n| - |\n| d |\n\n> q\nlazy\n\nend *now*";
+
+  test.each([text, text.replaceAll("\n", "\r\n")])("each step gives the blocks that reading it whole would", (text) => {
+    const lexStream = streamingLexer();
+    for (let end = 0; end <= text.length; end++)
+      expect(lexStream(text.slice(0, end))).toEqual([...lex(text.slice(0, end))]);
+  });
+
+  test("earlier blocks are kept as they are, unless their text is taken back", () => {
+    const lexStream = streamingLexer();
+    const [first] = lexStream("one\n\ntwo\n\nthree");
+    expect(lexStream("one\n\ntwo\n\nthree and four")[0]).toBe(first);
+    expect(lexStream("other").map((token) => token.raw)).toEqual(["other"]);
+  });
+});

@@ -1,0 +1,37 @@
+import { Lexer, type Token } from "marked";
+
+/** Inline syntax costs more than linear time, so a paragraph longer than this stays plain. */
+const LONGEST_INLINE = 20_000;
+
+class BoundedLexer extends Lexer {
+  override inlineTokens(source: string, tokens: Token[] = []): Token[] {
+    if (source.length <= LONGEST_INLINE) return super.inlineTokens(source, tokens);
+    tokens.push({ type: "text", raw: source, text: source });
+    return tokens;
+  }
+}
+
+export const lex = (text: string): Token[] => new BoundedLexer({ gfm: true, breaks: true }).lex(text);
+
+/**
+ * Makes a lexer for a text that grows. It reads only the end again, and gives the earlier blocks as the same
+ * objects, so that they are not drawn again.
+ */
+export function streamingLexer(): (text: string) => Token[] {
+  let settled: Token[] = [];
+  let settledText = "";
+
+  return (text) => {
+    if (!text.startsWith(settledText)) [settled, settledText] = [[], ""];
+    const fresh = lex(text.slice(settledText.length));
+    const blocks = [...settled, ...fresh];
+
+    // The last two stay open: "2" after a list is a paragraph until its "." makes it part of the list.
+    const starts = fresh.flatMap((token, index) => (token.type === "space" ? [] : [index]));
+    const closed = fresh.slice(0, starts.at(-2) ?? 0);
+    const closedText = settledText + closed.map((token) => token.raw).join("");
+    // The lexer rewrites some input, such as carriage returns. Then there is no telling where the blocks end.
+    if (text.startsWith(closedText)) [settled, settledText] = [[...settled, ...closed], closedText];
+    return blocks;
+  };
+}

@@ -1,0 +1,126 @@
+import clsx from "clsx";
+import { Blocks, Eye, Gauge, Hand, ListTodo, type LucideIcon, PencilLine, ShieldOff } from "lucide-react";
+import { Button } from "@/components/Button";
+import { Menu, MenuChoices, MenuItem, MenuSeparator } from "@/components/Menu";
+import { Tooltip } from "@/components/Tooltip";
+import { showHarnesses } from "@/features/harnesses/HarnessesDialog";
+import { Monogram } from "@/features/harnesses/Monogram";
+import { useHarnesses, useHarnessName } from "@/features/harnesses/queries";
+import { strings as harnessStrings } from "@/features/harnesses/strings";
+import { useStrings } from "@/i18n";
+import type { Access, SessionConfig } from "@/kernel";
+import { defaultConfig } from "./config";
+import { PickerButton } from "./PickerButton";
+import { strings } from "./strings";
+
+interface PickerProps {
+  config: SessionConfig;
+  onChange(config: SessionConfig): void;
+}
+
+export function HarnessPicker({ config, onChange }: PickerProps) {
+  const t = useStrings(strings);
+  const { unverified } = useStrings(harnessStrings);
+  const name = useHarnessName(config.harness);
+  const installed = useHarnesses().data?.filter((harness) => harness.installed) ?? [];
+  const choices = installed.map(({ id, name, verified }) => ({
+    value: id,
+    label: name,
+    description: verified ? null : unverified,
+    icon: <Monogram name={name} />,
+  }));
+
+  function pick(id: string) {
+    const harness = installed.find((harness) => harness.id === id);
+    if (harness && id !== config.harness) onChange(defaultConfig(harness, config.access));
+  }
+
+  return (
+    <Menu
+      side="top"
+      align="end"
+      trigger={<PickerButton label={t.harness} value={name} icon={<Monogram name={name} />} />}
+    >
+      <MenuChoices label={t.harness} value={config.harness} choices={choices} onChange={pick} />
+      <MenuSeparator />
+      <MenuItem icon={Blocks} onClick={showHarnesses}>
+        {t.manageHarnesses}
+      </MenuItem>
+    </Menu>
+  );
+}
+
+const ACCESS_ICONS: Record<Access, LucideIcon> = { "read-only": Eye, ask: Hand, edits: PencilLine, full: ShieldOff };
+
+function AccessIcon({ level }: { level: Access }) {
+  const Icon = ACCESS_ICONS[level];
+  return <Icon className={clsx(level === "full" && "text-warning")} />;
+}
+
+export function AccessPicker({ config, levels, onChange }: PickerProps & { levels: Access[] }) {
+  const t = useStrings(strings);
+  const choices = levels.map((value) => ({
+    value,
+    label: t.levels[value].name,
+    description: t.levels[value].help,
+    icon: <AccessIcon level={value} />,
+  }));
+  return (
+    <Menu
+      side="top"
+      trigger={
+        <PickerButton
+          label={t.access}
+          value={t.levels[config.access].name}
+          icon={<AccessIcon level={config.access} />}
+        />
+      }
+    >
+      <MenuChoices
+        label={t.access}
+        value={config.access}
+        choices={choices}
+        onChange={(access) => onChange({ ...config, access })}
+      />
+    </Menu>
+  );
+}
+
+export function EffortPicker({ config, efforts, onChange }: PickerProps & { efforts: string[] }) {
+  const t = useStrings(strings);
+  const nameOf = (effort: string | null) => (effort === null ? t.defaultEffort : t.effortName(effort));
+  return (
+    <Menu
+      side="top"
+      align="end"
+      trigger={
+        <PickerButton label={t.effort} value={config.effort ? nameOf(config.effort) : t.effort} icon={<Gauge />} />
+      }
+    >
+      <MenuChoices
+        label={t.effort}
+        value={config.effort}
+        choices={[null, ...efforts].map((value) => ({ value, label: nameOf(value) }))}
+        onChange={(effort) => onChange({ ...config, effort })}
+      />
+    </Menu>
+  );
+}
+
+export function PlanToggle({ config, onChange }: PickerProps) {
+  const t = useStrings(strings);
+  return (
+    <Tooltip label={t.planHelp}>
+      <Button
+        variant="ghost"
+        aria-label={t.plan}
+        aria-pressed={config.plan}
+        className="shrink-0 @max-lg:px-1.5 aria-pressed:bg-link/10 aria-pressed:text-link"
+        onClick={() => onChange({ ...config, plan: !config.plan })}
+      >
+        <ListTodo />
+        <span className="@max-xl:hidden">{t.plan}</span>
+      </Button>
+    </Tooltip>
+  );
+}

@@ -1,0 +1,23 @@
+import { useQuery } from "@tanstack/react-query";
+import { commands, type HarnessId, type HarnessInfo } from "@/kernel";
+import { queryClient } from "@/lib/queryClient";
+
+export const useHarnesses = () => useQuery({ queryKey: ["harnesses"], queryFn: commands.harnessList });
+
+export const useHarness = (id: HarnessId | undefined): HarnessInfo | undefined =>
+  useHarnesses().data?.find((harness) => harness.id === id);
+
+/** A harness's name. One that has left the catalog is known by its id. */
+export const useHarnessName = (id: HarnessId): string => useHarness(id)?.name ?? id;
+
+/** Asking starts the harness, so it is done only while `wanted`. An earlier answer is given either way. */
+export const useHarnessOptions = (id: HarnessId, cwd: string | null, wanted: boolean) =>
+  useQuery({
+    queryKey: ["options", id, cwd],
+    queryFn: () => commands.harnessOptions(id, cwd),
+    enabled: wanted,
+  });
+
+export const refreshHarnesses = () => queryClient.invalidateQueries({ queryKey: ["harnesses"] });
+
+export const refreshOptions = (id: HarnessId) => queryClient.invalidateQueries({ queryKey: ["options", id] });

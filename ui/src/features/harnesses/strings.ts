@@ -1,0 +1,38 @@
+import { defineStrings } from "@/i18n";
+
+export const strings = defineStrings({
+  en: {
+    harnesses: "Harnesses",
+    explanation: "The coding agents that Reins can drive. Each keeps its own models, tools and login.",
+    looking: "Looking for harnesses…",
+    lookAgain: "Look again",
+    found: "Found",
+    missing: "Not installed",
+    noneFound: "No harness was found. Install one in a terminal, then look again.",
+    homepage: "Website",
+    unverified: "Unverified",
+    unverifiedWhy: "Reins assumes that this agent asks before it acts, and has not seen it do so.",
+    remove: (name: string) => `Remove ${name}`,
+    addAgent: "Add an ACP agent",
+    agentId: "Name",
+    agentCommand: "Command and arguments",
+    add: "Add",
+  },
+  zh: {
+    harnesses: "智能体",
+    explanation: "Reins 可以驱动的编程智能体。它们各自使用自己的模型、工具和登录信息。",
+    looking: "正在查找智能体…",
+    lookAgain: "重新查找",
+    found: "已找到",
+    missing: "未安装",
+    noneFound: "没有找到智能体。请在终端中安装一个，然后重新查找。",
+    homepage: "网站",
+    unverified: "未验证",
+    unverifiedWhy: "Reins 假定此智能体会在操作前询问，但尚未验证过。",
+    remove: (name) => `移除 ${name}`,
+    addAgent: "添加 ACP 智能体",
+    agentId: "名称",
+    agentCommand: "命令及参数",
+    add: "添加",
+  },
+});

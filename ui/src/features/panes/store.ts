@@ -1,0 +1,80 @@
+import { create } from "zustand";
+import type { SessionConfig, SessionId } from "@/kernel";
+import { isRecord } from "@/lib/values";
+import { keepViewState } from "@/lib/viewState";
+import { insert, isLayout, type Layout, MOST_PANES, type PaneId, panesOf, remove, type Side } from "./layout";
+
+/** What a pane shows: a session, or else the start of a new one. */
+export interface PaneContent {
+  session: SessionId | null;
+  /** The choices for a new session. Null stands for the default. */
+  cwd: string | null;
+  config: SessionConfig | null;
+}
+
+interface PanesState {
+  layout: Layout;
+  focused: PaneId;
+  contents: Record<PaneId, PaneContent>;
+}
+
+const BLANK: PaneContent = { session: null, cwd: null, config: null };
+
+export const usePanes = create<PanesState>(() => ({ layout: "1", focused: "1", contents: {} }));
+
+function isPanesState(saved: unknown): saved is PanesState {
+  if (!isRecord(saved) || !isLayout(saved.layout) || !isRecord(saved.contents)) return false;
+  const panes = panesOf(saved.layout);
+  return new Set(panes).size === panes.length && panes.some((pane) => pane === saved.focused);
+}
+
+export const keepPanes = () => keepViewState("panes", usePanes, isPanesState);
+
+export const contentOf = (state: PanesState, pane: PaneId) => state.contents[pane] ?? BLANK;
+
+export const canSplit = (state: PanesState) => panesOf(state.layout).length < MOST_PANES;
+
+export const focusPane = (pane: PaneId) => usePanes.getState().focused === pane || usePanes.setState({ focused: pane });
+
+export const changeLayout = (change: (layout: Layout) => Layout) =>
+  usePanes.setState(({ layout }) => ({ layout: change(layout) }));
+
+export const fillPane = (pane: PaneId, content: Partial<PaneContent>) =>
+  usePanes.setState((state) => ({
+    contents: { ...state.contents, [pane]: { ...contentOf(state, pane), ...content } },
+  }));
+
+/** Adds a pane for a new session, in the project of the one that is split. */
+export function splitPane(pane: PaneId, side: Side) {
+  const state = usePanes.getState();
+  if (!canSplit(state)) return;
+  // Ids are used again, so an unsent draft comes back when its closed pane does.
+  const taken = panesOf(state.layout);
+  let number = 1;
+  while (taken.includes(String(number))) number++;
+  const added = String(number);
+  usePanes.setState({
+    layout: insert(state.layout, pane, side, added),
+    focused: added,
+    contents: { ...state.contents, [added]: { ...contentOf(state, pane), session: null } },
+  });
+}
+
+export function closePane(pane: PaneId) {
+  const state = usePanes.getState();
+  const layout = remove(state.layout, pane);
+  const before = panesOf(state.layout);
+  const neighbour = before[before.indexOf(pane) - 1] ?? before[1] ?? pane;
+  usePanes.setState({ layout, focused: state.focused === pane ? neighbour : state.focused });
+}
+
+/** Shows a session in the focused pane, unless it is already in view. */
+export function openSession(session: SessionId, cwd: string) {
+  const state = usePanes.getState();
+  const showing = panesOf(state.layout).find((pane) => contentOf(state, pane).session === session);
+  if (showing) focusPane(showing);
+  else fillPane(state.focused, { session, cwd });
+}
+
+export const startNewSession = (choices: Partial<Omit<PaneContent, "session">> = {}) =>
+  fillPane(usePanes.getState().focused, { ...choices, session: null });

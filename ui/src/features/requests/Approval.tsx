@@ -1,0 +1,63 @@
+import { useState } from "react";
+import { Markdown } from "@/components/markdown/Markdown";
+import { CallDetails } from "@/features/timeline/Call";
+import { Inset } from "@/features/timeline/Inset";
+import { useStrings } from "@/i18n";
+import type { Answer, RequestKind } from "@/kernel";
+import { revealHidden } from "@/lib/text";
+import { type Choice, Choices, type Words } from "./Choices";
+import { strings } from "./strings";
+
+type OnAnswer = (answer: Answer) => void;
+
+const SUBJECT = "mx-3 min-h-9 overflow-y-auto rounded-lg";
+
+function useReason(label: string, onAnswer: OnAnswer): { words: Words; refuse(): void } {
+  const [value, onChange] = useState("");
+  const refuse = () => onAnswer({ type: "refuse", reason: value.trim() || null });
+  return { words: { label, value, onChange, onSubmit: refuse }, refuse };
+}
+
+interface ApprovalProps {
+  approval: Extract<RequestKind, { type: "approval" }>;
+  onAnswer: OnAnswer;
+}
+
+export function Approval({ approval: { call, reason, scope }, onAnswer }: ApprovalProps) {
+  const t = useStrings(strings);
+  const { words, refuse } = useReason(t.reason, onAnswer);
+  const choices: Choice[] = [{ label: t.allow, onChoose: () => onAnswer({ type: "allow" }) }];
+  if (scope !== null) {
+    // A scope that only repeats the call needs no second showing.
+    const description = call.target && scope.includes(call.target) ? null : revealHidden(scope);
+    choices.push({ label: t.allowSession, description, onChoose: () => onAnswer({ type: "allow_session" }) });
+  }
+  choices.push({ label: t.refuse, onChoose: refuse });
+
+  return (
+    <>
+      {reason && <p className="select-text px-3.5 text-caption text-soft wrap-anywhere">{reason}</p>}
+      <div className={`${SUBJECT} max-h-64`}>
+        <Inset>
+          <CallDetails call={call} />
+        </Inset>
+      </div>
+      <Choices choices={choices} words={words} />
+    </>
+  );
+}
+
+export function PlanApproval({ plan, onAnswer }: { plan: string; onAnswer: OnAnswer }) {
+  const t = useStrings(strings);
+  const { words, refuse } = useReason(t.planChanges, onAnswer);
+  const choices = [
+    { label: t.carryOut, onChoose: () => onAnswer({ type: "allow" }) },
+    { label: t.keepPlanning, onChoose: refuse },
+  ];
+  return (
+    <>
+      {plan && <Markdown text={plan} className={`${SUBJECT} max-h-[40vh] border bg-inset p-3`} />}
+      <Choices choices={choices} words={words} />
+    </>
+  );
+}

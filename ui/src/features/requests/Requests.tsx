@@ -1,0 +1,83 @@
+import { useMutation } from "@tanstack/react-query";
+import { ListTodo, type LucideIcon, MessageCircleQuestionMark } from "lucide-react";
+import { useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
+import { Badge, ErrorNote } from "@/components/Status";
+import { useHarnessName } from "@/features/harnesses/queries";
+import { useLog } from "@/features/session/live";
+import { ACTION_ICONS } from "@/features/timeline/Call";
+import { useStrings } from "@/i18n";
+import { type Answer, commands, type Request, type RequestKind } from "@/kernel";
+import { Approval, PlanApproval } from "./Approval";
+import { handleChoiceKey } from "./Choices";
+import { Questions } from "./Questions";
+import { strings } from "./strings";
+
+/** The oldest request that waits, as a card. `focused` says that its pane is the one in use. */
+export function Requests({ focused }: { focused: boolean }) {
+  const [first, ...others] = useLog((log) => log.requests);
+  return first && <Card key={first.id} request={first} behind={others.length} focused={focused} />;
+}
+
+function heading(kind: RequestKind, who: string, t: typeof strings.en): [LucideIcon, string] {
+  switch (kind.type) {
+    case "approval":
+      return [ACTION_ICONS[kind.call.action], t.wants[kind.call.action](who, kind.call.name)];
+    case "plan":
+      return [ListTodo, t.hasPlan(who)];
+    case "questions":
+      return [MessageCircleQuestionMark, t.asks(who)];
+  }
+}
+
+/** Takes the focus from an empty composer, never from words being typed, and gives it back at the end. */
+function useBorrowedFocus(paneFocused: boolean) {
+  const card = useRef<HTMLElement>(null);
+  const borrow = useEffectEvent(() => {
+    const active = document.activeElement;
+    const idle = active === document.body || active?.matches("[data-composer]:placeholder-shown");
+    if (paneFocused && idle) card.current?.focus();
+  });
+  useEffect(() => borrow(), []);
+  useLayoutEffect(() => {
+    const element = card.current;
+    return () => {
+      if (!element?.contains(document.activeElement)) return;
+      element.closest("[data-pane]")?.querySelector<HTMLElement>("[data-composer]")?.focus();
+    };
+  }, []);
+  return card;
+}
+
+function Card({ request, behind, focused }: { request: Request; behind: number; focused: boolean }) {
+  const t = useStrings(strings);
+  const session = useLog((log) => log.session);
+  const card = useBorrowedFocus(focused);
+  const { kind, subagent } = request;
+  const [Icon, title] = heading(kind, useHarnessName(session.config.harness), t);
+  const send = useMutation({ mutationFn: (answer: Answer) => commands.sessionAnswer(session.id, request.id, answer) });
+  const answer = (answer: Answer) => (send.isIdle || send.isError) && send.mutate(answer);
+
+  return (
+    <section
+      ref={card}
+      aria-label={title}
+      data-testid="request"
+      tabIndex={-1}
+      className="flex min-h-0 flex-col gap-2 overflow-y-auto rounded-2xl border bg-card pt-3 pb-1.5 outline-none focus-within:border-line-strong"
+      onKeyDown={handleChoiceKey}
+    >
+      <div className="flex gap-2 px-3.5">
+        <Icon className="mt-0.5 text-waiting" />
+        <div className="min-w-0 flex-1 wrap-anywhere">
+          <h3 className="font-medium">{title}</h3>
+          {subagent && <p className="line-clamp-2 text-faint text-small">{t.subagent(subagent)}</p>}
+        </div>
+        <span>{behind > 0 && <Badge tone="waiting">{t.more(behind)}</Badge>}</span>
+      </div>
+      {kind.type === "approval" && <Approval approval={kind} onAnswer={answer} />}
+      {kind.type === "plan" && <PlanApproval plan={kind.plan} onAnswer={answer} />}
+      {kind.type === "questions" && <Questions questions={kind.questions} onAnswer={answer} />}
+      {send.error && <ErrorNote error={send.error} className="px-3 pb-1.5" />}
+    </section>
+  );
+}

@@ -1,0 +1,102 @@
+import { useRef } from "react";
+import { ErrorBoundary } from "@/components/ErrorBoundary";
+import { Mark } from "@/components/Mark";
+import { Composer } from "@/features/composer/Composer";
+import { defaultConfig } from "@/features/composer/config";
+import { moveDraft } from "@/features/composer/drafts";
+import { HarnessList } from "@/features/harnesses/HarnessList";
+import { useHarnesses } from "@/features/harnesses/queries";
+import type { PaneId } from "@/features/panes/layout";
+import { PaneHeader } from "@/features/panes/PaneHeader";
+import { contentOf, fillPane, usePanes } from "@/features/panes/store";
+import { askForProject } from "@/features/projects/ProjectDialog";
+import { ProjectPicker } from "@/features/projects/ProjectPicker";
+import { useProjects } from "@/features/projects/queries";
+import { withTrust } from "@/features/projects/TrustDialog";
+import { useStrings } from "@/i18n";
+import { commands, type Prompt, type Session } from "@/kernel";
+import { strings } from "./strings";
+
+export function NewSession({ pane }: { pane: PaneId }) {
+  const t = useStrings(strings);
+  return (
+    <>
+      <PaneHeader pane={pane}>
+        <h2 className="truncate font-medium">{t.newSession}</h2>
+      </PaneHeader>
+      <ErrorBoundary>
+        <Start pane={pane} />
+      </ErrorBoundary>
+    </>
+  );
+}
+
+function partOfDay(): "morning" | "afternoon" | "evening" {
+  const hour = new Date().getHours();
+  if (hour < 5 || hour >= 18) return "evening";
+  return hour < 12 ? "morning" : "afternoon";
+}
+
+function Start({ pane }: { pane: PaneId }) {
+  const t = useStrings(strings);
+  const content = usePanes((state) => contentOf(state, pane));
+  const focused = usePanes((state) => state.focused === pane);
+  const projects = useProjects().data;
+  const harnesses = useHarnesses();
+  const installed = harnesses.data?.filter((harness) => harness.installed);
+  const cwd = content.cwd ?? projects?.[0]?.path ?? null;
+  const gone = installed && !installed.some(({ id }) => id === content.config?.harness);
+  const config = gone ? (installed[0] ? defaultConfig(installed[0]) : null) : content.config;
+  const draft = `pane:${pane}`;
+  /** A session whose first prompt was not accepted. The next try uses it, so that none is left behind. */
+  const created = useRef<Session | null>(null);
+
+  async function send(prompt: Prompt): Promise<boolean> {
+    const folder = cwd ?? (await askForProject())?.path;
+    if (!folder || !config) return false;
+    fillPane(pane, { cwd: folder, config });
+    return withTrust(folder, async () => {
+      if (created.current?.cwd === folder) await commands.sessionConfigure(created.current.id, config);
+      else created.current = await commands.sessionCreate(folder, config);
+      await commands.sessionSend(created.current.id, prompt);
+    });
+  }
+
+  function showSession() {
+    // The user may have opened another session here in the meantime.
+    if (!created.current || contentOf(usePanes.getState(), pane).session) return;
+    moveDraft(draft, created.current.id);
+    fillPane(pane, { session: created.current.id });
+  }
+
+  const settingUp = projects?.length === 0 || installed?.length === 0 || harnesses.isError;
+  return (
+    <div className="flex min-h-0 flex-1 flex-col overflow-y-auto [container-type:size]">
+      <div className="m-auto w-full max-w-180 px-3 pb-3 @md:px-6 tall:pb-16">
+        <div className="relative hidden h-40 items-end justify-center pb-6 tall:flex">
+          <Mark className="mask-b-from-20% mask-b-to-80% absolute top-0 size-40 text-line-strong" />
+          <h1 className="relative font-medium @md:text-display text-title tracking-tight">{t[partOfDay()]}</h1>
+        </div>
+        <div className="rounded-2xl bg-surface">
+          <div className="flex p-1.5">
+            <ProjectPicker cwd={cwd} onChange={(cwd) => fillPane(pane, { cwd })} />
+          </div>
+          <Composer
+            draft={draft}
+            cwd={cwd}
+            config={config}
+            focused={focused}
+            onConfigure={(config) => fillPane(pane, { config })}
+            onSend={send}
+            onSent={showSession}
+          />
+        </div>
+        {settingUp && (
+          <div className="mt-6">
+            <HarnessList />
+          </div>
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,76 @@
+import { expect, test } from "vitest";
+import type { Event, Update } from "@/kernel";
+import { applyUpdates, fromPage, withOlder } from "./log";
+import { item, page, turn } from "./samples";
+
+const live = (event: Event): Update => ({ seq: null, at: 5, event });
+const saved = (seq: number, event: Event): Update => ({ seq, at: 5, event });
+const text = (item: number, offset: number, text: string): Event => ({ type: "text", item, offset, text });
+
+const start = fromPage(page([item(1)]));
+
+test("words that come live and again from the log are there once", () => {
+  const log = applyUpdates(start, [
+    live(text(1, 0, "😀 ")),
+    live(text(1, 3, "hi")),
+    saved(11, text(1, 0, "😀 hi")),
+    live(text(1, 5, "!")),
+  ]);
+  expect([log.texts.get(1), log.seq]).toEqual(["😀 hi!", 11]);
+});
+
+test("text can be taken back, but never leaves a hole", () => {
+  const log = applyUpdates(start, [live(text(1, 0, "wrong")), live(text(1, 0, "ok")), live(text(1, 9, "late"))]);
+  expect(log.texts.get(1)).toBe("ok");
+});
+
+test("a delta changes its text and nothing else", () => {
+  const log = applyUpdates(start, [live(text(1, 0, "a"))]);
+  for (const part of ["items", "turns", "session", "requests"] as const) expect(log[part]).toBe(start[part]);
+  expect(start.texts.get(1)).toBe("");
+});
+
+test("items keep their order and their text as they are added, replaced and retracted", () => {
+  const done = item(1, { status: "completed" });
+  const log = applyUpdates(start, [
+    live(text(1, 0, "kept")),
+    ...[item(4), item(2), item(3), done].map((item) => live({ type: "item", item })),
+    live({ type: "retracted", item: 3 }),
+  ]);
+  expect(log.items).toEqual([done, item(2), item(4)]);
+  expect(Object.fromEntries(log.texts)).toEqual({ 1: "kept", 2: "", 4: "" });
+});
+
+test("news of an item that is not loaded is ignored", () => {
+  const tail = fromPage(page([item(50)], { more: true }));
+  expect(applyUpdates(tail, [live({ type: "item", item: item(3) }), live(text(3, 0, "old"))])).toEqual(tail);
+});
+
+test("usage adds up, and an event that comes twice counts once", () => {
+  const usage = { input_tokens: 10, cached_tokens: 2, output_tokens: 1, cost_usd: 0.5 };
+  const log = applyUpdates(
+    start,
+    [10, 11, 11, 12].map((seq) => saved(seq, { type: "used", turn: 1, usage })),
+  );
+  expect(log.turns[0]?.usage).toEqual({ input_tokens: 20, cached_tokens: 4, output_tokens: 2, cost_usd: 1 });
+});
+
+test("a request outlives its turn, and the session's state follows both", () => {
+  const events: Event[] = [
+    { type: "request_opened", request: { id: 1, item: null, subagent: null, kind: { type: "plan", plan: "" } } },
+    { type: "turn_ended", turn: 1, status: "completed", failure: null },
+    { type: "request_settled", request: 1, answer: null },
+    { type: "turn_started", turn: 2, harness: "codex", unprompted: true },
+  ];
+  const states = events.map((_, index) => applyUpdates(start, events.slice(0, index + 1).map(live)).session.state);
+  expect(states).toEqual(["waiting", "waiting", "idle", "running"]);
+});
+
+test("an older page goes in front, with what happened to it while it was read", () => {
+  const tail = fromPage(page([item(5, { turn: 2 })], { more: true, turns: [turn(2)] }));
+  const older = page([item(3), item(4, { turn: 2 })], { more: true, turns: [turn(1), turn(2)] });
+  const meanwhile = [saved(11, text(3, 0, "late")), saved(12, { type: "item", item: item(6, { turn: 2 }) })];
+  const log = withOlder(applyUpdates(tail, meanwhile), older, meanwhile);
+  expect(log.items.map(({ id }) => id)).toEqual([3, 4, 5, 6]);
+  expect([log.texts.get(3), log.olderBefore, log.turns]).toEqual(["late", 3, [turn(1), turn(2)]]);
+});

@@ -1,0 +1,138 @@
+// What the window knows of one session, and how pages and events change it. Every function here is pure.
+
+import type { Event, Item, Request, Session, SessionPage, Turn, Update, Usage } from "@/kernel";
+
+export interface SessionLog {
+  session: Session;
+  /** The last saved event that this reflects. */
+  seq: number;
+  /** The loaded items, oldest first. */
+  items: Item[];
+  /** Kept apart from the items, so that a delta changes nothing that the rest of the timeline is made from. */
+  texts: ReadonlyMap<number, string>;
+  /** Items below this id exist but are not loaded. Null when all are. */
+  olderBefore: number | null;
+  turns: Turn[];
+  requests: Request[];
+}
+
+const NO_USAGE: Usage = { input_tokens: 0, cached_tokens: 0, output_tokens: 0, cost_usd: null };
+
+export function fromPage({ session, seq, items, more, turns, requests }: SessionPage): SessionLog {
+  return {
+    session,
+    seq,
+    items: items.map(({ item }) => item),
+    texts: new Map(items.map(({ item, text }) => [item.id, text])),
+    olderBefore: more ? (items[0]?.item.id ?? null) : null,
+    turns,
+    requests,
+  };
+}
+
+/** Adds an older page. `meanwhile` is what arrived while it was read, which may be news of its items. */
+export function withOlder(log: SessionLog, page: SessionPage, meanwhile: Update[]): SessionLog {
+  const older = applyUpdates(fromPage(page), meanwhile);
+  const items = older.items.filter(({ id }) => id < (log.olderBefore ?? 0));
+  const firstTurn = log.turns[0]?.number ?? Number.POSITIVE_INFINITY;
+  return {
+    ...log,
+    items: [...items, ...log.items],
+    texts: new Map([...items.map(({ id }) => [id, older.texts.get(id) ?? ""] as const), ...log.texts]),
+    olderBefore: older.olderBefore,
+    turns: [...older.turns.filter(({ number }) => number < firstTurn), ...log.turns],
+  };
+}
+
+export function applyUpdates(before: SessionLog, updates: Update[]): SessionLog {
+  const texts = new Map(before.texts);
+  const log = { ...before, texts };
+  for (const { seq, at, event } of updates) {
+    if (seq !== null && seq <= log.seq) continue;
+    log.seq = seq ?? log.seq;
+    apply(log, texts, event, at);
+  }
+  const state = log.requests.length > 0 ? "waiting" : log.session.last_status === "running" ? "running" : "idle";
+  if (state !== log.session.state) log.session = { ...log.session, state };
+  return log;
+}
+
+/** Changes `log` and `texts`, which are this batch's own copies. What they hold is replaced, never changed. */
+function apply(log: SessionLog, texts: Map<number, string>, event: Event, at: number) {
+  const changeSession = (change: Partial<Session>) => {
+    log.session = { ...log.session, ...change };
+  };
+  const changeTurn = (number: number, change: (turn: Turn) => Partial<Turn>) => {
+    log.turns = log.turns.map((turn) => (turn.number === number ? { ...turn, ...change(turn) } : turn));
+  };
+
+  switch (event.type) {
+    case "text": {
+      const text = texts.get(event.item);
+      if (text === undefined || event.offset > text.length) break;
+      texts.set(event.item, text.slice(0, event.offset) + event.text);
+      break;
+    }
+    case "item": {
+      const { item } = event;
+      if (item.id < (log.olderBefore ?? 0)) break;
+      const previous = log.items.findLastIndex(({ id }) => id <= item.id);
+      log.items = texts.has(item.id) ? log.items.with(previous, item) : log.items.toSpliced(previous + 1, 0, item);
+      texts.set(item.id, texts.get(item.id) ?? "");
+      break;
+    }
+    case "retracted":
+      if (texts.delete(event.item)) log.items = log.items.filter(({ id }) => id !== event.item);
+      break;
+    case "turn_started": {
+      const { turn: number, harness, unprompted } = event;
+      if (log.turns.some((turn) => turn.number === number)) break;
+      log.turns = [
+        ...log.turns,
+        {
+          number,
+          harness,
+          unprompted,
+          status: "running",
+          failure: null,
+          usage: NO_USAGE,
+          started_at: at,
+          ended_at: null,
+        },
+      ];
+      changeSession({ turns: number, last_status: "running", updated_at: at });
+      break;
+    }
+    case "turn_ended":
+      changeTurn(event.turn, () => ({ status: event.status, failure: event.failure, ended_at: at }));
+      if (event.turn === log.session.turns) changeSession({ last_status: event.status, updated_at: at });
+      break;
+    case "used":
+      changeTurn(event.turn, ({ usage }) => ({ usage: sum(usage, event.usage) }));
+      break;
+    case "request_opened":
+      log.requests = [...log.requests.filter(({ id }) => id !== event.request.id), event.request];
+      break;
+    case "request_settled":
+      log.requests = log.requests.filter(({ id }) => id !== event.request);
+      break;
+    case "configured":
+      changeSession({ config: event.config });
+      break;
+    case "titled":
+      changeSession({ title: event.title });
+      break;
+    case "context":
+      changeSession({ context: event.context });
+      break;
+  }
+}
+
+function sum(a: Usage, b: Usage): Usage {
+  return {
+    input_tokens: a.input_tokens + b.input_tokens,
+    cached_tokens: a.cached_tokens + b.cached_tokens,
+    output_tokens: a.output_tokens + b.output_tokens,
+    cost_usd: a.cost_usd === null && b.cost_usd === null ? null : (a.cost_usd ?? 0) + (b.cost_usd ?? 0),
+  };
+}

@@ -1,0 +1,48 @@
+// Values for tests to build on.
+
+import type { Item, SessionPage, Turn } from "@/kernel";
+
+export const item = (id: number, fields: Partial<Item> = {}): Item => ({
+  id,
+  turn: 1,
+  parent: null,
+  status: "running",
+  kind: { type: "message" },
+  full_text: null,
+  started_at: 0,
+  ended_at: null,
+  ...fields,
+});
+
+export const turn = (number: number): Turn => ({
+  number,
+  harness: "codex",
+  unprompted: false,
+  status: "running",
+  failure: null,
+  usage: { input_tokens: 0, cached_tokens: 0, output_tokens: 0, cost_usd: null },
+  started_at: 0,
+  ended_at: null,
+});
+
+export const page = (items: Item[], fields: Partial<SessionPage> = {}): SessionPage => ({
+  session: {
+    id: "session",
+    title: "",
+    cwd: "/project",
+    parent: null,
+    config: { harness: "codex", model: null, effort: null, access: "ask", plan: false },
+    state: "running",
+    turns: 1,
+    last_status: "running",
+    context: null,
+    created_at: 0,
+    updated_at: 0,
+  },
+  seq: 10,
+  items: items.map((item) => ({ item, text: "" })),
+  more: false,
+  turns: [turn(1)],
+  requests: [],
+  ...fields,
+});

@@ -1,0 +1,109 @@
+// A tool call, drawn the same in the timeline and on the card that asks to approve it.
+
+import { Bot, FilePen, FileText, Globe, type LucideIcon, Search, SquareTerminal, Wrench } from "lucide-react";
+import { Diff } from "@/components/code/Diff";
+import { useHighlight } from "@/components/code/useHighlight";
+import { Badge } from "@/components/Status";
+import { useLog } from "@/features/session/live";
+import { useStrings } from "@/i18n";
+import type { FileChange, ToolAction, ToolCall } from "@/kernel";
+import { relativeTo } from "@/lib/paths";
+import { revealHidden } from "@/lib/text";
+import { Excerpt } from "./Inset";
+import { strings } from "./strings";
+
+export const ACTION_ICONS: Record<ToolAction, LucideIcon> = {
+  command: SquareTerminal,
+  read: FileText,
+  search: Search,
+  edit: FilePen,
+  fetch: Globe,
+  subagent: Bot,
+  other: Wrench,
+};
+
+/** What a call acts on, with paths as seen from the project. */
+export function useTarget({ action, target, changes }: ToolCall): string {
+  const cwd = useLog((log) => log.session.cwd);
+  if (action === "command") return target;
+  return (changes.length > 0 ? changes.map(({ path }) => path) : [target])
+    .map((path) => relativeTo(cwd, path))
+    .join(", ");
+}
+
+export function LineCounts({ changes }: { changes: FileChange[] }) {
+  const added = changes.reduce((sum, change) => sum + change.added, 0);
+  const removed = changes.reduce((sum, change) => sum + change.removed, 0);
+  return (
+    <span className="flex shrink-0 gap-1.5 text-small tabular-nums empty:hidden">
+      {added > 0 && <span className="text-success">+{added}</span>}
+      {removed > 0 && <span className="text-danger">−{removed}</span>}
+    </span>
+  );
+}
+
+function prettyJson(json: string): string {
+  try {
+    return JSON.stringify(JSON.parse(json), null, 2);
+  } catch {
+    return json;
+  }
+}
+
+/** The whole of what a call asks for, as parts of an `Inset`. */
+export function CallDetails({ call }: { call: ToolCall }) {
+  const target = useTarget(call);
+  const { action, input, changes } = call;
+  return (
+    <>
+      {target && (action === "command" || changes.length === 0) && (
+        <Source text={target} language={action === "command" ? "sh" : ""} />
+      )}
+      {input && <Source text={prettyJson(input)} language="json" />}
+      {changes.map((change) => (
+        <ChangedFile key={change.path} change={change} />
+      ))}
+    </>
+  );
+}
+
+function Source({ text, language }: { text: string; language: string }) {
+  const code = revealHidden(text);
+  const draw = useHighlight(code, language);
+  return (
+    <pre className="cursor-auto select-text whitespace-pre-wrap px-3 py-2 text-small wrap-anywhere">
+      {code.split("\n").map((line, index) => (
+        <span key={index} className="block min-h-lh">
+          {draw(line, index)}
+        </span>
+      ))}
+    </pre>
+  );
+}
+
+function ChangedFile({ change }: { change: FileChange }) {
+  const t = useStrings(strings);
+  const cwd = useLog((log) => log.session.cwd);
+  const { path, kind, diff, full_diff } = change;
+  return (
+    <div className="divide-y">
+      <div className="flex items-center gap-2 px-3 py-1.5">
+        <code className="min-w-0 select-text text-small text-soft wrap-anywhere">
+          {revealHidden(relativeTo(cwd, path))}
+        </code>
+        {kind !== "update" && <Badge>{t.changes[kind]}</Badge>}
+        <span className="ml-auto" />
+        <LineCounts changes={[change]} />
+      </div>
+      {diff && (
+        <Excerpt text={diff} whole={full_diff}>
+          {(text) => (
+            <div className="max-h-96 overflow-y-auto">
+              <Diff diff={text} path={path} />
+            </div>
+          )}
+        </Excerpt>
+      )}
+    </div>
+  );
+}

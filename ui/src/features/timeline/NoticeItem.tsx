@@ -1,0 +1,42 @@
+import clsx from "clsx";
+import { CircleSlash, FoldVertical, type LucideIcon, OctagonX, RefreshCw, Shuffle, TriangleAlert } from "lucide-react";
+import { useItemText } from "@/features/session/live";
+import { useStrings } from "@/i18n";
+import type { Item, Notice } from "@/kernel";
+import { plainOutput } from "@/lib/text";
+import { Inset, Output } from "./Inset";
+import { type Fold, Line } from "./Line";
+import { strings } from "./strings";
+
+const ICONS: Record<Notice, LucideIcon> = {
+  compaction: FoldVertical,
+  retry: RefreshCw,
+  thread_replaced: Shuffle,
+  empty_turn: CircleSlash,
+  forced_stop: OctagonX,
+  warning: TriangleAlert,
+};
+
+export function NoticeItem({ item, notice, fold }: { item: Item; notice: Notice; fold: Fold }) {
+  const t = useStrings(strings);
+  const detail = useItemText(item.id);
+  const running = item.status === "running";
+  const unfinished = notice === "compaction" && item.status !== "completed";
+  // These say nothing without the harness's own words.
+  const quoted = notice === "warning" || notice === "retry";
+  return (
+    <>
+      <Line icon={ICONS[notice]} fold={detail ? fold : undefined}>
+        <span className={clsx("py-1", running && "shimmer", quoted && "shrink-0")}>
+          {unfinished ? (running ? t.compacting : t.compactionUnfinished) : t.notices[notice]}
+        </span>
+        {quoted && !fold.open && <span className="truncate">{plainOutput(detail.slice(0, 300))}</span>}
+      </Line>
+      {fold.open && (
+        <Inset className="mb-2">
+          <Output text={detail} />
+        </Inset>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,54 @@
+import { memo } from "react";
+import { Spinner } from "@/components/Status";
+import { useHarnessName } from "@/features/harnesses/queries";
+import { useLog } from "@/features/session/live";
+import { useLocale, useStrings } from "@/i18n";
+import { formatCost, formatDuration, formatTokens } from "@/i18n/format";
+import type { Turn } from "@/kernel";
+import { useNow } from "@/lib/useNow";
+import { strings } from "./strings";
+import { Failed, Interrupted } from "./Unfinished";
+
+export const TurnEnd = memo(({ turn }: { turn: Turn }) => (
+  <div data-testid="turn-end" data-status={turn.status} className="pb-2">
+    {turn.status === "failed" && <Failed turn={turn} />}
+    {turn.status === "interrupted" && <Interrupted turn={turn} />}
+    {turn.status === "running" ? <Progress turn={turn} /> : <Summary turn={turn} />}
+  </div>
+));
+
+function Progress({ turn }: { turn: Turn }) {
+  const t = useStrings(strings);
+  const waiting = useLog((log) => log.requests.length > 0);
+  return (
+    <div className="flex h-7 items-center gap-2 text-caption text-faint">
+      {waiting ? <span className="mx-1 size-1.5 rounded-full bg-success" /> : <Spinner />}
+      <span role="status">{waiting ? t.waiting : t.working}</span>
+      {!waiting && <Elapsed since={turn.started_at} />}
+    </div>
+  );
+}
+
+function Elapsed({ since }: { since: number }) {
+  return <span className="tabular-nums">{formatDuration(useNow(1000) - since, useLocale())}</span>;
+}
+
+function Summary({ turn }: { turn: Turn }) {
+  const t = useStrings(strings);
+  const locale = useLocale();
+  const { input_tokens: input, cached_tokens: cached, output_tokens: output, cost_usd: cost } = turn.usage;
+  // An interrupted turn is ended by the next launch, so its end says nothing of how long it ran.
+  const took = turn.status !== "interrupted" && turn.ended_at !== null && turn.ended_at - turn.started_at;
+  return (
+    <p className="flex min-h-7 flex-wrap items-center gap-x-3 text-faint text-small tabular-nums">
+      {turn.status === "cancelled" && <span className="text-warning">{t.cancelled}</span>}
+      <span>{useHarnessName(turn.harness)}</span>
+      {turn.unprompted && <span>{t.unprompted}</span>}
+      {took !== false && <span>{formatDuration(Math.max(took, 1000), locale)}</span>}
+      {input + output > 0 && (
+        <span title={t.tokenDetail(input, cached, output)}>{t.tokens(formatTokens(input), formatTokens(output))}</span>
+      )}
+      {cost !== null && cost > 0 && <span>{formatCost(cost)}</span>}
+    </p>
+  );
+}

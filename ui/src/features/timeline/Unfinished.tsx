@@ -1,0 +1,106 @@
+// The cards of a turn that did not finish. Only the latest turn offers a next step.
+
+import { useMutation } from "@tanstack/react-query";
+import { CircleAlert, CirclePause, SquareTerminal } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { Button } from "@/components/Button";
+import { ShellCommand } from "@/components/Copy";
+import { toastError } from "@/components/Toasts";
+import { useHarness } from "@/features/harnesses/queries";
+import { startNewSession } from "@/features/panes/store";
+import { withTrust } from "@/features/projects/TrustDialog";
+import { useLive, useLog } from "@/features/session/live";
+import { useStrings } from "@/i18n";
+import { commands, type Turn } from "@/kernel";
+import { plainOutput } from "@/lib/text";
+import { Inset, Output } from "./Inset";
+import { Line } from "./Line";
+import { strings } from "./strings";
+
+function useNextStep(turn: Turn) {
+  const t = useStrings(strings);
+  const live = useLive();
+  const { id, cwd, config, turns } = useLog((log) => log.session);
+  const send = useMutation({
+    async mutationFn(step: "retry" | "continue") {
+      const again = step === "retry" ? await live.promptOf(turn.number) : null;
+      await withTrust(cwd, () => commands.sessionSend(id, again ?? { text: t.continuePrompt, images: [] }));
+    },
+    onError: toastError,
+  });
+  return { latest: turn.number === turns, send, startOver: () => startNewSession({ cwd, config }) };
+}
+
+function Card({ icon, title, children }: { icon: ReactNode; title: string; children: ReactNode }) {
+  return (
+    <div className="my-2 flex gap-2 rounded-xl border bg-inset p-3 text-caption">
+      {icon}
+      <div className="flex min-w-0 flex-1 flex-col gap-1.5">
+        <h3 className="font-medium text-body">{title}</h3>
+        {children}
+      </div>
+    </div>
+  );
+}
+
+export function Interrupted({ turn }: { turn: Turn }) {
+  const t = useStrings(strings);
+  const { latest, send } = useNextStep(turn);
+  return (
+    <Card icon={<CirclePause className="mt-0.5 text-warning" />} title={t.interrupted}>
+      <p className="text-soft">{t.interruptedWhy}</p>
+      {latest && (
+        <Button
+          variant="primary"
+          className="mt-1 self-start"
+          disabled={send.isPending}
+          onClick={() => send.mutate("continue")}
+        >
+          {t.continue}
+        </Button>
+      )}
+    </Card>
+  );
+}
+
+export function Failed({ turn }: { turn: Turn }) {
+  const t = useStrings(strings);
+  const { latest, send, startOver } = useNextStep(turn);
+  const login = useHarness(turn.harness)?.login;
+  const [open, setOpen] = useState(false);
+  const { class: kind, message, stderr } = turn.failure ?? { class: "unknown", message: "", stderr: null };
+
+  return (
+    <Card icon={<CircleAlert className="mt-0.5 text-danger" />} title={t.failures[kind].title}>
+      <p className="max-h-40 cursor-auto select-text overflow-y-auto whitespace-pre-wrap text-soft wrap-anywhere empty:hidden">
+        {plainOutput(message)}
+      </p>
+      {stderr && (
+        <div>
+          <Line icon={SquareTerminal} fold={{ open, onToggle: () => setOpen(!open) }}>
+            {t.stderr}
+          </Line>
+          <Inset>{open && <Output text={stderr} />}</Inset>
+        </div>
+      )}
+      {latest && (
+        <>
+          <p>{t.failures[kind].next}</p>
+          {kind === "login" && login && <ShellCommand command={login} />}
+          <div className="mt-1 flex flex-wrap gap-2">
+            {kind !== "rejected" && (
+              <Button variant="primary" disabled={send.isPending} onClick={() => send.mutate("retry")}>
+                {t.retry}
+              </Button>
+            )}
+            {(kind === "rejected" || kind === "unknown") && (
+              <Button variant={kind === "rejected" ? "primary" : "secondary"} onClick={startOver}>
+                {t.newSession}
+              </Button>
+            )}
+          </div>
+        </>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,8 @@
+// All that features know of the kernel and of the host that the page runs in.
+
+export type * from "./bindings";
+export { commands } from "./bindings";
+export { type Connection, useConnection } from "./connection";
+export { toReinsError } from "./errors";
+export { externalUrl, host } from "./host";
+export { watch } from "./watch";

@@ -1,0 +1,18 @@
+import type { ReactElement } from "react";
+import { create } from "zustand";
+
+export const useDialogs = create<{ waiting: { id: number; element: ReactElement }[] }>(() => ({ waiting: [] }));
+
+let lastId = 0;
+
+/** Shows a dialog, after any that are already open, and gives what it closes with. */
+export function showDialog<T = void>(render: (close: (result: T) => void) => ReactElement): Promise<T> {
+  const id = ++lastId;
+  return new Promise((resolve) => {
+    const element = render((result) => {
+      useDialogs.setState(({ waiting }) => ({ waiting: waiting.filter((dialog) => dialog.id !== id) }));
+      resolve(result);
+    });
+    useDialogs.setState(({ waiting }) => ({ waiting: [...waiting, { id, element }] }));
+  });
+}
