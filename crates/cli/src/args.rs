@@ -1,0 +1,144 @@
+//! The command line. Names, flags and JSON fields are a promise to scripts: add, but do not change.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use reins_protocol::Access;
+
+/// One workbench for every coding agent.
+#[derive(Parser)]
+#[command(name = "reins", version)]
+pub struct Cli {
+    /// Print results and errors as JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run one turn with a harness
+    Run(RunArgs),
+    /// List harnesses, or add your own
+    #[command(subcommand)]
+    Harness(HarnessCommand),
+    /// Read past sessions
+    #[command(subcommand)]
+    Session(SessionCommand),
+    /// Trust a project
+    #[command(subcommand)]
+    Project(ProjectCommand),
+    /// Serve the workbench to a browser on this machine
+    Serve {
+        /// The port on 127.0.0.1 [default: any free one]
+        #[arg(long)]
+        port: Option<u16>,
+    },
+}
+
+#[derive(Args)]
+pub struct RunArgs {
+    /// The harness to use [default: the first one installed]
+    #[arg(long, value_name = "ID")]
+    pub harness: Option<String>,
+    /// The project folder [default: the current one]
+    #[arg(long, value_name = "DIR")]
+    pub cwd: Option<String>,
+    /// Continue a session, with its folder, harness and access
+    #[arg(long, value_name = "ID")]
+    pub session: Option<String>,
+    /// The model [default: the harness's own choice]
+    #[arg(long, value_name = "NAME")]
+    pub model: Option<String>,
+    /// The reasoning effort, such as low or high
+    #[arg(long, value_name = "LEVEL")]
+    pub effort: Option<String>,
+    /// Plan only, and change nothing; --plan=false switches it off again
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    pub plan: Option<bool>,
+    /// Attach an image; may be repeated
+    #[arg(long = "image", value_name = "FILE")]
+    pub images: Vec<PathBuf>,
+    /// What the harness may do without asking [default: ask]
+    #[arg(long, value_parser = access_parser())]
+    pub access: Option<Access>,
+    /// How to answer approvals [default: ask the terminal; with none, no]
+    #[arg(long)]
+    pub approve: Option<Approve>,
+    /// What to do; - reads it from stdin
+    pub prompt: String,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Approve {
+    /// Allow each one
+    Yes,
+    /// Refuse each one
+    No,
+    /// Leave approvals and questions to the app
+    Wait,
+}
+
+#[derive(Subcommand)]
+pub enum HarnessCommand {
+    /// Show which harnesses are installed
+    List,
+    /// Register any ACP agent
+    Add {
+        id: String,
+        /// The program and arguments that start it in ACP mode
+        #[arg(last = true, required = true)]
+        command: Vec<String>,
+    },
+    /// Forget an agent that you added
+    Remove { id: String },
+}
+
+#[derive(Subcommand)]
+pub enum SessionCommand {
+    /// List sessions, newest first
+    List,
+    /// Show each turn's prompt and final message
+    Show { id: String },
+}
+
+#[derive(Subcommand)]
+pub enum ProjectCommand {
+    /// Trust the commands that the project's files name now
+    Trust {
+        #[arg(default_value = ".")]
+        dir: String,
+        /// Only show them
+        #[arg(long)]
+        dry_run: bool,
+    },
+}
+
+impl Command {
+    /// What this command would change that a model must not change for itself.
+    pub fn needs_the_user(&self) -> Option<&'static str> {
+        match self {
+            Self::Run(RunArgs { approve: Some(Approve::Yes), .. }) => Some("grant approvals"),
+            Self::Run(RunArgs { session: Some(_), access, plan, .. }) if access.is_some() || plan.is_some() => {
+                Some("change access")
+            }
+            Self::Run(RunArgs { access: Some(Access::Edits | Access::Full), .. }) => Some("raise access"),
+            Self::Project(ProjectCommand::Trust { dry_run: false, .. }) => Some("trust a project"),
+            Self::Harness(HarnessCommand::Add { .. } | HarnessCommand::Remove { .. }) => Some("change harnesses"),
+            Self::Serve { .. } => Some("open the workbench, which grants approvals,"),
+            _ => None,
+        }
+    }
+}
+
+fn access_parser() -> impl TypedValueParser<Value = Access> {
+    let level = |name: String| Access::ALL.into_iter().find(|level| level.name() == name).unwrap_or_default();
+    PossibleValuesParser::new(Access::ALL.map(Access::name)).map(level)
+}
+
+/// For a command line that does not parse.
+pub fn asks_for_json() -> bool {
+    std::env::args_os().take_while(|arg| arg != "--").any(|arg| arg == "--json")
+}

@@ -1,0 +1,80 @@
+//! The terminal's words for the protocol's values, in English and Simplified Chinese.
+
+use reins_protocol::{ErrorCode, FailureClass, Notice, ToolAction, TurnStatus};
+
+/// A phrase in both languages.
+pub type Words = (&'static str, &'static str);
+
+pub fn status(status: TurnStatus) -> Words {
+    match status {
+        TurnStatus::Running => ("running", "运行中"),
+        TurnStatus::Completed => ("completed", "已完成"),
+        TurnStatus::Cancelled => ("cancelled", "已取消"),
+        TurnStatus::Failed => ("failed", "失败"),
+        TurnStatus::Interrupted => ("interrupted", "已中断"),
+    }
+}
+
+pub fn action(action: ToolAction) -> Words {
+    match action {
+        ToolAction::Command => ("Run", "运行"),
+        ToolAction::Read => ("Read", "读取"),
+        ToolAction::Search => ("Search", "搜索"),
+        ToolAction::Edit => ("Edit", "编辑"),
+        ToolAction::Fetch => ("Fetch", "获取"),
+        ToolAction::Subagent => ("Subagent", "子代理"),
+        ToolAction::Other => ("Tool", "工具"),
+    }
+}
+
+pub fn notice(notice: Notice) -> Words {
+    match notice {
+        Notice::Compaction => ("Compacting the conversation", "正在压缩对话"),
+        Notice::Retry => ("Trying the model again", "正在重试模型"),
+        Notice::ThreadReplaced => {
+            ("The thread could not be resumed; a new one was given a packet", "无法恢复线程，已用交接包开启新线程")
+        }
+        Notice::EmptyTurn => ("The turn ended with no content", "本轮结束，但没有任何内容"),
+        Notice::ForcedStop => ("The harness did not stop, so it was ended", "代理没有响应停止，已被强制结束"),
+        Notice::Warning => ("Warning", "警告"),
+    }
+}
+
+pub fn next_step(class: FailureClass) -> Words {
+    match class {
+        FailureClass::Connection => {
+            ("Check the network and any proxy, then retry.", "请检查网络和代理设置，然后重试。")
+        }
+        FailureClass::Login => ("Sign in to the harness, then retry.", "请先登录该代理，然后重试。"),
+        FailureClass::Quota => ("A usage limit was reached. Retry later.", "已达到用量上限，请稍后重试。"),
+        FailureClass::Rejected => {
+            ("The service refused the conversation. Start a new session.", "服务拒绝了这段对话，请新建会话。")
+        }
+        FailureClass::Service => ("The service is failing. Retry in a moment.", "服务出现故障，请稍后重试。"),
+        FailureClass::Unknown => ("Retry, or start a new session.", "请重试，或新建会话。"),
+    }
+}
+
+/// The kernel's own message follows it, in English.
+pub fn error_in_chinese(code: ErrorCode) -> &'static str {
+    match code {
+        ErrorCode::Usage => "用法有误",
+        ErrorCode::Invalid => "输入无效",
+        ErrorCode::NotFound => "未找到",
+        ErrorCode::NotInstalled => "未安装该代理",
+        ErrorCode::Unsupported => "该代理不支持此操作",
+        ErrorCode::AccessUnsupported => "该代理无法保证此权限级别",
+        ErrorCode::Untrusted => "项目尚未受信任",
+        ErrorCode::InsideSession => "不能在会话内部执行此操作",
+        ErrorCode::Busy => "会话正忙",
+        ErrorCode::TooLate => "已经结束",
+        ErrorCode::Harness => "代理出错",
+        ErrorCode::Settings => "设置文件有误",
+        ErrorCode::DiskFull => "磁盘已满",
+        ErrorCode::DatabaseLocked => "数据库被锁定",
+        ErrorCode::DatabaseTooNew => "数据来自更新版本的 Reins",
+        ErrorCode::Storage => "无法读写数据",
+        ErrorCode::Disconnected => "连接已断开",
+        ErrorCode::Internal => "内部错误",
+    }
+}

@@ -1,0 +1,68 @@
+//! `reins`: the kernel in a terminal. It is also the supervisor of every harness that the app starts.
+
+mod args;
+mod harness;
+mod language;
+mod output;
+mod project;
+mod run;
+mod serve;
+mod session;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use reins_kernel::{Kernel, Options, SESSION_VARIABLE};
+use reins_process::Environment;
+use reins_protocol::{ErrorCode, ReinsError, Result};
+
+use crate::args::{Cli, Command};
+use crate::output::Output;
+
+fn main() -> ExitCode {
+    reins_process::supervise_if_asked();
+    let environment = Environment::current();
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => return Output::new(args::asks_for_json(), &environment).usage(&error),
+    };
+    let mut output = Output::new(cli.json, &environment);
+    // The command runs on this thread, so output that is read slowly holds up nothing in the kernel.
+    let outcome = match tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build() {
+        Ok(runtime) => {
+            let outcome = runtime.block_on(execute(cli.command, environment, &mut output));
+            runtime.shutdown_background();
+            outcome
+        }
+        Err(error) => Err(ReinsError::internal(error)),
+    };
+    outcome.unwrap_or_else(|error| output.error(&error))
+}
+
+async fn execute(command: Command, environment: Environment, output: &mut Output) -> Result<ExitCode> {
+    if let Some(what) = command.needs_the_user().filter(|_| environment.get(SESSION_VARIABLE).is_some()) {
+        return Err(ReinsError::new(
+            ErrorCode::InsideSession,
+            format!("A harness may not {what} from inside its session"),
+        )
+        .hint("Ask the user to do this themselves."));
+    }
+    let home = reins_kernel::default_home(&environment)?;
+    reins_kernel::log_to(&home);
+    let helper = std::env::current_exe().map_err(|error| ReinsError::io("find the reins executable", &error))?;
+    let kernel = Kernel::open(Options { home, helper, environment, login_shell: false }).await?;
+    if let Ok(appearance) = kernel.appearance_get().await {
+        output.choose_language(appearance.language);
+    }
+
+    let done = |()| ExitCode::SUCCESS;
+    let outcome = match command {
+        Command::Run(args) => run::run(&kernel, args, output).await,
+        Command::Harness(command) => harness::execute(&kernel, command, output).await.map(done),
+        Command::Project(command) => project::execute(&kernel, command, output).await.map(done),
+        Command::Session(command) => session::execute(&kernel, command, output).await.map(done),
+        Command::Serve { port } => serve::serve(&kernel, port, output).await.map(done),
+    };
+    kernel.close().await;
+    outcome
+}

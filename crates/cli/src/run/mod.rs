@@ -1,0 +1,139 @@
+//! `reins run`: one turn, from prompt to result.
+
+mod answers;
+mod progress;
+mod setup;
+
+use std::collections::HashSet;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use reins_kernel::Kernel;
+use reins_protocol::*;
+use serde_json::json;
+use tokio::time::{Instant, sleep_until};
+
+use self::answers::Answerer;
+use self::progress::Progress;
+use crate::args::RunArgs;
+use crate::language;
+use crate::output::Output;
+
+const CANCELLED: u8 = 130;
+/// A harness whose background subagent has finished begins a turn of its own, to report on it.
+const FOLLOW_UP_WAIT: Duration = Duration::from_secs(2);
+
+pub async fn run(kernel: &Kernel, args: RunArgs, output: &Output) -> Result<ExitCode> {
+    let (session, prompt) = setup::prepare(kernel, &args).await?;
+    let mut interrupts = interrupts().map_err(ReinsError::internal)?;
+    let head = kernel.session_page(session.clone(), None, 0).await?.seq;
+    let turn = kernel.session_send(session.clone(), prompt).await?;
+    let mut feed = kernel.session_watch(session.clone(), head).await?;
+    if output.json {
+        output.json_line(&json!({ "type": "session", "session": session }));
+    }
+
+    let mut progress = Progress::new(output);
+    let mut answerer = Answerer::new(kernel, &session, args.approve, output);
+    let mut course = Course { first_turn: turn, ended: None, subagents: HashSet::new(), done_at: None };
+    let mut stopping = false;
+    loop {
+        tokio::select! {
+            batch = feed.recv() => for update in batch.ok_or_else(|| ReinsError::internal("the session's feed ended"))? {
+                progress.show(&update);
+                answerer.hear(&update.event).await?;
+                course.follow(update.event);
+            },
+            line = answerer.typed_line() => answerer.take_line(line).await?,
+            _ = interrupts.recv() => {
+                // A second Ctrl-C does not wait for the harness.
+                if std::mem::replace(&mut stopping, true) {
+                    return Ok(ExitCode::from(CANCELLED));
+                }
+                kernel.session_stop(session.clone()).await?;
+            }
+            () = sleep_until(course.done_at.unwrap_or_else(Instant::now)), if course.done_at.is_some() => break,
+        }
+        if course.done_at.is_some_and(|at| at <= Instant::now()) {
+            break;
+        }
+    }
+
+    let (turn, mut status, failure) = course.ended.unwrap_or((turn, TurnStatus::Interrupted, None));
+    if stopping {
+        status = TurnStatus::Cancelled;
+    }
+    let text = kernel.session_turns(session.clone(), turn, turn).await?.pop().map(|turn| turn.text).unwrap_or_default();
+    if output.json {
+        output.json_line(
+            &json!({ "type": "result", "session": session, "status": status, "text": text, "failure": failure }),
+        );
+    } else {
+        progress.finish(&text);
+        explain(kernel, &session, status, failure, output).await;
+    }
+    Ok(ExitCode::from(match status {
+        TurnStatus::Completed => 0,
+        TurnStatus::Cancelled => CANCELLED,
+        _ => 1,
+    }))
+}
+
+/// Decides when the run is over. Leaving would end the harness, so it waits for subagents that work on after the
+/// turn, though not for background commands, which may be servers.
+struct Course {
+    first_turn: TurnNumber,
+    ended: Option<(TurnNumber, TurnStatus, Option<Failure>)>,
+    subagents: HashSet<ItemId>,
+    done_at: Option<Instant>,
+}
+
+impl Course {
+    fn follow(&mut self, event: Event) {
+        match event {
+            Event::TurnStarted { unprompted: true, .. } => (self.ended, self.done_at) = (None, None),
+            Event::TurnEnded { turn, status, failure } if turn >= self.first_turn && self.ended.is_none() => {
+                self.done_at = (self.subagents.is_empty() || status != TurnStatus::Completed).then(Instant::now);
+                self.ended = Some((turn, status, failure));
+            }
+            Event::Item { item } => {
+                let is_subagent = matches!(&item.kind, ItemKind::Tool { call } if call.action == ToolAction::Subagent);
+                if is_subagent && item.status == ItemStatus::Running && item.turn >= self.first_turn {
+                    self.subagents.insert(item.id);
+                } else if self.subagents.remove(&item.id) && self.subagents.is_empty() && self.ended.is_some() {
+                    self.done_at = Some(Instant::now() + FOLLOW_UP_WAIT);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+async fn explain(kernel: &Kernel, session: &SessionId, status: TurnStatus, failure: Option<Failure>, output: &Output) {
+    if let Some(Failure { class, message, stderr }) = failure {
+        stderr.iter().for_each(|stderr| output.progress(&format!("{stderr}\n")));
+        output.progress(&format!("{message}\n{}\n", output.say(language::next_step(class))));
+        if class == FailureClass::Login
+            && let Some(login) = login_command(kernel, session).await
+        {
+            output.progress(&format!("  {login}\n"));
+        }
+    }
+    let (status, go_on) = (output.say(language::status(status)), output.say(("continue with", "继续：")));
+    output.progress(&format!("{status} · {go_on} reins run --session {session}\n"));
+}
+
+async fn login_command(kernel: &Kernel, session: &SessionId) -> Option<String> {
+    let harness = kernel.session_page(session.clone(), None, 0).await.ok()?.session.config.harness;
+    kernel.harness_list().await.ok()?.into_iter().find(|info| info.id == harness)?.login
+}
+
+#[cfg(unix)]
+fn interrupts() -> std::io::Result<tokio::signal::unix::Signal> {
+    tokio::signal::unix::signal(tokio::signal::unix::SignalKind::interrupt())
+}
+
+#[cfg(windows)]
+fn interrupts() -> std::io::Result<tokio::signal::windows::CtrlC> {
+    tokio::signal::windows::ctrl_c()
+}

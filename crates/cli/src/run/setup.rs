@@ -1,0 +1,73 @@
+//! From the flags of `reins run` to a session and a prompt.
+
+use reins_kernel::Kernel;
+use reins_protocol::{ErrorCode, HarnessId, Prompt, ReinsError, Result, SessionConfig, SessionId};
+use tokio::io::AsyncReadExt;
+
+use crate::args::RunArgs;
+
+/// More than the kernel takes, so that it is the one to refuse.
+const STDIN_LIMIT: u64 = 8 << 20;
+
+/// Nothing is made or changed unless the prompt can be sent.
+pub async fn prepare(kernel: &Kernel, args: &RunArgs) -> Result<(SessionId, Prompt)> {
+    let prompt = prompt(kernel, args).await?;
+    let Some(id) = args.session.as_deref().map(SessionId::from) else {
+        let harness = match &args.harness {
+            Some(id) => id.as_str().into(),
+            None => first_installed(kernel).await?,
+        };
+        let config = with_flags(SessionConfig::new(harness), args);
+        kernel.check_prompt(&config, &prompt).await?;
+        let session = kernel.session_create(args.cwd.clone().unwrap_or_else(|| ".".to_owned()), config).await?;
+        return Ok((session.id, prompt));
+    };
+
+    let session = kernel.session_page(id.clone(), None, 0).await?.session;
+    if let Some(cwd) = &args.cwd
+        && kernel.folder(cwd).await? != session.cwd
+    {
+        return Err(ReinsError::new(ErrorCode::Usage, format!("This session works in {}", session.cwd))
+            .hint("Leave out --cwd, or leave out --session to start a new one."));
+    }
+    let config = with_flags(session.config.clone(), args);
+    kernel.check_prompt(&config, &prompt).await?;
+    if config != session.config {
+        kernel.session_configure(id.clone(), config).await?;
+    }
+    Ok((id, prompt))
+}
+
+fn with_flags(config: SessionConfig, args: &RunArgs) -> SessionConfig {
+    SessionConfig {
+        harness: args.harness.clone().map_or(config.harness, HarnessId),
+        model: args.model.clone().or(config.model),
+        effort: args.effort.clone().or(config.effort),
+        access: args.access.unwrap_or(config.access),
+        plan: args.plan.unwrap_or(config.plan),
+    }
+}
+
+async fn prompt(kernel: &Kernel, args: &RunArgs) -> Result<Prompt> {
+    let mut prompt = Prompt::from(args.prompt.as_str());
+    if args.prompt == "-" {
+        let mut text = String::new();
+        tokio::io::stdin().take(STDIN_LIMIT).read_to_string(&mut text).await.map_err(|error| {
+            ReinsError::invalid(format!("The prompt could not be read from stdin: {error}"))
+                .hint("Give it as UTF-8 text.")
+        })?;
+        prompt.text = text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").trim_end().to_owned();
+    }
+    for path in &args.images {
+        prompt.images.push(kernel.image_add_file(path).await?);
+    }
+    Ok(prompt)
+}
+
+async fn first_installed(kernel: &Kernel) -> Result<HarnessId> {
+    let found = kernel.harness_list().await?.into_iter().find(|harness| harness.installed);
+    found.map(|harness| harness.id).ok_or_else(|| {
+        ReinsError::new(ErrorCode::NotInstalled, "No harness was found")
+            .hint("`reins harness list` shows how to install one.")
+    })
+}

@@ -1,0 +1,130 @@
+//! The kernel: the other crates wired together behind one table of commands.
+//!
+//! The window, the CLI and `reins serve` each embed a [`Kernel`]. Its public methods are the rows of
+//! [`command_table!`]. Several kernels may share a home: each session runs in one of them, and the others forward
+//! to it (see `routing`).
+
+mod dispatch;
+mod feeds;
+mod harnesses;
+mod home;
+mod logging;
+mod peers;
+mod projects;
+mod routing;
+mod sessions;
+mod settings;
+mod table;
+mod values;
+pub mod wire;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use reins_process::Environment;
+use reins_protocol::{Change, Result};
+use reins_session::Services;
+use reins_store::Store;
+use tokio::sync::{OnceCell, broadcast, mpsc};
+
+pub use crate::home::default_home;
+pub use crate::logging::log_to;
+use crate::peers::Peers;
+use crate::routing::LiveSessions;
+use crate::settings::SettingsFile;
+
+/// Set, to the session's id, for every harness and so for all that it runs.
+pub const SESSION_VARIABLE: &str = "REINS_SESSION";
+
+const LOGIN_SHELL_TIMEOUT: Duration = Duration::from_secs(8);
+const CHANGE_BACKLOG: usize = 1024;
+
+/// What a stream command gives. Drop it to end the stream.
+pub type Feed<T> = mpsc::Receiver<T>;
+
+pub struct Options {
+    /// Where data and settings live. It is made if need be.
+    pub home: PathBuf,
+    /// The `reins` executable, which supervises each harness.
+    pub helper: PathBuf,
+    /// What harnesses are found in and run with.
+    pub environment: Environment,
+    /// Adds the login shell's environment, which a program that was not started from a terminal lacks.
+    pub login_shell: bool,
+}
+
+#[derive(Clone)]
+pub struct Kernel {
+    shared: Arc<Shared>,
+    /// Set while serving another kernel, which wants only what runs here. Nothing is then forwarded, so a call
+    /// cannot go round in circles.
+    local_only: bool,
+}
+
+struct Shared {
+    options: Options,
+    environment: OnceCell<Environment>,
+    /// Its `changes` are those made in this process.
+    services: Services,
+    /// Changes made in other processes.
+    foreign_changes: broadcast::Sender<Change>,
+    settings: SettingsFile,
+    live: LiveSessions,
+    peers: Peers,
+}
+
+impl Kernel {
+    pub async fn open(mut options: Options) -> Result<Self> {
+        options.home = home::prepare(&options.home)?;
+        let store = Store::open(&options.home).await?;
+        let shared = Shared {
+            environment: OnceCell::new(),
+            services: Services { store, changes: broadcast::Sender::new(CHANGE_BACKLOG) },
+            foreign_changes: broadcast::Sender::new(CHANGE_BACKLOG),
+            settings: SettingsFile::new(&options.home),
+            live: LiveSessions::default(),
+            peers: Peers::new(&options.home),
+            options,
+        };
+        let kernel = Self { shared: Arc::new(shared), local_only: false };
+        let probing = kernel.clone();
+        tokio::spawn(async move { drop(probing.environment().await) });
+        kernel.recover_abandoned().await;
+        Ok(kernel)
+    }
+
+    /// Ends the sessions that run here, and returns when their harnesses are gone.
+    pub async fn close(&self) {
+        self.shared.live.close_all().await;
+        self.shared.peers.leave().await;
+    }
+
+    fn store(&self) -> &Store {
+        &self.shared.services.store
+    }
+
+    async fn environment(&self) -> Environment {
+        let Options { environment, login_shell, helper, .. } = &self.shared.options;
+        let probe = async || match login_shell {
+            true => environment.clone().with_login_shell(helper, LOGIN_SHELL_TIMEOUT).await,
+            false => environment.clone(),
+        };
+        self.shared.environment.get_or_init(probe).await.clone()
+    }
+
+    /// Tells every window on this home to read its lists again.
+    async fn announce_reload(&self) {
+        self.heard_from_peer(Change::Reload);
+        self.shared.peers.announce_reload().await;
+    }
+
+    fn heard_from_peer(&self, change: Change) {
+        let _ = self.shared.foreign_changes.send(change);
+    }
+}
+
+/// Runs file-system work off the async runtime.
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(reins_protocol::ReinsError::internal)?
+}

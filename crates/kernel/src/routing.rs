@@ -1,0 +1,103 @@
+//! Which process runs a session.
+//!
+//! The holder of `run/sessions/ID.lock` does. The OS frees the lock when its holder dies, and whoever takes it
+//! next settles what was left open. A command for a session that is locked elsewhere is offered to each peer.
+
+use std::collections::HashMap;
+use std::fs::TryLockError;
+use std::time::Duration;
+
+use futures::future::join_all;
+use reins_protocol::{ErrorCode, ReinsError, Result, SessionId};
+use reins_session::LiveSession;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tokio::sync::Mutex;
+use tokio::time::{Instant, sleep};
+
+use crate::Kernel;
+use crate::home::lock_file;
+
+/// An owner that is closing keeps the lock until its harness is gone, and takes no commands meanwhile.
+const HANDOVER_PATIENCE: Duration = Duration::from_secs(5);
+const HANDOVER_POLL: Duration = Duration::from_millis(25);
+
+#[derive(Default)]
+pub struct LiveSessions(Mutex<HashMap<SessionId, LiveSession>>);
+
+impl LiveSessions {
+    pub async fn get(&self, id: &SessionId) -> Option<LiveSession> {
+        self.0.lock().await.get(id).filter(|live| !live.has_ended()).cloned()
+    }
+
+    pub async fn close_all(&self) {
+        let sessions = std::mem::take(&mut *self.0.lock().await);
+        join_all(sessions.values().map(LiveSession::close)).await;
+    }
+}
+
+pub fn not_here() -> ReinsError {
+    ReinsError::new(ErrorCode::Disconnected, "The process that runs this session does not answer")
+        .hint("Try again, or end the other Reins window or command.")
+}
+
+impl Kernel {
+    /// Carries out a command on a session: by `here` if it runs, or can run, in this process, and else by sending
+    /// `call` to its owner.
+    pub(crate) async fn route<T: DeserializeOwned, F: Future<Output = Result<T>>>(
+        &self,
+        id: &SessionId,
+        (command, args): (&str, Value),
+        here: impl Fn(LiveSession) -> F,
+    ) -> Result<T> {
+        if self.local_only {
+            return here(self.shared.live.get(id).await.ok_or_else(not_here)?).await;
+        }
+        let deadline = Instant::now() + HANDOVER_PATIENCE;
+        loop {
+            let outcome = match self.claim(id).await? {
+                Some(live) => here(live).await,
+                None => self.shared.peers.call_owner(command, &args).await,
+            };
+            match outcome {
+                Err(error) if error.code == ErrorCode::Disconnected && Instant::now() < deadline => {
+                    sleep(HANDOVER_POLL).await
+                }
+                outcome => return outcome,
+            }
+        }
+    }
+
+    /// The session's actor in this process, started if the session is free. With none, another process has it.
+    pub(crate) async fn claim(&self, id: &SessionId) -> Result<Option<LiveSession>> {
+        if let Some(live) = self.shared.live.get(id).await {
+            return Ok(Some(live));
+        }
+        // Also the proof that the id is ours, and so fit for a file name.
+        self.store().session(id).await?;
+        let failed = |error| ReinsError::io("lock the session", &error);
+        let lock = lock_file(&self.shared.options.home.join(format!("run/sessions/{id}.lock"))).map_err(failed)?;
+        match lock.try_lock() {
+            Ok(()) => {}
+            Err(TryLockError::WouldBlock) => return Ok(None),
+            Err(TryLockError::Error(error)) => return Err(failed(error)),
+        }
+        self.join_peers().await?;
+        // Held across the start, so that a feed woken by the actor's first change finds the actor.
+        let mut sessions = self.shared.live.0.lock().await;
+        let live = LiveSession::start(self.shared.services.clone(), id, lock).await?;
+        sessions.retain(|_, live| !live.has_ended());
+        sessions.insert(id.clone(), live.clone());
+        Ok(Some(live))
+    }
+
+    /// Marks as interrupted whatever a process that died left running. If that cannot be saved now, the next
+    /// command for the session tries again and reports why.
+    pub(crate) async fn recover_abandoned(&self) {
+        for id in self.store().unsettled_sessions().await.unwrap_or_default() {
+            if let Err(error) = self.claim(&id).await {
+                return tracing::warn!(session = %id, %error, "it could not be recovered");
+            }
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Commands about sessions: checked here, then carried out by whichever process runs the session.
+
+use std::path::Path;
+
+use reins_harness::catalog::Harness;
+use reins_protocol::*;
+use serde_json::json;
+
+use crate::{Kernel, SESSION_VARIABLE};
+
+const MAX_PROMPT_BYTES: usize = 4 << 20;
+const MAX_PROMPT_IMAGES: usize = 20;
+
+impl Kernel {
+    pub async fn session_list(
+        &self,
+        cwd: Option<String>,
+        before: Option<SessionId>,
+        limit: u32,
+    ) -> Result<Vec<Session>> {
+        self.store().sessions(cwd, before, limit).await
+    }
+
+    pub async fn session_create(&self, cwd: String, config: SessionConfig) -> Result<Session> {
+        let cwd = self.folder(&cwd).await?;
+        let harness = self.harness_for(&config).await?;
+        // So that a first prompt that cannot run leaves no empty session behind.
+        self.launch(&harness, Path::new(&cwd)).await?;
+        self.require_trust(&cwd).await?;
+        self.project_add(cwd.clone()).await?;
+        let id = SessionId(uuid::Uuid::new_v4().to_string());
+        let session = self.store().create_session(id, cwd, config).await?;
+        let _ = self.shared.services.changes.send(Change::Session { session: Box::new(session.clone()) });
+        Ok(session)
+    }
+
+    pub async fn session_page(&self, session: SessionId, before: Option<ItemId>, limit: u32) -> Result<SessionPage> {
+        self.store().page(&session, before, limit).await
+    }
+
+    /// Every turn as prose.
+    pub async fn session_turns(
+        &self,
+        session: SessionId,
+        first: TurnNumber,
+        last: TurnNumber,
+    ) -> Result<Vec<TurnText>> {
+        self.store().turn_texts(&session, first, last).await
+    }
+
+    pub async fn session_configure(&self, session: SessionId, config: SessionConfig) -> Result<()> {
+        self.harness_for(&config).await?;
+        let call = ("session_configure", json!({ "session": session, "config": config }));
+        self.route(&session, call, |live| {
+            let config = config.clone();
+            async move { live.configure(config).await }
+        })
+        .await
+    }
+
+    pub async fn session_send(&self, session: SessionId, prompt: Prompt) -> Result<TurnNumber> {
+        let Session { cwd, config, .. } = self.store().session(&session).await?;
+        let harness = self.harness_for(&config).await?;
+        check_prompt(&harness, &prompt)?;
+        self.require_trust(&cwd).await?;
+        let mut plan = self.thread_plan(harness, Path::new(&cwd)).await?;
+        plan.launch.env = plan.launch.env.with(SESSION_VARIABLE, session.as_str());
+        let call = ("session_send", json!({ "session": session, "prompt": prompt }));
+        self.route(&session, call, |live| {
+            let (prompt, plan) = (prompt.clone(), plan.clone());
+            async move { live.send(prompt, plan).await }
+        })
+        .await
+    }
+
+    pub async fn session_steer(&self, session: SessionId, prompt: Prompt) -> Result<()> {
+        let harness = self.harness(&self.store().session(&session).await?.config.harness).await?;
+        if !harness.capabilities.steer {
+            return Err(unsupported(&harness, "be steered").hint("Wait for the turn to end, or stop it."));
+        }
+        check_prompt(&harness, &prompt)?;
+        let call = ("session_steer", json!({ "session": session, "prompt": prompt }));
+        self.route(&session, call, |live| {
+            let prompt = prompt.clone();
+            async move { live.steer(prompt).await }
+        })
+        .await
+    }
+
+    pub async fn session_stop(&self, session: SessionId) -> Result<()> {
+        let call = ("session_stop", json!({ "session": session }));
+        self.route(&session, call, |live| async move { live.stop().await }).await
+    }
+
+    pub async fn session_answer(&self, session: SessionId, request: RequestId, answer: Answer) -> Result<()> {
+        let call = ("session_answer", json!({ "session": session, "request": request, "answer": answer }));
+        self.route(&session, call, |live| {
+            let answer = answer.clone();
+            async move { live.answer(request, answer).await }
+        })
+        .await
+    }
+
+    /// Whether a session with this configuration would take this prompt.
+    pub async fn check_prompt(&self, config: &SessionConfig, prompt: &Prompt) -> Result<()> {
+        check_prompt(&self.harness_for(config).await?, prompt)
+    }
+
+    /// The harness that a configuration names, if it can do what that asks.
+    async fn harness_for(&self, config: &SessionConfig) -> Result<Harness> {
+        let harness = self.harness(&config.harness).await?;
+        let levels = &harness.capabilities.access;
+        if !levels.contains(&config.access) {
+            let message = format!(
+                "{} cannot enforce {} access, since Reins cannot be sure that it asks before it writes",
+                harness.name,
+                config.access.name()
+            );
+            let levels: Vec<_> = levels.iter().map(|level| level.name()).collect();
+            return Err(ReinsError::new(ErrorCode::AccessUnsupported, message)
+                .hint(format!("Choose one of {}.", levels.join(", "))));
+        }
+        if config.plan && !harness.capabilities.plan_mode {
+            return Err(unsupported(&harness, "enforce plan mode").hint("Switch plan mode off."));
+        }
+        Ok(harness)
+    }
+}
+
+fn check_prompt(harness: &Harness, prompt: &Prompt) -> Result<()> {
+    if prompt.text.trim().is_empty() && prompt.images.is_empty() {
+        return Err(ReinsError::invalid("The prompt is empty").hint("Say what the harness should do."));
+    }
+    if prompt.text.len() > MAX_PROMPT_BYTES {
+        return Err(ReinsError::invalid("The prompt is over 4 MB").hint("Save the text in a file, and name the file."));
+    }
+    if prompt.images.len() > MAX_PROMPT_IMAGES {
+        return Err(ReinsError::invalid("A prompt can hold at most 20 images").hint("Send the rest with the next one."));
+    }
+    if !prompt.images.is_empty() && !harness.capabilities.images {
+        return Err(unsupported(harness, "pass images to its model")
+            .hint("Send the prompt without them, or use another harness."));
+    }
+    Ok(())
+}
+
+fn unsupported(harness: &Harness, what: &str) -> ReinsError {
+    ReinsError::new(ErrorCode::Unsupported, format!("{} cannot {what}", harness.name))
+}

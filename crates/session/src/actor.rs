@@ -1,0 +1,270 @@
+//! The loop that owns a session, and the commands that it takes. What the harness reports is in `turn`.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use reins_harness::{Command, Report, ThreadError};
+use reins_protocol::*;
+use tokio::sync::{mpsc, oneshot};
+use tokio::time::Instant;
+
+use crate::images::input_of;
+use crate::items::Items;
+use crate::journal::Journal;
+use crate::requests::Requests;
+use crate::thread::{Closing, Thread, ThreadPlan, until};
+use crate::turn::RunningTurn;
+use crate::{Attachment, Services, packet};
+
+/// A harness holds 100 to 500 MB, and resumes in a second or two.
+const IDLE_HARNESS: Duration = Duration::from_secs(10 * 60);
+/// With no harness there is nothing to keep, and another process may want the session.
+const IDLE_ACTOR: Duration = Duration::from_secs(2);
+/// How long a harness gets to obey a stop. With the time to kill it, a stop takes under 5 s.
+const STOP_GRACE: Duration = Duration::from_secs(3);
+const TITLE_CHARS: usize = 80;
+
+pub type Reply<T> = oneshot::Sender<Result<T>>;
+
+pub enum Message {
+    Send(Prompt, Box<ThreadPlan>, Reply<TurnNumber>),
+    Steer(Prompt, Reply<()>),
+    Stop(Reply<()>),
+    Answer(RequestId, Answer, Reply<()>),
+    Configure(SessionConfig, Reply<()>),
+    Attach(Reply<Attachment>),
+    Close,
+}
+
+pub struct Actor {
+    pub services: Services,
+    pub journal: Journal,
+    pub items: Items,
+    pub requests: Requests,
+    pub config: SessionConfig,
+    pub last_turn: TurnNumber,
+    pub turn: Option<RunningTurn>,
+    pub thread: Option<Thread>,
+    pub closing: Option<Closing>,
+    /// Each harness's own id for its thread.
+    pub thread_ids: HashMap<HarnessId, String>,
+}
+
+impl Actor {
+    /// We hold the lock, so whatever the log shows as open was left by a process that died.
+    pub async fn recover(services: Services, id: &SessionId) -> Result<Self> {
+        let standing = services.store.standing(id).await?;
+        let (session, at) = (standing.session, standing.head_at);
+        let mut journal = Journal::new(services.clone(), session.clone(), standing.head);
+        for request in standing.open_requests {
+            journal.push_at(at, Event::RequestSettled { request: request.id, answer: None });
+        }
+        for item in standing.open_items {
+            let item = Item { status: ItemStatus::Stopped, ended_at: Some(at), ..item };
+            journal.push_at(at, Event::Item { item: Box::new(item) });
+        }
+        if session.last_status == Some(TurnStatus::Running) {
+            journal
+                .push_at(at, Event::TurnEnded { turn: session.turns, status: TurnStatus::Interrupted, failure: None });
+        }
+        journal.save().await?;
+        Ok(Self {
+            services,
+            journal,
+            items: Items::new(standing.last_item),
+            requests: Requests::new(standing.last_request, standing.grants),
+            config: session.config,
+            last_turn: session.turns,
+            turn: None,
+            thread: None,
+            closing: None,
+            thread_ids: standing.threads.into_iter().collect(),
+        })
+    }
+
+    pub async fn run(mut self, mailbox: &mut mpsc::Receiver<Message>) {
+        loop {
+            let (idle_by, stop_by) = (self.idle_deadline(), self.turn.as_ref().and_then(|turn| turn.stop_by));
+            let mut saved = Ok(());
+            tokio::select! {
+                message = mailbox.recv() => match message {
+                    None | Some(Message::Close) => break,
+                    Some(message) => self.handle(message).await,
+                },
+                news = next_reports(&mut self.thread) => match news {
+                    Ok(reports) => self.take_reports(reports).await,
+                    Err(error) => self.thread_ended(error).await,
+                },
+                () = until(self.journal.due()) => {
+                    self.items.show_tails(&mut self.journal);
+                    saved = self.journal.save().await;
+                }
+                () = until(stop_by) => self.force_stop(),
+                () = until(idle_by) => match self.thread {
+                    Some(_) => self.end_thread(Thread::close),
+                    None => break,
+                },
+            }
+            if let Err(error) = saved.and(self.journal.publish().await) {
+                self.cannot_save(&error);
+            }
+        }
+        self.shut_down().await;
+    }
+
+    fn idle_deadline(&self) -> Option<Instant> {
+        let busy = self.turn.is_some() || self.journal.due().is_some() || self.has_background_work();
+        (!busy).then(|| Instant::now() + if self.thread.is_some() { IDLE_HARNESS } else { IDLE_ACTOR })
+    }
+
+    fn has_background_work(&self) -> bool {
+        self.requests.any_open() || self.items.any_running()
+    }
+
+    async fn handle(&mut self, message: Message) {
+        // A caller that has stopped waiting needs no reply.
+        match message {
+            Message::Send(prompt, plan, reply) => drop(reply.send(self.send(prompt, *plan).await)),
+            Message::Steer(prompt, reply) => drop(reply.send(self.steer(prompt).await)),
+            Message::Answer(request, answer, reply) => drop(reply.send(self.answer(request, answer).await)),
+            Message::Configure(config, reply) => drop(reply.send(self.configure(config).await)),
+            Message::Stop(reply) => {
+                self.stop();
+                let _ = reply.send(Ok(()));
+            }
+            Message::Attach(reply) => {
+                let saved = self.journal.save().await;
+                let _ = reply.send(Ok(self.journal.attach()));
+                if let Err(error) = saved {
+                    self.cannot_save(&error);
+                }
+            }
+            Message::Close => {}
+        }
+    }
+
+    async fn send(&mut self, prompt: Prompt, plan: ThreadPlan) -> Result<TurnNumber> {
+        if self.turn.is_some() {
+            return Err(ReinsError::new(ErrorCode::Busy, "A turn is already running in this session")
+                .hint("Wait for it to end, or stop it."));
+        }
+        let (store, session) = (&self.services.store, self.journal.session());
+        let mut input = input_of(store, &prompt).await?;
+        let resume = self.thread_ids.get(&self.config.harness).cloned();
+        let number = self.last_turn + 1;
+        if self.thread.is_none() {
+            input.packet = match resume {
+                None => packet::for_new_thread(store, &session.id, number).await?,
+                // A harness that is killed forgets the end of its turn, or all of it.
+                Some(_) if session.last_status == Some(TurnStatus::Interrupted) => {
+                    packet::after_interruption(store, &session.id, number).await?
+                }
+                Some(_) => None,
+            };
+        }
+
+        let title = session.title.is_empty().then(|| Event::Titled { title: title_of(&prompt) });
+        let started = Event::TurnStarted { turn: number, harness: self.config.harness.clone(), unprompted: false };
+        let item = self.items.whole(number, ItemKind::Prompt { images: prompt.images, steer: false }, &prompt.text);
+        self.journal.commit(title.into_iter().chain([started]).chain(item)).await?;
+
+        if self.thread.is_none() {
+            self.thread = Some(Thread::open(&plan, self.config.clone(), resume, self.closing.take()));
+        }
+        self.begin_turn(Some(plan));
+        self.tell(Command::Prompt(input));
+        Ok(number)
+    }
+
+    async fn steer(&mut self, prompt: Prompt) -> Result<()> {
+        if self.turn.as_ref().is_none_or(|turn| turn.stop_by.is_some()) {
+            return Err(
+                ReinsError::new(ErrorCode::TooLate, "The turn has already ended").hint("Send it as a new prompt.")
+            );
+        }
+        let input = input_of(&self.services.store, &prompt).await?;
+        let kind = ItemKind::Prompt { images: prompt.images, steer: true };
+        self.journal.commit(self.items.whole(self.last_turn, kind, &prompt.text)).await?;
+        self.tell(Command::Steer(input));
+        Ok(())
+    }
+
+    fn stop(&mut self) {
+        let harness_is_ready = self.thread.as_ref().is_some_and(Thread::is_open);
+        let has_background_work = self.has_background_work();
+        match &mut self.turn {
+            Some(turn) if turn.stop_by.is_some() => {}
+            Some(turn) if harness_is_ready => {
+                turn.stop_by = Some(Instant::now() + STOP_GRACE);
+                self.requests.withdraw(|_, _| true, &mut self.journal);
+                self.tell(Command::Cancel);
+            }
+            Some(_) => self.abandon(TurnStatus::Cancelled, None),
+            // No turn will end to show that the harness obeyed, so it is not asked.
+            None if has_background_work => self.end_thread(Thread::kill),
+            None => {}
+        }
+    }
+
+    fn force_stop(&mut self) {
+        self.notice(Notice::ForcedStop, "");
+        self.abandon(TurnStatus::Cancelled, None);
+    }
+
+    async fn answer(&mut self, request: RequestId, answer: Answer) -> Result<()> {
+        for (key, answer) in self.requests.answer(request, answer, &mut self.journal).await? {
+            self.tell(Command::Answer { key, answer });
+        }
+        Ok(())
+    }
+
+    async fn configure(&mut self, config: SessionConfig) -> Result<()> {
+        if config.harness != self.config.harness && self.last_turn > 0 {
+            let message = format!("This session runs on {}, and cannot change harness", self.config.harness);
+            return Err(ReinsError::new(ErrorCode::Unsupported, message).hint("Start a new session."));
+        }
+        if config != self.config {
+            self.journal.commit([Event::Configured { config: config.clone() }]).await?;
+            self.config = config.clone();
+            self.tell(Command::Configure(config));
+        }
+        Ok(())
+    }
+
+    /// Work that cannot be recorded must not go on.
+    fn cannot_save(&mut self, error: &ReinsError) {
+        tracing::error!(session = %self.journal.session().id, %error, "the log could not be saved");
+        self.abandon(TurnStatus::Failed, Some(Failure::new(FailureClass::Unknown, error.to_string())));
+        self.journal.announce_unsaved();
+    }
+
+    async fn shut_down(mut self) {
+        match self.turn {
+            Some(_) => self.abandon(TurnStatus::Interrupted, None),
+            None => self.end_thread(Thread::close),
+        }
+        if let Err(error) = self.journal.save().await {
+            self.cannot_save(&error);
+        }
+        if let Some(closing) = self.closing {
+            let _ = closing.await;
+        }
+    }
+}
+
+async fn next_reports(thread: &mut Option<Thread>) -> Result<Vec<Report>, ThreadError> {
+    match thread {
+        Some(thread) => thread.next().await,
+        None => std::future::pending().await,
+    }
+}
+
+fn title_of(prompt: &Prompt) -> String {
+    let first_line = prompt.text.lines().map(str::trim).find(|line| !line.is_empty());
+    let source = first_line.or(prompt.images.first().map(|image| image.name.as_str())).unwrap_or_default();
+    let mut title: String = source.chars().map(|c| if c.is_control() { ' ' } else { c }).take(TITLE_CHARS).collect();
+    if source.chars().nth(TITLE_CHARS).is_some() {
+        title.push('…');
+    }
+    title
+}

@@ -1,0 +1,105 @@
+//! A live session: one actor that owns its state, talks to its harness and writes its log.
+//!
+//! [`LiveSession`] is the handle. Behind it, `actor` decides, `items` and `requests` turn a driver's reports into
+//! events, and `journal` saves and announces them. Whatever the harness does, every turn ends exactly once.
+
+mod actor;
+mod images;
+mod items;
+mod journal;
+mod options;
+mod packet;
+mod requests;
+#[cfg(test)]
+mod tests;
+mod thread;
+mod turn;
+
+use reins_protocol::{
+    Answer, Change, ErrorCode, Prompt, ReinsError, RequestId, Result, Seq, SessionConfig, SessionId, TurnNumber,
+};
+use reins_store::Store;
+use tokio::sync::{broadcast, mpsc, oneshot};
+
+use crate::actor::{Actor, Message, Reply};
+pub use crate::images::{MAX_IMAGE_BYTES, add_image};
+pub use crate::journal::Updates;
+pub use crate::options::{probe_options, remembered_options};
+pub use crate::thread::ThreadPlan;
+
+/// What every session of a process shares.
+#[derive(Clone)]
+pub struct Services {
+    pub store: Store,
+    pub changes: broadcast::Sender<Change>,
+}
+
+/// A subscription that begins exactly after the event `head`.
+pub struct Attachment {
+    pub head: Seq,
+    pub updates: broadcast::Receiver<Updates>,
+}
+
+/// The handle of a session's actor. The actor ends by itself once it has been idle for a while, and a call that
+/// comes too late fails with [`ErrorCode::Disconnected`], having done nothing.
+#[derive(Clone)]
+pub struct LiveSession(mpsc::Sender<Message>);
+
+impl LiveSession {
+    /// Starts the actor, which first settles whatever an earlier process left open. `lock` is the proof that no
+    /// other process runs the session; it is dropped when the actor and its harness are gone.
+    pub async fn start(services: Services, id: &SessionId, lock: impl Send + 'static) -> Result<Self> {
+        let actor = Actor::recover(services, id).await?;
+        let (handle, mut mailbox) = mpsc::channel(64);
+        tokio::spawn(async move {
+            actor.run(&mut mailbox).await;
+            drop(lock);
+        });
+        Ok(Self(handle))
+    }
+
+    /// Starts a turn. `plan` is used if the session has no thread open.
+    pub async fn send(&self, prompt: Prompt, plan: ThreadPlan) -> Result<TurnNumber> {
+        self.ask(|reply| Message::Send(prompt, Box::new(plan), reply)).await
+    }
+
+    pub async fn steer(&self, prompt: Prompt) -> Result<()> {
+        self.ask(|reply| Message::Steer(prompt, reply)).await
+    }
+
+    /// Stops the turn and any background work. It returns at once; the turn ends within a few seconds.
+    pub async fn stop(&self) -> Result<()> {
+        self.ask(Message::Stop).await
+    }
+
+    pub async fn answer(&self, request: RequestId, answer: Answer) -> Result<()> {
+        self.ask(|reply| Message::Answer(request, answer, reply)).await
+    }
+
+    pub async fn configure(&self, config: SessionConfig) -> Result<()> {
+        self.ask(|reply| Message::Configure(config, reply)).await
+    }
+
+    pub async fn attach(&self) -> Result<Attachment> {
+        self.ask(Message::Attach).await
+    }
+
+    /// Ends the actor, and returns when its harness is gone. A running turn becomes interrupted.
+    pub async fn close(&self) {
+        let _ = self.0.send(Message::Close).await;
+        self.0.closed().await;
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.0.is_closed()
+    }
+
+    async fn ask<T>(&self, message: impl FnOnce(Reply<T>) -> Message) -> Result<T> {
+        let (reply, answer) = oneshot::channel();
+        // A message that is not taken is dropped, and its reply with it.
+        let _ = self.0.send(message(reply)).await;
+        answer.await.unwrap_or_else(|_| {
+            Err(ReinsError::new(ErrorCode::Disconnected, "The session has just closed").hint("Try again."))
+        })
+    }
+}

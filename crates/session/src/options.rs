@@ -1,0 +1,72 @@
+//! Remembers the models and commands that each harness offers, so that pickers are full before it starts.
+
+use std::time::Duration;
+
+use reins_harness::{Report, ThreadError};
+use reins_protocol::{Change, ErrorCode, HarnessId, HarnessOptions, ReinsError, Result, SessionConfig};
+use reins_store::Store;
+
+use crate::Services;
+use crate::thread::{Thread, ThreadPlan};
+
+/// Commands and skills differ by project, so each project has its own note beside the harness's latest.
+fn key(harness: &HarnessId, cwd: Option<&str>) -> String {
+    format!("options/{harness}/{}", cwd.unwrap_or_default())
+}
+
+pub async fn remembered_options(
+    store: &Store,
+    harness: &HarnessId,
+    cwd: Option<&str>,
+) -> Result<Option<HarnessOptions>> {
+    match store.note(key(harness, cwd)).await? {
+        None if cwd.is_some() => store.note(key(harness, None)).await,
+        found => Ok(found),
+    }
+}
+
+pub async fn remember(services: &Services, harness: &HarnessId, cwd: Option<&str>, options: HarnessOptions) {
+    match services.store.set_note(key(harness, cwd), Some(options)).await {
+        Ok(true) => drop(services.changes.send(Change::Options { harness: harness.clone() })),
+        Ok(false) => {}
+        Err(error) => tracing::warn!(%harness, %error, "its options could not be saved"),
+    }
+}
+
+/// Starts a harness only to hear what it offers. No prompt is sent.
+pub async fn probe_options(services: &Services, harness: &HarnessId, plan: &ThreadPlan) -> Result<HarnessOptions> {
+    let mut thread = Thread::open(plan, SessionConfig::new(harness.clone()), None, None);
+    let offered = tokio::time::timeout(PROBE_TIMEOUT, listen(&mut thread)).await;
+    let _ = thread.close().await;
+    let reason = match offered {
+        Ok(Ok(options)) => {
+            remember(services, harness, None, options.clone()).await;
+            return Ok(options);
+        }
+        Ok(Err(ThreadError::Failed(failure))) => failure.message,
+        Ok(Err(ThreadError::CannotResume(reason))) => reason,
+        Err(_) => "it did not answer".to_owned(),
+    };
+    Err(ReinsError::new(ErrorCode::Harness, format!("{harness} did not list its models: {reason}"))
+        .hint("Check that it runs, and is signed in, in a terminal."))
+}
+
+const PROBE_TIMEOUT: Duration = Duration::from_secs(30);
+/// Models and commands come in separate messages, close together.
+const QUIET: Duration = Duration::from_millis(400);
+
+async fn listen(thread: &mut Thread) -> Result<HarnessOptions, ThreadError> {
+    let mut latest = None;
+    loop {
+        let reports = match (tokio::time::timeout(QUIET, thread.next()).await, &mut latest) {
+            (Ok(reports), _) => reports?,
+            (Err(_), latest @ Some(_)) => return Ok(latest.take().unwrap_or_default()),
+            (Err(_), None) => continue,
+        };
+        for report in reports {
+            if let Report::Options(options) = report {
+                latest = Some(options);
+            }
+        }
+    }
+}

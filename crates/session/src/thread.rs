@@ -1,0 +1,128 @@
+//! The session's end of a running driver.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use reins_harness::{Command, Driver, Link, Report, ThreadError, ThreadSpec};
+use reins_process::{Launch, StderrTail};
+use reins_protocol::{Capabilities, Failure, FailureClass, SessionConfig};
+use reins_redact::redact;
+use tokio::sync::{mpsc, oneshot};
+use tokio::task::JoinHandle;
+use tokio::time::{Instant, sleep_until};
+
+/// The slowest harnesses need about 10 s on a first run with no network.
+const OPEN_TIMEOUT: Duration = Duration::from_secs(60);
+const REPORT_BACKLOG: usize = 16;
+
+/// How to start a session's harness, once it has been found and its project is trusted.
+#[derive(Clone)]
+pub struct ThreadPlan {
+    pub driver: Arc<dyn Driver>,
+    pub launch: Launch,
+    pub capabilities: Capabilities,
+}
+
+pub struct Thread {
+    commands: mpsc::UnboundedSender<Command>,
+    reports: mpsc::Receiver<Vec<Report>>,
+    kill: oneshot::Sender<()>,
+    task: JoinHandle<Result<(), ThreadError>>,
+    stderr: StderrTail,
+    /// Set until the harness has said that it is ready.
+    open_by: Option<Instant>,
+}
+
+/// A harness on its way out. Its successor waits for it, since a thread may have only one writer.
+pub type Closing = JoinHandle<()>;
+
+impl Thread {
+    pub fn open(plan: &ThreadPlan, config: SessionConfig, resume: Option<String>, after: Option<Closing>) -> Self {
+        let (commands, driver_commands) = mpsc::unbounded_channel();
+        let (driver_reports, reports) = mpsc::channel(REPORT_BACKLOG);
+        let (kill, killed) = oneshot::channel();
+        let stderr = StderrTail::default();
+        let spec = ThreadSpec { launch: plan.launch.clone(), config, capabilities: plan.capabilities.clone(), resume };
+        let link = Link { commands: driver_commands, reports: driver_reports, kill: killed, stderr: stderr.clone() };
+        let run = plan.driver.run(spec, link);
+        let task = tokio::spawn(async move {
+            if let Some(closing) = after {
+                let _ = closing.await;
+            }
+            run.await
+        });
+        Self { commands, reports, kill, task, stderr, open_by: Some(Instant::now() + OPEN_TIMEOUT) }
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.open_by.is_none()
+    }
+
+    pub fn mark_open(&mut self) {
+        self.open_by = None;
+    }
+
+    pub fn command(&self, command: Command) {
+        // A driver that has ended says so through `next`.
+        let _ = self.commands.send(command);
+    }
+
+    /// The next reports, or why there will be no more; the thread must then be ended. Safe to cancel.
+    pub async fn next(&mut self) -> Result<Vec<Report>, ThreadError> {
+        let unknown =
+            |message: String, stderr| ThreadError::Failed(Failure { class: FailureClass::Unknown, message, stderr });
+        let reports = tokio::select! {
+            reports = self.reports.recv() => reports,
+            () = until(self.open_by) => {
+                let message = format!("The harness was not ready after {} seconds", OPEN_TIMEOUT.as_secs());
+                return Err(unknown(message, self.stderr()));
+            }
+        };
+        match reports {
+            Some(reports) => Ok(reports),
+            None => Err(match (&mut self.task).await {
+                Ok(Err(error)) => error,
+                Ok(Ok(())) => unknown("The harness ended unexpectedly".to_owned(), self.stderr()),
+                Err(panic) => unknown(format!("The driver failed: {panic}"), None),
+            }),
+        }
+    }
+
+    /// The end of what the harness has written to stderr since [`Self::clear_stderr`], redacted.
+    pub fn stderr(&self) -> Option<String> {
+        Some(redact(self.stderr.text().trim()).into_owned()).filter(|text| !text.is_empty())
+    }
+
+    pub fn clear_stderr(&self) {
+        self.stderr.clear();
+    }
+
+    /// Lets the harness save its state and exit.
+    pub fn close(self) -> Closing {
+        let Self { kill, task, .. } = self;
+        tokio::spawn(async move {
+            join(task).await;
+            drop(kill);
+        })
+    }
+
+    pub fn kill(self) -> Closing {
+        let _ = self.kill.send(());
+        tokio::spawn(join(self.task))
+    }
+}
+
+async fn join<T>(task: JoinHandle<T>) {
+    // `next` may have taken its result already, and a second wait would panic.
+    if !task.is_finished() {
+        let _ = task.await;
+    }
+}
+
+/// Waits for a deadline, or forever if there is none.
+pub async fn until(deadline: Option<Instant>) {
+    match deadline {
+        Some(deadline) => sleep_until(deadline).await,
+        None => std::future::pending().await,
+    }
+}

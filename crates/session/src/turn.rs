@@ -1,0 +1,192 @@
+//! What the actor makes of a harness's reports, and the ways in which turns and threads end.
+
+use reins_harness::{Command, Report, ThreadError, TurnEnd};
+use reins_protocol::*;
+use tokio::time::Instant;
+
+use crate::actor::Actor;
+use crate::items::{ItemReport, Sweep};
+use crate::thread::{Closing, Thread, ThreadPlan};
+use crate::{options, packet};
+
+pub struct RunningTurn {
+    /// Set once the user has asked for a stop.
+    pub stop_by: Option<Instant>,
+    /// Commands that wait for the thread to open.
+    held: Vec<Command>,
+    /// For a second try, should the thread not resume.
+    plan: Option<ThreadPlan>,
+    has_content: bool,
+}
+
+impl Actor {
+    pub fn begin_turn(&mut self, plan: Option<ThreadPlan>) {
+        self.last_turn += 1;
+        self.items.forget_old(self.last_turn);
+        self.thread.iter().filter(|thread| thread.is_open()).for_each(Thread::clear_stderr);
+        self.turn = Some(RunningTurn { stop_by: None, held: Vec::new(), plan, has_content: false });
+    }
+
+    pub fn tell(&mut self, command: Command) {
+        match (&self.thread, &mut self.turn) {
+            (Some(thread), _) if thread.is_open() => thread.command(command),
+            (Some(_), Some(turn)) => turn.held.push(command),
+            _ => {}
+        }
+    }
+
+    pub fn notice(&mut self, notice: Notice, detail: &str) {
+        self.items
+            .whole(self.last_turn, ItemKind::Notice { notice }, detail)
+            .for_each(|event| self.journal.push(event));
+    }
+
+    pub async fn take_reports(&mut self, reports: Vec<Report>) {
+        for report in reports {
+            if let Some(turn) = &mut self.turn {
+                turn.has_content = turn.has_content || is_content(&report);
+            }
+            self.take_report(report).await;
+        }
+        self.items.settle_ended(&mut self.journal);
+    }
+
+    async fn take_report(&mut self, report: Report) {
+        let journal = &mut self.journal;
+        match report {
+            Report::Append { key, text } => self.items.append(&key, &text, journal),
+            Report::SetText { key, text } => self.items.set_text(&key, text, journal),
+            Report::Retract { key } => self.items.retract(&key, journal),
+            Report::Item { key, parent, kind, status } => {
+                self.items.upsert(key, ItemReport { turn: self.last_turn, parent, kind, status }, journal);
+            }
+            Report::Request { key, item, kind } => self.requested(key, item, kind),
+            Report::Withdraw { key } => self.requests.withdraw(|open, _| *open == key, journal),
+            Report::Used(usage) => journal.push(Event::Used { turn: self.last_turn, usage }),
+            Report::Context(context) => journal.push(Event::Context { context }),
+            Report::PlanMode(plan) if plan != self.config.plan => {
+                self.config.plan = plan;
+                journal.push(Event::Configured { config: self.config.clone() });
+            }
+            Report::Opened { thread } => self.opened(thread),
+            Report::Options(offered) => {
+                options::remember(&self.services, &self.config.harness, Some(&journal.session().cwd), offered).await;
+            }
+            Report::TurnStarted if self.turn.is_none() => {
+                let harness = self.config.harness.clone();
+                journal.push(Event::TurnStarted { turn: self.last_turn + 1, harness, unprompted: true });
+                self.begin_turn(None);
+            }
+            Report::TurnEnded(end) => self.turn_ended(end),
+            Report::TurnStarted | Report::PlanMode(_) => {}
+        }
+    }
+
+    fn opened(&mut self, id: String) {
+        let harness = self.config.harness.clone();
+        if self.thread_ids.insert(harness.clone(), id.clone()).as_ref() != Some(&id) {
+            self.journal.push(Event::ThreadOpened { harness, thread: id });
+        }
+        let Some(thread) = &mut self.thread else { return };
+        thread.mark_open();
+        self.turn.iter_mut().flat_map(|turn| turn.held.drain(..)).for_each(|command| thread.command(command));
+    }
+
+    fn requested(&mut self, key: String, item: Option<String>, kind: RequestKind) {
+        if self.turn.as_ref().is_some_and(|turn| turn.stop_by.is_some()) {
+            self.tell(Command::Answer { key, answer: Answer::Refuse { reason: None } });
+        } else if self.requests.is_granted(&kind) {
+            self.tell(Command::Answer { key, answer: Answer::Allow });
+        } else {
+            let item = item.and_then(|item| self.items.id(&item));
+            self.requests.open(key, item, kind, &self.items, &mut self.journal);
+        }
+    }
+
+    fn turn_ended(&mut self, end: TurnEnd) {
+        let Some(turn) = &self.turn else { return };
+        let (status, sweep, failure) = match end {
+            // Harnesses answer a cancel with errors and with success too. The user asked, so it is a cancel.
+            _ if turn.stop_by.is_some() => (TurnStatus::Cancelled, Sweep::Everything, None),
+            TurnEnd::Cancelled => (TurnStatus::Cancelled, Sweep::Failed, None),
+            TurnEnd::Failed(failure) => (TurnStatus::Failed, Sweep::Failed, Some(failure)),
+            TurnEnd::Completed => (TurnStatus::Completed, Sweep::Completed, None),
+        };
+        if status == TurnStatus::Completed && !turn.has_content {
+            let stderr = self.thread.as_ref().and_then(Thread::stderr);
+            self.notice(Notice::EmptyTurn, &stderr.unwrap_or_default());
+        }
+        self.sweep(sweep);
+        // A harness reads its login as it starts, so a retry after signing in needs a new process.
+        if failure.as_ref().is_some_and(|failure| failure.class == FailureClass::Login) {
+            self.end_thread(Thread::close);
+        }
+        self.end_turn(status, failure);
+    }
+
+    pub async fn thread_ended(&mut self, error: ThreadError) {
+        tracing::warn!(session = %self.journal.session().id, ?error, "the thread ended");
+        let failure = match error {
+            _ if self.turn.as_ref().is_some_and(|turn| turn.stop_by.is_some()) => {
+                return self.abandon(TurnStatus::Cancelled, None);
+            }
+            ThreadError::Failed(failure) => failure,
+            ThreadError::CannotResume(reason) => match self.replace_thread(&reason).await {
+                Ok(true) => return,
+                Ok(false) => Failure::new(FailureClass::Unknown, reason),
+                Err(error) => Failure::new(FailureClass::Unknown, error.to_string()),
+            },
+        };
+        self.abandon(TurnStatus::Failed, Some(failure));
+    }
+
+    /// Gives the waiting prompt to a new thread, with a packet. It is tried once a turn.
+    async fn replace_thread(&mut self, reason: &str) -> Result<bool> {
+        self.end_thread(Thread::kill);
+        let Some(turn) = self.turn.as_mut().filter(|turn| !turn.held.is_empty()) else { return Ok(false) };
+        let Some(plan) = turn.plan.take() else { return Ok(false) };
+        let packet = packet::for_new_thread(&self.services.store, &self.journal.session().id, self.last_turn).await?;
+        if let Some(Command::Prompt(input)) = turn.held.first_mut() {
+            input.packet = packet;
+        }
+        self.thread = Some(Thread::open(&plan, self.config.clone(), None, self.closing.take()));
+        self.notice(Notice::ThreadReplaced, &reins_redact::redact(reason));
+        Ok(true)
+    }
+
+    /// Ends the turn, if one runs, without the harness's help.
+    pub fn abandon(&mut self, status: TurnStatus, failure: Option<Failure>) {
+        self.end_thread(Thread::kill);
+        self.end_turn(status, failure);
+    }
+
+    pub fn end_thread(&mut self, how: fn(Thread) -> Closing) {
+        if let Some(thread) = self.thread.take() {
+            self.closing = Some(how(thread));
+        }
+        self.sweep(Sweep::Everything);
+        self.items.forget_all();
+    }
+
+    fn sweep(&mut self, how: Sweep) {
+        let spared = |request: &Request| request.item.is_some_and(|item| self.items.in_background(item));
+        self.requests.withdraw(|_, request| how == Sweep::Everything || !spared(request), &mut self.journal);
+        self.items.sweep(how, &mut self.journal);
+    }
+
+    /// The only place where a live turn ends.
+    fn end_turn(&mut self, status: TurnStatus, failure: Option<Failure>) {
+        if self.turn.take().is_some() {
+            self.journal.push(Event::TurnEnded { turn: self.last_turn, status, failure });
+        }
+    }
+}
+
+fn is_content(report: &Report) -> bool {
+    match report {
+        Report::Append { text, .. } | Report::SetText { text, .. } => !text.trim().is_empty(),
+        Report::Item { kind, .. } => !matches!(kind, ItemKind::Message | ItemKind::Reasoning),
+        Report::Request { .. } => true,
+        _ => false,
+    }
+}

@@ -1,0 +1,76 @@
+-- The truth. Rows are added and never changed.
+CREATE TABLE events (
+    session INTEGER NOT NULL REFERENCES sessions (key),
+    seq     INTEGER NOT NULL,
+    at      INTEGER NOT NULL,
+    version INTEGER NOT NULL,
+    text_of INTEGER, -- for a text event, its item
+    body    TEXT NOT NULL,
+    PRIMARY KEY (session, seq)
+) STRICT;
+CREATE INDEX events_text ON events (session, text_of, seq) WHERE text_of IS NOT NULL;
+
+-- Projections of the log. A `body` is the protocol's type as JSON; the other columns are there to be searched.
+CREATE TABLE sessions (
+    key        INTEGER PRIMARY KEY,
+    id         TEXT NOT NULL UNIQUE,
+    head       INTEGER NOT NULL,
+    cwd        TEXT NOT NULL,
+    updated_at INTEGER NOT NULL,
+    busy       INTEGER NOT NULL,
+    body       TEXT NOT NULL
+) STRICT;
+CREATE INDEX sessions_recent ON sessions (updated_at);
+CREATE INDEX sessions_of_project ON sessions (cwd, updated_at);
+CREATE INDEX sessions_busy ON sessions (key) WHERE busy;
+
+CREATE TABLE turns (
+    session INTEGER NOT NULL,
+    number  INTEGER NOT NULL,
+    body    TEXT NOT NULL,
+    PRIMARY KEY (session, number)
+) STRICT, WITHOUT ROWID;
+
+-- An item's text is not copied here. It is its text events from `text_from` on.
+CREATE TABLE items (
+    session   INTEGER NOT NULL,
+    id        INTEGER NOT NULL,
+    turn      INTEGER NOT NULL,
+    role      TEXT, -- 'prompt' or 'reply', for the items that tell a turn as prose
+    open      INTEGER NOT NULL,
+    retracted INTEGER NOT NULL DEFAULT 0,
+    text_from INTEGER NOT NULL DEFAULT 0,
+    body      TEXT NOT NULL,
+    PRIMARY KEY (session, id)
+) STRICT;
+CREATE INDEX items_open ON items (session) WHERE open;
+CREATE INDEX items_prose ON items (session, turn, role, id) WHERE role IS NOT NULL;
+
+CREATE TABLE requests (
+    session INTEGER NOT NULL,
+    id      INTEGER NOT NULL,
+    open    INTEGER NOT NULL,
+    granted INTEGER NOT NULL DEFAULT 0, -- allowed for the rest of the session
+    body    TEXT NOT NULL,
+    PRIMARY KEY (session, id)
+) STRICT;
+CREATE INDEX requests_open ON requests (session, id) WHERE open;
+
+CREATE TABLE threads (
+    session INTEGER NOT NULL,
+    harness TEXT NOT NULL,
+    thread  TEXT NOT NULL,
+    PRIMARY KEY (session, harness)
+) STRICT, WITHOUT ROWID;
+
+-- State that belongs to no session.
+CREATE TABLE projects (
+    path    TEXT PRIMARY KEY,
+    used_at INTEGER NOT NULL,
+    trusted TEXT -- the fingerprint of the commands that the user trusts
+) STRICT;
+
+CREATE TABLE notes (
+    key  TEXT PRIMARY KEY,
+    body TEXT NOT NULL
+) STRICT;

@@ -1,0 +1,126 @@
+//! Finding sessions, and where each one stands.
+
+use reins_protocol::{
+    ErrorCode, HarnessId, Item, ItemId, ReinsError, Request, RequestId, RequestKind, Result, Seq, Session, SessionId,
+    Timestamp,
+};
+use rusqlite::{Connection, OptionalExtension, params};
+
+use crate::Store;
+use crate::error::Fallible;
+use crate::json::{self, Json};
+
+/// A session's row number, which keeps the other tables small.
+pub type SessionKey = i64;
+
+pub struct Found {
+    pub key: SessionKey,
+    pub head: Seq,
+    pub session: Session,
+}
+
+/// All that is needed to carry a session on.
+pub struct Standing {
+    pub session: Session,
+    pub head: Seq,
+    /// When the last event happened.
+    pub head_at: Timestamp,
+    pub last_item: ItemId,
+    pub last_request: RequestId,
+    pub open_items: Vec<Item>,
+    pub open_requests: Vec<Request>,
+    /// The scopes that the user allowed for the whole session.
+    pub grants: Vec<String>,
+    pub threads: Vec<(HarnessId, String)>,
+}
+
+impl Store {
+    pub async fn session(&self, id: &SessionId) -> Result<Session> {
+        let id = id.clone();
+        self.read(move |db| Ok(find(db, &id)?.session)).await
+    }
+
+    /// The most recently active first, from just after the session `before`.
+    pub async fn sessions(&self, cwd: Option<String>, before: Option<SessionId>, limit: u32) -> Result<Vec<Session>> {
+        self.read(move |db| {
+            let before = before.map(|id| find(db, &id)).transpose()?;
+            let (at, key) = before.map_or((i64::MAX, 0), |found| (found.session.updated_at, found.key));
+            // Two texts, so that each uses its index.
+            let project = if cwd.is_some() { "cwd = ?1" } else { "?1 IS NULL" };
+            let sql = format!(
+                "SELECT body FROM sessions WHERE {project} AND (updated_at, key) < (?2, ?3)
+                 ORDER BY updated_at DESC, key DESC LIMIT ?4"
+            );
+            Ok(json::all(db, &sql, params![cwd, at, key, limit])?)
+        })
+        .await
+    }
+
+    /// Sessions with a turn, item or request still open. Either a process runs them, or it died.
+    pub async fn unsettled_sessions(&self) -> Result<Vec<SessionId>> {
+        self.read(|db| {
+            let mut query = db.prepare_cached(
+                "SELECT id FROM sessions WHERE key IN (
+                     SELECT key FROM sessions WHERE busy UNION SELECT session FROM items WHERE open)",
+            )?;
+            Ok(query.query_map([], |row| row.get(0).map(SessionId))?.collect::<Result<_, _>>()?)
+        })
+        .await
+    }
+
+    pub async fn standing(&self, id: &SessionId) -> Result<Standing> {
+        let id = id.clone();
+        self.read(move |db| {
+            let Found { key, head, session } = find(db, &id)?;
+            let last = |table| {
+                db.query_row(&format!("SELECT ifnull(max(id), 0) FROM {table} WHERE session = ?"), [key], |row| {
+                    row.get(0)
+                })
+            };
+            let granted: Vec<Request> =
+                json::all(db, "SELECT body FROM requests WHERE session = ? AND granted", [key])?;
+            let scope = |request: Request| match request.kind {
+                RequestKind::Approval { scope, .. } => scope,
+                _ => None,
+            };
+            let mut threads = db.prepare_cached("SELECT harness, thread FROM threads WHERE session = ?")?;
+            Ok(Standing {
+                session,
+                head,
+                head_at: db
+                    .query_row("SELECT at FROM events WHERE session = ? AND seq = ?", (key, head), |row| row.get(0))?,
+                last_item: last("items")?,
+                last_request: last("requests")?,
+                open_items: json::all(
+                    db,
+                    "SELECT body FROM items INDEXED BY items_open WHERE session = ? AND open",
+                    [key],
+                )?,
+                open_requests: open_requests(db, key)?,
+                grants: granted.into_iter().filter_map(scope).collect(),
+                threads: threads
+                    .query_map([key], |row| Ok((HarnessId(row.get(0)?), row.get(1)?)))?
+                    .collect::<Result<_, _>>()?,
+            })
+        })
+        .await
+    }
+}
+
+pub fn find(db: &Connection, id: &SessionId) -> Fallible<Found> {
+    let found = db
+        .prepare_cached("SELECT key, head, body FROM sessions WHERE id = ?")?
+        .query_row([id.as_str()], |row| {
+            Ok(Found { key: row.get(0)?, head: row.get(1)?, session: row.get::<_, Json<_>>(2)?.0 })
+        })
+        .optional()?;
+    found.ok_or_else(|| {
+        ReinsError::new(ErrorCode::NotFound, format!("There is no session {id}"))
+            .hint("`reins session list` shows the ids.")
+            .into()
+    })
+}
+
+pub fn open_requests(db: &Connection, key: SessionKey) -> rusqlite::Result<Vec<Request>> {
+    json::all(db, "SELECT body FROM requests WHERE session = ? AND open ORDER BY id", [key])
+}

@@ -1,0 +1,5 @@
+fn main() {
+    // The interface is embedded, and its files get new names whenever they change.
+    println!("cargo::rerun-if-changed=../ui/dist");
+    tauri_build::build();
+}

@@ -1,0 +1,32 @@
+//! The one window: frameless, and never showing anything but our own page.
+
+use tauri::plugin::TauriPlugin;
+use tauri::{App, Url, WebviewUrl, WebviewWindowBuilder, Wry};
+use tauri_plugin_window_state::StateFlags;
+
+pub fn open(app: &App) -> tauri::Result<()> {
+    let window = WebviewWindowBuilder::new(app, "main", WebviewUrl::default())
+        .title("Reins")
+        .inner_size(1360.0, 860.0)
+        .min_inner_size(900.0, 600.0)
+        .prevent_overflow()
+        .center()
+        // Tauri's own handler would keep dropped files from the page.
+        .disable_drag_drop_handler()
+        .on_navigation(is_own_page);
+    #[cfg(target_os = "macos")]
+    let window = window.title_bar_style(tauri::TitleBarStyle::Overlay).hidden_title(true);
+    #[cfg(not(target_os = "macos"))]
+    let window = window.decorations(false);
+    window.build().map(drop)
+}
+
+pub fn remember_place() -> TauriPlugin<Wry> {
+    let place = StateFlags::SIZE | StateFlags::POSITION | StateFlags::MAXIMIZED;
+    tauri_plugin_window_state::Builder::new().with_state_flags(place).build()
+}
+
+/// Windows serves the page from the second address, other systems from the first.
+fn is_own_page(url: &Url) -> bool {
+    url.scheme() == "tauri" || (cfg!(windows) && url.host_str() == Some("tauri.localhost"))
+}
