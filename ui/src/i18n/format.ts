@@ -35,4 +35,5 @@ export function formatBytes(bytes: number): string {
   return bytes < 999_500 ? `${Math.max(1, Math.round(bytes / 1e3))} kB` : `${oneDecimal(bytes / 1e6)} MB`;
 }
 
-export const formatCost = (dollars: number) => `$${dollars.toFixed(dollars > 0 && dollars < 0.1 ? 4 : 2)}`;
+export const formatCost = (dollars: number) =>
+  `$${dollars < 0.1 ? Number(dollars.toPrecision(2)) : dollars.toFixed(2)}`;

@@ -2,16 +2,12 @@
 
 import { isTauri, Channel as TauriChannel, invoke as tauriInvoke } from "@tauri-apps/api/core";
 import { Channel, type Transport } from "./channel";
-import { disconnected } from "./errors";
 import { socketTransport, takeToken } from "./socket";
 
 export { Channel };
 
-const tauriTransport: Transport = (command, args, channel) => {
-  if (!channel) return tauriInvoke(command, args);
-  const receive = (item: unknown) => (item === null ? channel.onBroken(disconnected()) : channel.onItem(item));
-  return tauriInvoke(command, { ...args, channel: new TauriChannel(receive) });
-};
+const tauriTransport: Transport = (command, args, channel) =>
+  tauriInvoke(command, channel ? { ...args, channel: new TauriChannel(channel.onItem) } : args);
 
 let transport: Transport | undefined;
 

@@ -33,7 +33,7 @@ export function Diff({ diff, path }: { diff: string; path: string }) {
               {digits > 0 && `${String(number ?? "").padStart(digits)} `}
               {STYLES[kind].sign.padEnd(2)}
             </span>
-            <span className="min-w-0 whitespace-pre-wrap wrap-anywhere">{draw(text, index)}</span>
+            <span className="min-w-0 whitespace-pre-wrap break-all">{draw(text, index)}</span>
           </div>
         ))}
       </div>

@@ -1,4 +1,4 @@
-import { SunMoon } from "lucide-react";
+import { Contrast } from "lucide-react";
 import { IconButton } from "@/components/Button";
 import { Menu, MenuChoices, MenuSeparator } from "@/components/Menu";
 import { useStrings } from "@/i18n";
@@ -12,7 +12,7 @@ export function AppearanceMenu() {
   const t = useStrings(strings);
   const { theme, language } = useAppearance();
   return (
-    <Menu side="top" trigger={<IconButton icon={SunMoon} label={t.appearance} />}>
+    <Menu side="top" trigger={<IconButton icon={Contrast} label={t.appearance} />}>
       <MenuChoices
         label={t.theme}
         value={theme}

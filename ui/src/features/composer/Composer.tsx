@@ -40,11 +40,12 @@ export function Composer({ draft, cwd, config, session, focused, onConfigure, on
 
   const harness = useHarness(config?.harness);
   // Only the composer in use asks, so that bringing back four panes does not start four harnesses.
-  const options = useHarnessOptions(config?.harness ?? "", cwd, focused && cwd !== null && harness?.installed === true);
+  const wantsOptions = focused && harness?.installed === true && (cwd !== null || prompt.text.startsWith("/"));
+  const options = useHarnessOptions(config?.harness ?? "", cwd, wantsOptions);
   const capabilities = options.data?.capabilities ?? harness?.capabilities;
   const attachments = useAttachments(draft, capabilities?.images ?? false);
   const setText = (text: string) => editDraft(draft, () => ({ text }));
-  const slash = useCommands(options.isEnabled || options.data ? prompt.text : "", options, setText);
+  const slash = useCommands(wantsOptions ? prompt.text : "", options, setText);
 
   const running = session?.last_status === "running";
   const empty = prompt.text.trim() === "" && prompt.images.length === 0;

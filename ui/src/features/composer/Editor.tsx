@@ -1,5 +1,6 @@
 import { type ComponentProps, useEffect, useRef } from "react";
 import { VERBATIM } from "@/components/Field";
+import { useFreshStarts } from "@/features/panes/store";
 
 interface EditorProps extends Omit<ComponentProps<"textarea">, "onChange"> {
   value: string;
@@ -13,6 +14,8 @@ const TEXT = "col-start-1 row-start-1 min-w-0 whitespace-pre-wrap px-3 pt-3 pb-1
 /** The text of a draft. It grows with a hidden copy of itself, so no keystroke measures the page. */
 export function Editor({ value, focused, onChange, ...props }: EditorProps) {
   const field = useRef<HTMLTextAreaElement>(null);
+  const freshStarts = useFreshStarts();
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a fresh start is a reason to take the focus again
   useEffect(() => {
     const element = field.current;
     // A click inside the pane has already put the focus where the user wants it.
@@ -20,7 +23,7 @@ export function Editor({ value, focused, onChange, ...props }: EditorProps) {
     if (!focused || !element || pane?.contains(document.activeElement) || pane?.matches(":active")) return;
     element.focus({ preventScroll: true });
     element.setSelectionRange(element.value.length, element.value.length);
-  }, [focused]);
+  }, [focused, freshStarts]);
 
   return (
     <div className="grid">

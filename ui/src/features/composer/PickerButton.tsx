@@ -9,9 +9,11 @@ interface PickerButtonProps extends ComponentProps<"button"> {
   value: string;
   /** With an icon, the value gives way in a narrow pane. */
   icon?: ReactNode;
+  /** Its value gives way last. */
+  important?: boolean;
 }
 
-export function PickerButton({ label, value, icon, className, ...props }: PickerButtonProps) {
+export function PickerButton({ label, value, icon, important, className, ...props }: PickerButtonProps) {
   return (
     <Button
       variant="ghost"
@@ -21,7 +23,7 @@ export function PickerButton({ label, value, icon, className, ...props }: Picker
       {...props}
     >
       {icon}
-      <span className={clsx("truncate", icon && "@max-xl:hidden")}>{value}</span>
+      <span className={clsx("truncate", icon && (important ? "@max-sm:hidden" : "@max-xl:hidden"))}>{value}</span>
       <ChevronDown className="@max-2xl:hidden size-3 text-faint" />
     </Button>
   );

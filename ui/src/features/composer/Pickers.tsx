@@ -39,7 +39,7 @@ export function HarnessPicker({ config, onChange }: PickerProps) {
     <Menu
       side="top"
       align="end"
-      trigger={<PickerButton label={t.harness} value={name} icon={<Monogram name={name} />} />}
+      trigger={<PickerButton important label={t.harness} value={name} icon={<Monogram name={name} />} />}
     >
       <MenuChoices label={t.harness} value={config.harness} choices={choices} onChange={pick} />
       <MenuSeparator />

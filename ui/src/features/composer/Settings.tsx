@@ -25,7 +25,7 @@ export const Settings = memo(({ config, cwd, capabilities, harnessFixed, onChang
       <AccessPicker {...picker} levels={capabilities?.access ?? [config.access]} />
       {(capabilities?.plan_mode || config.plan) && <PlanToggle {...picker} />}
       {harness?.verified === false && <Unverified />}
-      <div className="ml-auto flex min-w-0 flex-[1_1_64px] items-center justify-end">
+      <div className="ml-auto flex min-w-0 flex-[1_1_96px] items-center justify-end">
         {!harnessFixed && <HarnessPicker {...picker} />}
         <ModelPicker {...picker} cwd={cwd} />
         {(efforts.length > 0 || config.effort) && <EffortPicker {...picker} efforts={efforts} />}

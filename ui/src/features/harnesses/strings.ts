@@ -3,7 +3,7 @@ import { defineStrings } from "@/i18n";
 export const strings = defineStrings({
   en: {
     harnesses: "Harnesses",
-    explanation: "The coding agents that Reins can drive. Each keeps its own models, tools and login.",
+    explanation: "The agents that Reins drives, each with its own models, tools and login.",
     looking: "Looking for harnesses…",
     lookAgain: "Look again",
     found: "Found",

@@ -46,7 +46,7 @@ export function Panes({ children }: { children(pane: PaneId): ReactNode }) {
           >
             <div
               className={clsx(
-                "@container relative flex h-full flex-col overflow-hidden rounded-xl border bg-panel",
+                "relative flex h-full flex-col overflow-hidden rounded-xl border bg-panel [container-type:size]",
                 panes.length > 1 && pane === focused && "border-ink/35",
               )}
             >

@@ -76,5 +76,10 @@ export function openSession(session: SessionId, cwd: string) {
   else fillPane(state.focused, { session, cwd });
 }
 
-export const startNewSession = (choices: Partial<Omit<PaneContent, "session">> = {}) =>
+/** Counts the times that the user asked for a new session. Each one puts the caret in the focused pane's composer. */
+export const useFreshStarts = create<number>(() => 0);
+
+export function startNewSession(choices: Partial<Omit<PaneContent, "session">> = {}) {
   fillPane(usePanes.getState().focused, { ...choices, session: null });
+  useFreshStarts.setState((count) => count + 1, true);
+}

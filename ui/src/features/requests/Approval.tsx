@@ -10,7 +10,7 @@ import { strings } from "./strings";
 
 type OnAnswer = (answer: Answer) => void;
 
-const SUBJECT = "mx-3 min-h-9 overflow-y-auto rounded-lg";
+const SUBJECT = "mx-3 overflow-y-auto rounded-lg short:max-h-24";
 
 function useReason(label: string, onAnswer: OnAnswer): { words: Words; refuse(): void } {
   const [value, onChange] = useState("");

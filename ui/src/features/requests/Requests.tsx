@@ -1,6 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
 import { ListTodo, type LucideIcon, MessageCircleQuestionMark } from "lucide-react";
-import { useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
 import { Badge, ErrorNote } from "@/components/Status";
 import { useHarnessName } from "@/features/harnesses/queries";
 import { useLog } from "@/features/session/live";
@@ -11,6 +10,7 @@ import { Approval, PlanApproval } from "./Approval";
 import { handleChoiceKey } from "./Choices";
 import { Questions } from "./Questions";
 import { strings } from "./strings";
+import { useBorrowedFocus } from "./useBorrowedFocus";
 
 /** The oldest request that waits, as a card. `focused` says that its pane is the one in use. */
 export function Requests({ focused }: { focused: boolean }) {
@@ -29,25 +29,6 @@ function heading(kind: RequestKind, who: string, t: typeof strings.en): [LucideI
   }
 }
 
-/** Takes the focus from an empty composer, never from words being typed, and gives it back at the end. */
-function useBorrowedFocus(paneFocused: boolean) {
-  const card = useRef<HTMLElement>(null);
-  const borrow = useEffectEvent(() => {
-    const active = document.activeElement;
-    const idle = active === document.body || active?.matches("[data-composer]:placeholder-shown");
-    if (paneFocused && idle) card.current?.focus();
-  });
-  useEffect(() => borrow(), []);
-  useLayoutEffect(() => {
-    const element = card.current;
-    return () => {
-      if (!element?.contains(document.activeElement)) return;
-      element.closest("[data-pane]")?.querySelector<HTMLElement>("[data-composer]")?.focus();
-    };
-  }, []);
-  return card;
-}
-
 function Card({ request, behind, focused }: { request: Request; behind: number; focused: boolean }) {
   const t = useStrings(strings);
   const session = useLog((log) => log.session);
@@ -63,7 +44,7 @@ function Card({ request, behind, focused }: { request: Request; behind: number; 
       aria-label={title}
       data-testid="request"
       tabIndex={-1}
-      className="flex min-h-0 flex-col gap-2 overflow-y-auto rounded-2xl border bg-card pt-3 pb-1.5 outline-none focus-within:border-line-strong"
+      className="flex min-h-0 flex-col gap-2 overflow-y-auto rounded-2xl border bg-card pt-3 pb-1.5 outline-none short:shrink-0 focus-within:border-line-strong"
       onKeyDown={handleChoiceKey}
     >
       <div className="flex gap-2 px-3.5">

@@ -71,11 +71,11 @@ function Start({ pane }: { pane: PaneId }) {
 
   const settingUp = projects?.length === 0 || installed?.length === 0 || harnesses.isError;
   return (
-    <div className="flex min-h-0 flex-1 flex-col overflow-y-auto [container-type:size]">
-      <div className="m-auto w-full max-w-180 px-3 pb-3 @md:px-6 tall:pb-16">
-        <div className="relative hidden h-40 items-end justify-center pb-6 tall:flex">
-          <Mark className="mask-b-from-20% mask-b-to-80% absolute top-0 size-40 text-line-strong" />
-          <h1 className="relative font-medium @md:text-display text-title tracking-tight">{t[partOfDay()]}</h1>
+    <div className="flex min-h-0 flex-1 flex-col overflow-y-auto">
+      <div className="m-auto w-full max-w-180 px-3 pb-[10cqh] @md:px-6 short:pb-3">
+        <div className="flex flex-col items-center gap-2 pb-6 short:hidden">
+          <Mark className="mask-b-from-30% mask-b-to-130% size-[clamp(56px,13cqh,112px)] text-line-strong" />
+          <h1 className="font-medium @md:text-display text-title tracking-tight">{t[partOfDay()]}</h1>
         </div>
         <div className="rounded-2xl bg-surface">
           <div className="flex p-1.5">

@@ -73,7 +73,6 @@ export function useLiveSession(id: SessionId): LiveSession {
   return live;
 }
 
-/** Provided only once the session's log has loaded. */
 export const LiveContext = createContext<LiveSession | null>(null);
 
 export function useLive(): LiveSession {

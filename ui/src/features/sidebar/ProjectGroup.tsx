@@ -89,7 +89,7 @@ const SessionRow = memo(({ session, now }: { session: Session; now: number }) =>
         aria-current={current}
         title={`${title}\n${harness}`}
         className={clsx(
-          "flex h-8 w-full items-center gap-2 rounded-lg pr-2 pl-7.5 text-left",
+          "flex h-8 w-full items-center gap-2 rounded-lg pr-2 pl-4 text-left",
           current ? "bg-selected" : "text-soft hover:bg-hover",
         )}
         onClick={() => openSession(session.id, session.cwd)}

@@ -63,7 +63,7 @@ export function Timeline() {
   );
 
   return (
-    <div className="relative min-h-0 flex-1">
+    <div className="relative min-h-0 flex-1 overflow-hidden">
       <div
         ref={scroller}
         role="log"
@@ -92,6 +92,8 @@ export function Timeline() {
           </div>
         </div>
       </div>
+      <div className="pointer-events-none absolute inset-x-3 top-0 h-3 bg-linear-to-b from-panel" />
+      <div className="pointer-events-none absolute inset-x-3 bottom-0 h-4 bg-linear-to-t from-panel" />
       {rows.length === 0 && <p className="absolute inset-0 grid place-items-center text-faint">{t.empty}</p>}
       <div className="-translate-x-1/2 absolute top-1 left-1/2">
         {isPending && <Loading label={t.loadingOlder} className="floating px-3 py-1" />}
