@@ -5,6 +5,7 @@ use std::sync::Arc;
 use reins_protocol::{Capabilities, HarnessId, Settings};
 
 use crate::Driver;
+use crate::drivers::{acp, claude, codex};
 
 #[derive(Clone)]
 pub struct Harness {
@@ -32,7 +33,7 @@ pub fn all(settings: &Settings) -> Vec<Harness> {
     for (id, wanted) in &settings.harness {
         match (rows.iter_mut().find(|row| row.id == *id), wanted.command.as_deref()) {
             (Some(row), _) => row.program = wanted.path.clone().unwrap_or_else(|| row.program.clone()),
-            (None, Some([_program, _args @ ..])) => {} // ACP: rows.push(acp::added(id, program, args))
+            (None, Some([program, args @ ..])) => rows.push(acp::added(id, program, args)),
             (None, _) => {}
         }
     }
@@ -41,8 +42,8 @@ pub fn all(settings: &Settings) -> Vec<Harness> {
 
 fn built_in() -> Vec<Harness> {
     vec![
-        // codex::harness(),
-        // claude::harness(),
-        // acp::cline(),
+        codex::harness(),
+        claude::harness(),
+        acp::cline(),
     ]
 }

@@ -43,6 +43,10 @@ impl Profile for Cline {
         launch.env = launch.env.clone().with("CLINE_SESSION_BACKEND_MODE", "local");
     }
 
+    fn survives_cancel(&self) -> bool {
+        true
+    }
+
     /// No call has `content` or `locations`: all is in `rawInput`.
     fn describe(&self, tool: &Tool) -> Option<ToolCall> {
         let (name, input) = (name_of(tool), &tool.input);
@@ -63,9 +67,13 @@ impl Profile for Cline {
             }
             _ => None,
         };
-        Some(known.unwrap_or_else(|| {
-            let action = if name == "run_commands" { ToolAction::Command } else { ToolAction::Other };
-            ToolCall { input: Some(input.to_string()), ..call(action, String::new()) }
+        Some(known.unwrap_or_else(|| match name {
+            // An MCP tool, which "for this session" covers whatever its arguments.
+            _ if name.contains("__") => {
+                ToolCall { input: Some(input.to_string()), ..call(ToolAction::Other, String::new()) }
+            }
+            "run_commands" => call(ToolAction::Command, input.to_string()),
+            _ => call(ToolAction::Other, input.to_string()),
         }))
     }
 

@@ -8,6 +8,8 @@ mod patch;
 mod permissions;
 mod profile;
 mod settings;
+#[cfg(test)]
+mod tests;
 mod tool;
 mod turn;
 mod updates;

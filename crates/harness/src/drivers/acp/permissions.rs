@@ -39,7 +39,7 @@ impl Pending {
 impl Acp {
     pub(super) fn permission(&mut self, id: Value, request: wire::Permission, out: &mut Outbox) {
         let pending = Pending { id, tool_id: request.tool_call.tool_call_id.clone(), options: request.options };
-        if self.thread.is_none() || self.turn.as_ref().is_some_and(|turn| turn.cancelled) {
+        if self.thread.is_none() || self.turn.as_ref().is_some_and(|turn| turn.interrupted) {
             return out.send(pending.reply(None));
         }
         self.tool_update(request.tool_call, out);
@@ -89,6 +89,10 @@ impl Acp {
                     turn.follow_with(&format!("I refused the tool call \"{}\": {why}", shown.tool.title));
                 }
                 self.refuse(&pending, out);
+                // Otherwise the model carries on its own way, and hears the reason only when it has finished.
+                if self.profile.survives_cancel() && self.requests.is_empty() {
+                    self.interrupt(out);
+                }
             }
             Answer::Refuse { .. } | Answer::Reply { .. } => self.refuse(&pending, out),
         }

@@ -14,6 +14,11 @@ pub trait Profile: Sync {
     /// Adds arguments and variables.
     fn prepare(&self, _launch: &mut Launch) {}
 
+    /// A cancel in the middle of a tool call leaves the conversation whole, so it may be used to get a word in.
+    fn survives_cancel(&self) -> bool {
+        false
+    }
+
     /// Reads a call that the standard fields describe badly.
     fn describe(&self, _tool: &Tool) -> Option<ToolCall> {
         None

@@ -23,6 +23,8 @@ const MAY_WRITE: &str = "This session may now edit files and run commands.";
 #[derive(Default)]
 pub struct Turn {
     pub cancelled: bool,
+    /// The running prompt was cancelled, by the user or to make way for the next.
+    pub interrupted: bool,
     /// Content for the next prompt.
     unsent: Vec<Value>,
     /// The model knows why the level refuses calls. Telling it each time could go on for ever.
@@ -72,6 +74,7 @@ impl Acp {
         if turn.cancelled {
             return self.end(TurnEnd::Cancelled, out);
         }
+        turn.interrupted = false;
         let (call, method, mut params) = match self.settings.next_change(&self.config) {
             Some((setting, value, method, params)) => (Call::Set(setting, value), method, params),
             None => (Call::Prompt, "session/prompt", json!({"prompt": take(&mut turn.unsent)})),
@@ -154,6 +157,13 @@ impl Acp {
     pub(super) fn cancel(&mut self, out: &mut Outbox) {
         if let Some(turn) = &mut self.turn {
             turn.cancelled = true;
+        }
+        self.interrupt(out);
+    }
+
+    pub(super) fn interrupt(&mut self, out: &mut Outbox) {
+        if let Some(turn) = &mut self.turn {
+            turn.interrupted = true;
         }
         out.send(notification("session/cancel", json!({"sessionId": self.thread})));
         self.drop_requests(out);

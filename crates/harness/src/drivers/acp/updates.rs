@@ -62,7 +62,7 @@ impl Timeline {
     pub fn refuse_tool(&mut self, id: &str, out: &mut Outbox) {
         if let Some(shown) = self.tools.get_mut(id) {
             shown.tool.end = Some(ItemStatus::Refused);
-            shown.report(out);
+            shown.report(ItemStatus::Refused, out);
         }
     }
 
@@ -91,8 +91,8 @@ impl Shown {
         Self { key, tool: Tool::default(), call: ToolCall::default(), status: None, output: (0, blake3::hash(b"")) }
     }
 
-    fn report(&mut self, out: &mut Outbox) {
-        let (kind, status) = (ItemKind::Tool { call: self.call.clone() }, self.tool.end.unwrap_or(ItemStatus::Running));
+    fn report(&mut self, status: ItemStatus, out: &mut Outbox) {
+        let kind = ItemKind::Tool { call: self.call.clone() };
         self.status = Some(status);
         out.report(Report::Item { key: self.key.clone(), parent: None, kind, status });
     }
@@ -166,19 +166,23 @@ impl Acp {
         });
         let outcome = update.raw_output.as_ref().and_then(|raw| self.profile.outcome(raw));
         let text = shown.tool.merge(update, outcome);
-        if shown.tool.end == Some(ItemStatus::Failed) && self.turn.as_ref().is_some_and(|turn| turn.cancelled) {
+        if shown.tool.end == Some(ItemStatus::Failed) && self.turn.as_ref().is_some_and(|turn| turn.interrupted) {
             shown.tool.end = Some(ItemStatus::Stopped);
         }
         let call = self.profile.describe(&shown.tool).unwrap_or_else(|| shown.tool.standard_call());
         let call = ToolCall { exit_code: shown.tool.exit_code, ..call };
-        let has_changed = call != shown.call || shown.status != Some(shown.tool.end.unwrap_or(ItemStatus::Running));
-        shown.call = call;
-        if has_changed {
-            shown.report(out);
+        let has_changed = replace(&mut shown.call, call) != shown.call;
+        // The item must exist before its output, and have its output before it ends.
+        if shown.status.is_none() || has_changed {
+            shown.report(shown.status.unwrap_or(ItemStatus::Running), out);
         }
         // A refused call has no output, only the agent's advice to its model.
         if let Some(text) = text.filter(|_| shown.tool.end != Some(ItemStatus::Refused)) {
             shown.set_output(text, out);
+        }
+        if let Some(end) = shown.tool.end.filter(|end| shown.status != Some(*end)) {
+            shown.report(end, out);
+            self.timeline.break_text(out);
         }
         self.timeline.tools.insert(id, shown);
     }

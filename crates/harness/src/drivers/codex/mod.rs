@@ -8,6 +8,8 @@ mod items;
 mod options;
 mod requests;
 mod subagents;
+#[cfg(test)]
+mod tests;
 mod tools;
 mod turn;
 mod wire;
@@ -123,6 +125,8 @@ impl Codex {
                 // Otherwise Codex writes this into the user's config.toml. The kernel has already asked for trust.
                 "projects": {cwd.as_ref(): {"trust_level": "trusted"}},
                 "features.default_mode_request_user_input": true,
+                // What the model types into a terminal that was approved once runs unasked.
+                "features.unified_exec_tty": false,
                 "suppress_unstable_features_warning": true,
                 "tools.update_plan.enabled": true,
             },
@@ -205,9 +209,8 @@ impl Translator for Codex {
             Some(Incoming::Reply(call, result)) => self.replied(call, result, out),
             Some(Incoming::Notification { method, params }) => _ = self.notified(&method, params, out),
             Some(Incoming::Request { id, method, params }) => {
-                if self.requested(&id, &method, params, out).is_none() {
-                    out.send(jsonrpc::unsupported(&id, &method));
-                }
+                self.requested(&id, &method, params, out)
+                    .unwrap_or_else(|| out.send(jsonrpc::unsupported(&id, &method)));
             }
             None => {}
         }

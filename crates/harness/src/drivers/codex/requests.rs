@@ -81,6 +81,8 @@ impl Codex {
         let open_call = open_call.map(|(_, call)| call.clone());
         match method {
             "item/commandExecution/requestApproval" => {
+                // Refusing input to a command does not end the command.
+                approval.item.take_if(|_| request.kind.as_deref() == Some("writeStdin"));
                 let (call, is_harmless) = self.command_to_approve(&request, open_call);
                 self.judge(approval, call, is_harmless, request.reason, out);
             }
