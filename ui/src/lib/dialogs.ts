@@ -11,7 +11,8 @@ export function showDialog<T = void>(render: (close: (result: T) => void) => Rea
   return new Promise((resolve) => {
     const element = render((result) => {
       useDialogs.setState(({ waiting }) => ({ waiting: waiting.filter((dialog) => dialog.id !== id) }));
-      resolve(result);
+      // Once the dialog has gone and given the focus back, so that what follows may move it.
+      setTimeout(resolve, 0, result);
     });
     useDialogs.setState(({ waiting }) => ({ waiting: [...waiting, { id, element }] }));
   });

@@ -30,7 +30,7 @@ export const strings = defineStrings({
     access: "Access",
     levels: {
       "read-only": { name: "Read only", help: "Nothing is written." },
-      ask: { name: "Ask", help: "Edits, and commands that are not read-only, ask first." },
+      ask: { name: "Ask", help: "Asks before anything that may write." },
       edits: { name: "Allow edits", help: "Edits in the project pass. Commands ask first." },
       full: { name: "Full access", help: "Nothing asks." },
     } satisfies Record<Access, { name: string; help: string }>,

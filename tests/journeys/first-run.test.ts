@@ -1,0 +1,63 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { test } from "./support/journey";
+import { button, countOf, textOf } from "./support/workbench";
+
+test("the first screen says what is installed, and an added agent can be used at once", async ({ begin }) => {
+  const { lab, ui } = await begin();
+  const { page } = ui;
+  const codex = page.getByRole("list", { name: "Harnesses" }).getByRole("listitem").filter({ hasText: "Codex" });
+  await textOf(codex).toMatch(/Not installed.*@openai\/codex/);
+
+  await button(page, "Harnesses").click();
+  await page.getByRole("textbox", { name: "Name" }).fill("echo");
+  await page.getByRole("textbox", { name: "Command and arguments" }).fill(lab.facts.badHarness.join(" "));
+  await button(page, "Add").click();
+  await textOf(ui.dialog.getByRole("listitem").first()).toMatch(/echo.*Unverified.*Found/);
+  await page.keyboard.press("Escape");
+
+  await button(page, "Choose a project").click();
+  const path = page.getByRole("textbox", { name: "Folder path" });
+  await path.fill(join(lab.facts.root, "nowhere"));
+  await path.press("Enter");
+  await countOf(ui.dialog.getByRole("alert")).toBe(1);
+  await path.fill(join(lab.facts.root, "my"));
+  await button(ui.dialog, "my 项目").click();
+  await button(ui.dialog, "Open").click();
+
+  await ui.pane().send("hello");
+  await textOf(ui.pane().messages).toBe("heard: hello");
+  await textOf(page.getByRole("region", { name: "my 项目" }).getByTestId("session-row")).toContain("hello");
+});
+
+test("a project that names commands is trusted first, and declining keeps the draft", async ({ begin }) => {
+  const { lab, ui } = await begin("bad");
+  const servers = { mcpServers: { notes: { command: "notes-server", args: ["--quiet"] } } };
+  writeFileSync(join(lab.facts.project, ".mcp.json"), JSON.stringify(servers));
+  await ui.openProject(lab.facts.project);
+  const pane = ui.pane();
+
+  await pane.prompt.fill("my words");
+  await button(pane.root, "Send").click();
+  await textOf(ui.dialog).toMatch(/\.mcp\.json.*notes-server/);
+  await button(ui.dialog, "Cancel").click();
+  expect(await pane.prompt.inputValue()).toBe("my words");
+
+  await button(pane.root, "Send").click();
+  await button(ui.dialog, "Trust and send").click();
+  await textOf(pane.messages).toBe("heard: my words");
+  expect(JSON.parse(await lab.reins("session", "list", "--json"))).toHaveLength(1);
+});
+
+test("theme and language are kept", async ({ begin }) => {
+  const { page } = (await begin()).ui;
+  for (const choice of ["Dark", "简体中文"]) {
+    await button(page, "Appearance").click();
+    await page.getByRole("menuitemradio", { name: choice }).click();
+    await page.getByRole("menu").waitFor({ state: "detached" });
+  }
+  await page.reload();
+  await button(page, "新建会话").waitFor();
+  expect(await page.locator("html").getAttribute("data-theme")).toBe("dark");
+});
