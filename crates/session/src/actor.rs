@@ -95,10 +95,8 @@ impl Actor {
                     Ok(reports) => self.take_reports(reports).await,
                     Err(error) => self.thread_ended(error).await,
                 },
-                () = until(self.journal.due()) => {
-                    self.items.show_tails(&mut self.journal);
-                    saved = self.journal.save().await;
-                }
+                () = until(self.journal.due()) => saved = self.journal.save().await,
+                () = until(self.items.tails_due()) => self.items.show_tails(&mut self.journal),
                 () = until(stop_by) => self.force_stop(),
                 () = until(idle_by) => match self.thread {
                     Some(_) => self.end_thread(Thread::close),

@@ -1,9 +1,11 @@
 //! Numbers a thread's items, keeps their text within bounds, and closes the ones that the harness leaves open.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::time::Duration;
 
 use reins_harness::Key;
 use reins_protocol::{Event, Item, ItemId, ItemKind, ItemStatus, ToolCall, TurnNumber, now, text_units};
+use tokio::time::Instant;
 
 use crate::journal::Journal;
 
@@ -13,6 +15,7 @@ const INLINE_BYTES: usize = 64 * 1024;
 const PREVIEW_BYTES: usize = 8 * 1024;
 /// Past this, the older half of a tool's output is dropped.
 const MAX_OUTPUT_BYTES: usize = 64 << 20;
+const TAIL_DELAY: Duration = Duration::from_secs(1);
 /// For how many turns an ended item can still be corrected.
 const LATE_TURNS: TurnNumber = 2;
 
@@ -22,6 +25,7 @@ pub struct Items {
     tracked: BTreeMap<ItemId, Tracked>,
     /// Items whose text the log may be behind on, or that have ended and still hold theirs.
     unsettled: BTreeSet<ItemId>,
+    tails_due: Option<Instant>,
 }
 
 struct Tracked {
@@ -54,7 +58,7 @@ impl Tracked {
 
 impl Items {
     pub fn new(last: ItemId) -> Self {
-        Self { last, ids: HashMap::new(), tracked: BTreeMap::new(), unsettled: BTreeSet::new() }
+        Self { last, ids: HashMap::new(), tracked: BTreeMap::new(), unsettled: BTreeSet::new(), tails_due: None }
     }
 
     /// The events of a finished item that Reins itself adds, such as a prompt or a notice.
@@ -103,7 +107,6 @@ impl Items {
                 text.drain(..text.floor_char_boundary(text.len() - MAX_OUTPUT_BYTES / 2));
             }
             self.unsettled.insert(tracked.item.id);
-            journal.save_soon();
         }
     }
 
@@ -121,7 +124,6 @@ impl Items {
             tracked.log_text(whole, journal);
         }
         self.unsettled.insert(tracked.item.id);
-        journal.save_soon();
     }
 
     pub fn retract(&mut self, key: &str, journal: &mut Journal) {
@@ -146,11 +148,19 @@ impl Items {
             }
             false
         });
+        if !self.unsettled.is_empty() {
+            self.tails_due.get_or_insert_with(|| Instant::now() + TAIL_DELAY);
+        }
+    }
+
+    /// When [`Self::show_tails`] should be called.
+    pub fn tails_due(&self) -> Option<Instant> {
+        self.tails_due
     }
 
     /// Shows the latest lines of each running tool whose output has outgrown the log.
     pub fn show_tails(&mut self, journal: &mut Journal) {
-        self.settle_ended(journal);
+        self.tails_due = None;
         for id in std::mem::take(&mut self.unsettled) {
             if let Some(tracked) = self.tracked.get_mut(&id) {
                 tracked.log_text(tail(tracked.text.as_deref().unwrap_or_default()), journal);

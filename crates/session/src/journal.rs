@@ -74,7 +74,7 @@ impl Journal {
         match &event {
             Event::Text { item, .. } => {
                 self.open_text.insert(*item, self.unsaved.len());
-                self.save_soon();
+                self.due.get_or_insert_with(|| Instant::now() + TEXT_DELAY);
             }
             _ => self.urgent = true,
         }
@@ -94,10 +94,6 @@ impl Journal {
     pub fn add_blob(&mut self, bytes: &[u8]) -> Blob {
         self.unsaved_blobs.push(bytes.into());
         blob_of(bytes)
-    }
-
-    pub fn save_soon(&mut self) {
-        self.due.get_or_insert_with(|| Instant::now() + TEXT_DELAY);
     }
 
     /// When [`Self::save`] should be called, if anything waits.

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use reins_kernel::Kernel;
 use reins_protocol::*;
-use serde_json::json;
+use serde::Serialize;
 use tokio::time::{Instant, sleep_until};
 
 use self::answers::Answerer;
@@ -23,6 +23,14 @@ const CANCELLED: u8 = 130;
 /// A harness whose background subagent has finished begins a turn of its own, to report on it.
 const FOLLOW_UP_WAIT: Duration = Duration::from_secs(2);
 
+/// The first and last lines of `--json`.
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Bookend<'a> {
+    Session { session: &'a SessionId },
+    Result { session: &'a SessionId, status: TurnStatus, text: String, failure: Option<Failure> },
+}
+
 pub async fn run(kernel: &Kernel, args: RunArgs, output: &Output) -> Result<ExitCode> {
     let (session, prompt) = setup::prepare(kernel, &args).await?;
     let mut interrupts = interrupts().map_err(ReinsError::internal)?;
@@ -30,7 +38,7 @@ pub async fn run(kernel: &Kernel, args: RunArgs, output: &Output) -> Result<Exit
     let turn = kernel.session_send(session.clone(), prompt).await?;
     let mut feed = kernel.session_watch(session.clone(), head).await?;
     if output.json {
-        output.json_line(&json!({ "type": "session", "session": session }));
+        output.json_line(&Bookend::Session { session: &session });
     }
 
     let mut progress = Progress::new(output);
@@ -65,9 +73,7 @@ pub async fn run(kernel: &Kernel, args: RunArgs, output: &Output) -> Result<Exit
     }
     let text = kernel.session_turns(session.clone(), turn, turn).await?.pop().map(|turn| turn.text).unwrap_or_default();
     if output.json {
-        output.json_line(
-            &json!({ "type": "result", "session": session, "status": status, "text": text, "failure": failure }),
-        );
+        output.json_line(&Bookend::Result { session: &session, status, text, failure });
     } else {
         progress.finish(&text);
         explain(kernel, &session, status, failure, output).await;

@@ -1,0 +1,7 @@
+//! The actor against a harness that each test plays by hand, with the real store.
+
+mod endings;
+mod items;
+mod requests;
+mod rig;
+mod threads;
