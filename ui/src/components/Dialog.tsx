@@ -20,15 +20,20 @@ export function Dialog({ title, description, footer, onClose, children }: Dialog
     <Base.Root open onOpenChange={(open) => open || onClose()}>
       <Base.Portal>
         <Base.Backdrop className="fixed inset-0 z-30 bg-scrim" />
-        <Base.Popup className="-translate-1/2 fixed top-1/2 left-1/2 z-30 flex max-h-[calc(100%-48px)] w-140 max-w-[calc(100%-32px)] flex-col rounded-2xl border bg-panel py-5 shadow-float outline-none">
-          <div className="pr-12 pl-5">
-            <Base.Title className="font-medium text-heading wrap-anywhere">{title}</Base.Title>
-            {description && <Base.Description className="mt-1 text-caption text-soft">{description}</Base.Description>}
-          </div>
-          <div className="mt-4 flex min-h-0 flex-col gap-3 overflow-y-auto px-5 py-px">{children}</div>
-          {footer && <div className="mt-4 flex justify-end gap-2 px-5">{footer}</div>}
-          <IconButton icon={X} label={t.close} onClick={onClose} className="absolute top-4 right-4" />
-        </Base.Popup>
+        {/* Centred by layout: a translation can land on half a pixel, which blurs the text in WebKit. */}
+        <Base.Viewport className="fixed inset-0 z-30 flex items-center justify-center p-6">
+          <Base.Popup className="relative flex max-h-full w-140 min-w-0 flex-col rounded-2xl border bg-panel py-5 shadow-float outline-none">
+            <div className="pr-12 pl-5">
+              <Base.Title className="font-medium text-heading wrap-anywhere">{title}</Base.Title>
+              {description && (
+                <Base.Description className="mt-1 text-caption text-soft">{description}</Base.Description>
+              )}
+            </div>
+            <div className="mt-4 flex min-h-0 flex-col gap-3 overflow-y-auto px-5 py-px">{children}</div>
+            {footer && <div className="mt-4 flex justify-end gap-2 px-5">{footer}</div>}
+            <IconButton icon={X} label={t.close} onClick={onClose} className="absolute top-4 right-4" />
+          </Base.Popup>
+        </Base.Viewport>
       </Base.Portal>
     </Base.Root>
   );

@@ -4,7 +4,8 @@ import { lex, streamingLexer } from "./blocks";
 import { Markdown } from "./Markdown";
 
 const html = (text: string) => renderToStaticMarkup(<Markdown text={text} />);
-const tags = (text: string) => [...html(text).matchAll(/<([a-z\d]+)/g)].map(([, tag]) => tag).slice(1);
+/** The elements inside the two wrappers. */
+const tags = (text: string) => [...html(text).matchAll(/<([a-z\d]+)/g)].map(([, tag]) => tag).slice(2);
 
 describe("untrusted text", () => {
   test.each([

@@ -20,8 +20,20 @@ export function Markdown({ text, streaming, className }: MarkdownProps) {
   const [lexStream] = useState(streamingLexer);
   // The finished text is read whole once, as a link may be defined long after its use.
   const blocks = useMemo(() => (streaming ? lexStream(text) : lex(text)), [text, streaming, lexStream]);
-  return <div className={clsx("prose", className)}>{drawAll(blocks)}</div>;
+  const runs = Array.from({ length: Math.ceil(blocks.length / RUN) }, (_, index) => (
+    <Run key={index} blocks={blocks.slice(index * RUN, (index + 1) * RUN)} />
+  ));
+  return <div className={clsx("prose", className)}>{runs}</div>;
 }
+
+/** Blocks are drawn in runs of this many, so that a delta costs as little in a long reply as in a short one. */
+const RUN = 64;
+
+const Run = memo(
+  ({ blocks }: { blocks: Token[] }) => <div data-run>{drawAll(blocks)}</div>,
+  // Only the end of a text changes, so an equal last block means an equal run.
+  (before, after) => before.blocks.at(-1) === after.blocks.at(-1),
+);
 
 const drawAll = (tokens: Token[]) => tokens.map((token, index) => <Node key={index} token={token} />);
 

@@ -9,7 +9,7 @@ export function ConnectionBanner() {
   return (
     <div
       role="alert"
-      className="-translate-x-1/2 fixed top-3 left-1/2 z-50 flex h-8 items-center gap-2 rounded-full border bg-card px-3 text-caption text-warning shadow-float"
+      className="fixed inset-x-0 top-3 mx-auto w-fit z-50 flex h-8 items-center gap-2 rounded-full border bg-card px-3 text-caption text-warning shadow-float"
     >
       <Spinner />
       {t.lost}

@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { Columns2, Rows2, X } from "lucide-react";
+import { Columns2, Rows2, SquareX } from "lucide-react";
 import type { ReactNode } from "react";
 import { IconButton } from "@/components/Button";
 import { WindowButtons } from "@/components/WindowButtons";
@@ -41,7 +41,7 @@ export function PaneHeader({ pane, children }: { pane: PaneId; children: ReactNo
             <IconButton icon={Rows2} label={t.splitDown} onClick={() => splitPane(pane, "bottom")} />
           </div>
         )}
-        {several && <IconButton icon={X} label={t.close} onClick={() => closePane(pane)} />}
+        {several && <IconButton icon={SquareX} label={t.close} onClick={() => closePane(pane)} />}
         {topCorner(layout, "right") === pane && <WindowButtons />}
       </div>
     </header>

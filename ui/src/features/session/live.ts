@@ -1,6 +1,7 @@
 import { createContext, use, useEffect, useMemo } from "react";
 import { createStore, useStore } from "zustand";
 import { commands, type Prompt, type ReinsError, type SessionId, type Update, watch } from "@/kernel";
+import { beforeFrame } from "@/lib/frames";
 import { applyUpdates, fromPage, type SessionLog, withOlder } from "./log";
 
 const PAGE = 80;
@@ -14,7 +15,8 @@ interface LiveState {
 /** One session, kept up to date while it is in view. */
 export class LiveSession {
   readonly store = createStore<LiveState>(() => ({ log: null, error: null }));
-  private reading: { done: Promise<void>; meanwhile: Update[] } | null = null;
+  private arrived: Update[][] = [];
+  private reading: { done: Promise<void>; meanwhile: Update[][] } | null = null;
 
   constructor(private readonly id: SessionId) {}
 
@@ -22,13 +24,14 @@ export class LiveSession {
   follow(): () => void {
     return watch<Update[]>(
       async (channel) => {
+        this.applyArrived();
         const log = this.store.getState().log ?? fromPage(await commands.sessionPage(this.id, null, PAGE));
         this.store.setState({ log });
         return commands.sessionWatch(this.id, log.seq, channel);
       },
       (updates) => {
-        this.reading?.meanwhile.push(...updates);
-        this.change((log) => applyUpdates(log, updates));
+        this.arrived.push(updates);
+        beforeFrame(this.applyArrived);
       },
       (error) => this.store.setState({ error }),
     );
@@ -38,10 +41,10 @@ export class LiveSession {
   loadOlder(): Promise<void> {
     const before = this.store.getState().log?.olderBefore;
     if (!this.reading && before) {
-      const meanwhile: Update[] = [];
+      const meanwhile: Update[][] = [];
       const done = commands
         .sessionPage(this.id, before, PAGE)
-        .then((page) => this.change((log) => withOlder(log, page, meanwhile)))
+        .then((page) => this.change((log) => withOlder(log, page, meanwhile.flat())))
         .finally(() => {
           this.reading = null;
         });
@@ -61,6 +64,12 @@ export class LiveSession {
     }
     return null;
   }
+
+  private readonly applyArrived = () => {
+    const updates = this.arrived.splice(0).flat();
+    this.reading?.meanwhile.push(updates);
+    this.change((log) => applyUpdates(log, updates));
+  };
 
   private change(change: (log: SessionLog) => SessionLog) {
     this.store.setState(({ log }) => ({ log: log && change(log) }));

@@ -95,7 +95,7 @@ export function Timeline() {
       <div className="pointer-events-none absolute inset-x-3 top-0 h-3 bg-linear-to-b from-panel" />
       <div className="pointer-events-none absolute inset-x-3 bottom-0 h-4 bg-linear-to-t from-panel" />
       {rows.length === 0 && <p className="absolute inset-0 grid place-items-center text-faint">{t.empty}</p>}
-      <div className="-translate-x-1/2 absolute top-1 left-1/2">
+      <div className="absolute inset-x-0 top-1 mx-auto w-fit">
         {isPending && <Loading label={t.loadingOlder} className="floating px-3 py-1" />}
         {olderError && nearStart && <ErrorNote error={olderError} onRetry={loadOlder} className="floating p-3" />}
       </div>
@@ -104,7 +104,7 @@ export function Timeline() {
           icon={ArrowDown}
           variant="secondary"
           label={t.toEnd}
-          className="-translate-x-1/2 absolute bottom-3 left-1/2 border shadow-float"
+          className="absolute inset-x-0 bottom-3 mx-auto border shadow-float"
           onClick={follow}
         />
       )}
