@@ -57,5 +57,6 @@ fn finish_reason(reply: &Reply) -> &'static str {
 }
 
 fn usage() -> Value {
-    json!({ "prompt_tokens": INPUT_TOKENS, "completion_tokens": OUTPUT_TOKENS, "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS })
+    let total = INPUT_TOKENS + OUTPUT_TOKENS;
+    json!({ "prompt_tokens": INPUT_TOKENS, "completion_tokens": OUTPUT_TOKENS, "total_tokens": total })
 }

@@ -24,8 +24,8 @@ use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use tokio::sync::{oneshot, watch};
 
-use self::script::Reply;
 pub use self::script::script;
+use self::script::{Cue, Reply};
 use self::stream::Frames;
 
 /// What every reply claims to have used.
@@ -50,6 +50,7 @@ pub struct ModelRequest {
 #[derive(Default)]
 struct Shared {
     requests: Mutex<Vec<ModelRequest>>,
+    cues: Mutex<Vec<Cue>>,
     releases: watch::Sender<()>,
 }
 
@@ -78,6 +79,7 @@ impl Model {
         let router = Router::new()
             .route("/requests", routing::get(list_requests))
             .route("/release", routing::post(release))
+            .route("/cues", routing::post(add_cue))
             .fallback(answer)
             .layer(DefaultBodyLimit::disable())
             .with_state(shared.clone());
@@ -121,6 +123,10 @@ impl Shared {
     fn requests(&self) -> MutexGuard<'_, Vec<ModelRequest>> {
         self.requests.lock().unwrap_or_else(PoisonError::into_inner)
     }
+
+    fn cues(&self) -> MutexGuard<'_, Vec<Cue>> {
+        self.cues.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 async fn list_requests(State(shared): State<Arc<Shared>>) -> Response {
@@ -129,6 +135,10 @@ async fn list_requests(State(shared): State<Arc<Shared>>) -> Response {
 
 async fn release(State(shared): State<Arc<Shared>>) {
     shared.releases.send_replace(());
+}
+
+async fn add_cue(State(shared): State<Arc<Shared>>, Json(cue): Json<Cue>) {
+    shared.cues().push(cue);
 }
 
 /// Paths are matched by their end, as harnesses differ in what they put before it.
@@ -151,7 +161,7 @@ async fn answer(State(shared): State<Arc<Shared>>, method: Method, uri: Uri, bod
         return failure(400, "the body is not JSON");
     };
 
-    let reply = script::reply_to(&body);
+    let reply = script::reply_to(&body, &shared.cues());
     let streaming = body["stream"] == true;
     // Before the request shows, so that a test which sees it cannot release too early.
     let released = shared.releases.subscribe();

@@ -34,21 +34,17 @@ fn whole(reply: &Reply) -> Value {
 }
 
 fn call_item(call: &Call) -> Value {
+    let Call { name, arguments, .. } = call;
     let mut item = match call.kind {
-        CallKind::Function => {
-            json!({ "type": "function_call", "id": new_id("fc"), "name": call.name, "arguments": call.arguments.to_string() })
-        }
-        CallKind::FreeForm => {
-            json!({ "type": "custom_tool_call", "id": new_id("ctc"), "name": call.name, "input": call.arguments["input"] })
-        }
-        CallKind::ToolSearch => {
-            json!({ "type": "tool_search_call", "id": new_id("fc"), "execution": "client", "arguments": call.arguments })
-        }
+        CallKind::Function => json!({ "type": "function_call", "name": name, "arguments": arguments.to_string() }),
+        CallKind::FreeForm => json!({ "type": "custom_tool_call", "name": name, "input": arguments["input"] }),
+        CallKind::ToolSearch => json!({ "type": "tool_search_call", "execution": "client", "arguments": arguments }),
     };
     if let Some(namespace) = &call.namespace {
         item["namespace"] = json!(namespace);
     }
-    with(&item, json!({ "call_id": call.id, "status": "completed" }))
+    let id = new_id(if call.kind == CallKind::FreeForm { "ctc" } else { "fc" });
+    with(&item, json!({ "id": id, "call_id": call.id, "status": "completed" }))
 }
 
 fn frames(reply: &Reply) -> Frames {

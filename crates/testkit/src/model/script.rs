@@ -15,6 +15,14 @@ pub fn script(steps: Value) -> String {
     format!("{MARKER}{steps}")
 }
 
+/// A script that plain words stand for, where a reader will see the prompt.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Cue {
+    prompt: String,
+    steps: Vec<Value>,
+}
+
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Step {
@@ -23,6 +31,7 @@ pub struct Step {
     pub shell: Option<String>,
     pub write: Option<Write>,
     pub ask: Option<Ask>,
+    pub subagent: Option<String>,
     pub tool: Option<String>,
     pub args: Map<String, Value>,
     pub repeat: Option<usize>,
@@ -54,17 +63,28 @@ pub struct Reply {
     pub model: Value,
 }
 
+impl Step {
+    fn calls_a_tool(&self) -> bool {
+        let Self { shell, write, ask, subagent, tool, .. } = self;
+        shell.is_some() || write.is_some() || ask.is_some() || subagent.is_some() || tool.is_some()
+    }
+}
+
 impl Reply {
     pub fn whole_text(&self) -> String {
         self.step.text.repeat(self.step.repeat.unwrap_or(1))
     }
 }
 
-pub fn reply_to(request: &Value) -> serde_json::Result<Reply> {
+pub fn reply_to(request: &Value, cues: &[Cue]) -> serde_json::Result<Reply> {
     let reply = |step, call| Ok(Reply { step, call, model: request["model"].clone() });
     let say = |text: &str| reply(Step { text: text.to_owned(), ..Step::default() }, None);
     let conversation = request.get("messages").unwrap_or(&request["input"]);
-    let scripts: Vec<Vec<Value>> = user_texts(conversation).into_iter().flat_map(scripts_in).collect();
+    let mut scripts = Vec::new();
+    for text in user_texts(conversation) {
+        scripts.extend(scripts_in(text));
+        scripts.extend(cues.iter().filter(|cue| text.contains(&cue.prompt)).map(|cue| cue.steps.clone()));
+    }
     let Some(newest) = scripts.last() else { return say("ok") };
 
     // Earlier scripts count, so that the same script sent twice starts again.
@@ -73,7 +93,7 @@ pub fn reply_to(request: &Value) -> serde_json::Result<Reply> {
     let index = played.max().map_or(0, |last| last + 1);
     let Some(step) = newest.get(index) else { return say("done") };
     let step = Step::deserialize(step)?;
-    if step.shell.is_none() && step.write.is_none() && step.ask.is_none() && step.tool.is_none() {
+    if !step.calls_a_tool() {
         return reply(step, None);
     }
 
@@ -82,12 +102,17 @@ pub fn reply_to(request: &Value) -> serde_json::Result<Reply> {
         // A request on the side, such as one for a title.
         return say("Scripted title");
     }
-    match tools::call(&step, &offered, format!("{call_prefix}{index}")) {
-        Some(call) => reply(step, Some(call)),
-        None => {
-            say(&format!("NO SUCH TOOL among: {}", offered.iter().map(|tool| tool.name).collect::<Vec<_>>().join(", ")))
-        }
+    if let Some(call) = tools::call(&step, &offered, format!("{call_prefix}{index}")) {
+        return reply(step, Some(call));
     }
+    // This id is not a step's, so the same step is due again after the search.
+    let search_id = format!("{call_prefix}{index}search");
+    if !strings(conversation).any(|text| text == search_id)
+        && let Some(search) = tools::search(&step, &offered, search_id)
+    {
+        return reply(Step::default(), Some(search));
+    }
+    say(&format!("NO SUCH TOOL among: {}", offered.iter().map(|tool| tool.name).collect::<Vec<_>>().join(", ")))
 }
 
 /// What the user wrote, leaving out tool results, which may quote a script.

@@ -77,6 +77,8 @@ pub fn call(step: &Step, offered: &[Tool], id: String) -> Option<Call> {
         offered.iter().find_map(|tool| Some((tool, write_arguments(tool, write)?)))?
     } else if let Some(ask) = &step.ask {
         offered.iter().find_map(|tool| Some((tool, ask_arguments(tool, ask)?)))?
+    } else if let Some(task) = &step.subagent {
+        offered.iter().find_map(|tool| Some((tool, subagent_arguments(tool, task)?)))?
     } else {
         let ending = step.tool.as_deref()?;
         (offered.iter().filter(|tool| tool.name.ends_with(ending)).min_by_key(|tool| tool.name.len())?, json!({}))
@@ -84,6 +86,23 @@ pub fn call(step: &Step, offered: &[Tool], id: String) -> Option<Call> {
     arguments.as_object_mut()?.extend(step.args.clone());
     let namespace = tool.namespace.map(str::to_owned);
     Some(Call { id, name: tool.name.to_owned(), namespace, kind: tool.kind, arguments })
+}
+
+/// Codex offers its rarer tools only to a model that has searched for them.
+pub fn search(step: &Step, offered: &[Tool], id: String) -> Option<Call> {
+    let tool = offered.iter().find(|tool| tool.kind == CallKind::ToolSearch)?;
+    let query = match step {
+        Step { ask: Some(_), .. } => "request_user_input",
+        Step { subagent: Some(_), .. } => "spawn_agent",
+        _ => step.tool.as_deref()?,
+    };
+    Some(Call {
+        id,
+        name: tool.name.to_owned(),
+        namespace: None,
+        kind: tool.kind,
+        arguments: json!({ "query": query }),
+    })
 }
 
 fn shell_arguments(tool: &Tool, command: &str) -> Value {
@@ -136,4 +155,12 @@ fn ask_arguments(tool: &Tool, Ask { question, options }: &Ask) -> Option<Value> 
         _ => return None,
     }
     Some(json!({ "questions": [question] }))
+}
+
+fn subagent_arguments(tool: &Tool, task: &str) -> Option<Value> {
+    match tool.name {
+        "Agent" => Some(json!({ "description": "Scripted task", "subagent_type": "general-purpose", "prompt": task })),
+        "spawn_agent" if tool.schema["properties"]["message"].is_object() => Some(json!({ "message": task })),
+        _ => None,
+    }
 }

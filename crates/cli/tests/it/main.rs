@@ -1,0 +1,12 @@
+//! The real `reins`, kernel and harnesses, with only the model scripted. `docs/testing.md` is the manual.
+
+// The lab keeps harnesses from the user's own settings through HOME, which Windows does not heed.
+#![cfg(unix)]
+#![allow(clippy::unwrap_used, reason = "in a test's helper, a panic is the report")]
+
+mod bad_harness;
+mod contract;
+mod scenarios;
+mod serve;
+mod side_by_side;
+mod support;
