@@ -47,6 +47,8 @@ fn by_wording(message: &str) -> Option<FailureClass> {
                 "unauthorized",
                 "authentication",
                 "api key",
+                "bad key",
+                "invalid key",
                 "not logged in",
                 "log in",
                 "login",
