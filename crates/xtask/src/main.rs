@@ -1,5 +1,6 @@
-//! `cargo xtask`: the commands that build, open and check Reins on a fresh machine.
+//! `cargo xtask`: the commands that build, open, check and measure Reins on a fresh machine.
 
+mod bench;
 #[cfg(test)]
 mod layering;
 mod run;
@@ -17,7 +18,8 @@ use crate::workspace::Workspace;
 const USAGE: &str = "usage: cargo xtask <command>
 
   run [--release]   build the app and open it
-  test              run every check";
+  test              run every check
+  bench [NAME...]   measure a release build against its targets";
 
 fn main() -> ExitCode {
     let args: Vec<String> = std::env::args().skip(1).collect();
@@ -32,6 +34,7 @@ fn dispatch(args: &[&str]) -> Result<ExitCode> {
         ["run"] => run::run(&Workspace::find()?, false)?,
         ["run", "--release"] => run::run(&Workspace::find()?, true)?,
         ["test"] => return Ok(test::test()),
+        ["bench", names @ ..] => bench::bench(&Workspace::find()?, names)?,
         [] | ["help" | "--help" | "-h"] => println!("{USAGE}"),
         _ => bail!("`{}` is not a command\n\n{USAGE}", args.join(" ")),
     }

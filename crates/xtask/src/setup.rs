@@ -34,15 +34,14 @@ pub const TO_BUILD: &[Package] = &[
 pub const TO_TEST: &[Package] = &[
     Package("chromium", Program(&["chromium", "chromium-browser", "google-chrome"])),
     Package("webkit2gtk-driver", Program(&["WebKitWebDriver"])),
-    Package("xvfb", Program(&["xvfb-run"])),
-    Package("xauth", Program(&["xauth"])),
-    Package("dbus-x11", Program(&["dbus-launch"])),
+    Package("xvfb", Program(&["Xvfb"])),
     Package("fonts-noto-cjk", Font("zh-cn")),
     Package("git", Program(&["git"])),
     Package("zsh", Program(&["zsh"])),
     Package("fish", Program(&["fish"])),
-    Package("jq", Program(&["jq"])),
 ];
+
+pub const TO_BENCH: &[Package] = &[Package("jq", Program(&["jq"]))];
 
 impl Sign {
     fn is_present(&self) -> bool {
@@ -60,7 +59,7 @@ pub fn system_packages(workspace: &Workspace, lists: &[&[Package]]) -> Result<()
     if !cfg!(target_os = "linux") {
         let needs =
             if cfg!(windows) { "the Visual Studio C++ build tools and WebView2" } else { "Xcode's command line tools" };
-        println!("Building needs {needs}. Testing also needs Chromium, git and jq, and on macOS zsh and fish.");
+        println!("Building needs {needs}. Testing also needs Chromium and git, and on macOS zsh and fish.");
         return Ok(());
     }
     let packages = lists.iter().copied().flatten();
