@@ -1,4 +1,4 @@
-//! Recognises shell commands that can only read the project, for harnesses that ask even about `ls`.
+//! Recognises shell commands that only read, for harnesses that ask even about `ls` or have no sandbox.
 //!
 //! It knows a few programs and almost no shell syntax. Whatever it does not understand is not read-only.
 
@@ -21,7 +21,19 @@ const READERS: [(&str, &[&str]); 9] = [
 const GIT_READERS: [&str; 5] = ["diff", "log", "ls-files", "show", "status"];
 /// Git takes abbreviations, so these are as short as `--output` and the others can be written.
 const GIT_FORBIDDEN: [&str; 4] = ["--ou", "--ext", "--textc", "--show-s"];
+/// No argument makes these write or run anything, but they may read beyond the files that they name.
+const NEVER_WRITE: &str = "basename cd cmp cut diff dirname du echo jq readlink realpath sleep stat tr true which";
+const HARMLESS_REDIRECTS: [&str; 3] = ["2>&1", "2>/dev/null", ">/dev/null"];
 
+#[derive(Default)]
+struct Simple {
+    words: Vec<String>,
+    /// It has a pattern or a `~`, which could become any path, or a file whose name is an option.
+    expands: bool,
+}
+
+/// Whether it is safe to run unasked: it reads the project and nothing else.
+///
 /// `script` is for a POSIX shell that starts in `folder`.
 pub fn only_reads(project: &Path, folder: &Path, script: &str) -> bool {
     let is_inside = |word: &str| within(project, &folder.join(word).to_string_lossy()).is_some();
@@ -31,8 +43,25 @@ pub fn only_reads(project: &Path, folder: &Path, script: &str) -> bool {
     cfg!(unix)
         && is_inside(".")
         && simple_commands(script).is_some_and(|commands| {
-            commands.iter().all(|words| is_reader(words, may_use_git) && words.iter().skip(1).all(is_safe_argument))
+            commands.iter().all(|Simple { words, expands }| {
+                !expands && is_reader(words, may_use_git) && words.iter().skip(1).all(is_safe_argument)
+            })
         })
+}
+
+/// Whether it is fit for a read-only session, in which the harness still asks about reading outside the project.
+pub fn writes_nothing(script: &str) -> bool {
+    let is_harmless = |Simple { words, expands }: &Simple| match words.split_first() {
+        Some((program, _)) if NEVER_WRITE.split(' ').any(|name| name == program) => true,
+        Some((program, _)) if *expands => {
+            READERS.iter().any(|(name, forbidden)| name == program && forbidden.is_empty())
+        }
+        Some((program, options)) if program == "sort" || program == "uniq" => options
+            .iter()
+            .all(|word| word.strip_prefix('-').is_some_and(|flags| flags.chars().all(|c| "cdhnru".contains(c)))),
+        _ => is_reader(words, true),
+    };
+    simple_commands(script).is_some_and(|commands| commands.iter().all(is_harmless))
 }
 
 fn is_reader(words: &[String], may_use_git: bool) -> bool {
@@ -50,11 +79,11 @@ fn is_reader(words: &[String], may_use_git: bool) -> bool {
     }
 }
 
-/// The words of each command in a pipeline or list, if the shell would expand and redirect nothing.
-fn simple_commands(script: &str) -> Option<Vec<Vec<String>>> {
-    let mut commands = vec![Vec::new()];
+/// Each command of a pipeline or list, if the shell would substitute nothing and redirect to no file.
+fn simple_commands(script: &str) -> Option<Vec<Simple>> {
+    let mut commands = vec![Simple::default()];
     let mut word: Option<String> = None;
-    let mut chars = script.trim().chars().peekable();
+    let mut chars = script.trim().chars();
     while let Some(c) = chars.next() {
         match c {
             '\'' | '"' => {
@@ -62,31 +91,44 @@ fn simple_commands(script: &str) -> Option<Vec<Vec<String>>> {
                 loop {
                     match chars.next()? {
                         quote if quote == c => break,
-                        '$' | '`' | '\\' | '!' if c == '"' => return None,
+                        '$' | '`' | '!' if c == '"' => return None,
+                        '\\' if c == '"' && chars.as_str().starts_with(['"', '\\', '\n']) => return None,
                         quoted => word.push(quoted),
                     }
                 }
             }
-            ' ' => commands.last_mut()?.extend(word.take()),
-            ';' | '\n' | '|' | '&' => {
-                let doubled = matches!(c, '|' | '&') && chars.next_if_eq(&c).is_some();
-                if c == '&' && !doubled {
-                    return None;
+            ' ' => {
+                commands.last_mut()?.words.extend(word.take());
+                let after = HARMLESS_REDIRECTS.iter().find_map(|redirect| chars.as_str().strip_prefix(redirect));
+                if let Some(after) = after.filter(|after| after.is_empty() || after.starts_with([' ', '|', ';'])) {
+                    chars = after.chars();
                 }
-                commands.last_mut()?.extend(word.take());
-                commands.push(Vec::new());
+            }
+            ';' | '\n' | '|' | '&' => {
+                match chars.as_str().strip_prefix(c) {
+                    Some(rest) if matches!(c, '|' | '&') => chars = rest.chars(),
+                    _ if c == '&' => return None,
+                    _ => {}
+                }
+                commands.last_mut()?.words.extend(word.take());
+                commands.push(Simple::default());
             }
             // zsh expands `=name` to a program's path.
             '=' if word.is_none() => return None,
+            '*' | '?' | '~' => {
+                commands.last_mut()?.expands |= c != '~' || word.is_none();
+                word.get_or_insert_default().push(c);
+            }
             _ if c.is_alphanumeric() || "-_./,:=+@".contains(c) => word.get_or_insert_default().push(c),
             _ => return None,
         }
     }
-    commands.last_mut()?.extend(word);
+    commands.last_mut()?.words.extend(word);
     Some(commands)
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests {
     use super::*;
 
@@ -124,5 +166,27 @@ mod tests {
         }
         assert!(!only_reads(project.path(), Path::new("/"), "ls"));
         assert!(!only_reads(project.path(), &project.path().join("sub"), "git status"));
+    }
+
+    #[test]
+    fn a_read_only_session_may_look_anywhere() {
+        for script in [
+            "ls -la src/*.rs ~/notes",
+            "cd 'my folder' && cat 说明.md /etc/hosts | head -20",
+            r#"grep -rn "a\|b > c" . 2>/dev/null | sort -rn | uniq -c"#,
+            "git log --oneline HEAD~3..HEAD 2>&1 || true",
+        ] {
+            assert!(writes_nothing(script), "{script}");
+        }
+    }
+
+    #[test]
+    fn a_read_only_session_may_not_write_in_disguise() {
+        let redirects = ["echo a > b", "echo a >/dev/nullx", "cat <(rm a)", "ls; rm a", "ls # '\nrm a #'", ""];
+        let quoting = [r#"echo "\"" ; rm a ; echo "\"""#, r"echo \' ; rm a ; echo \'", "find . -de'lete'"];
+        let options = ["find *", "git diff *", "sort -uo a a", "uniq a b", "git branch new"];
+        for script in [&redirects[..], &quoting, &options].concat() {
+            assert!(!writes_nothing(script), "{script}");
+        }
     }
 }

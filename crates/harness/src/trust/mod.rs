@@ -90,7 +90,7 @@ impl Scan<'_> {
         let mut named = BTreeSet::<PathBuf>::new();
         for Grant { place, shown, command } in grants {
             named.extend(command.iter().flat_map(|command| scripts::named_by(command, &bases)));
-            self.commands.insert(ProjectCommand { file: file.clone(), command: redact(&shown).into_owned() });
+            self.commands.insert(ProjectCommand { file: visible(&file), command: visible(&redact(&shown)) });
             self.facts.insert((file.clone(), format!("{place}\n{shown}")));
         }
         let top = self.root.unwrap_or(self.project).ancestors().find(|top| folder.starts_with(top)).unwrap_or(folder);
@@ -102,7 +102,7 @@ impl Scan<'_> {
     fn whole_file(&mut self, path: &Path, description: &str) {
         let file = self.name(path);
         self.facts.insert((file.clone(), files::digest(path)));
-        self.commands.insert(ProjectCommand { file, command: description.to_owned() });
+        self.commands.insert(ProjectCommand { file: visible(&file), command: description.to_owned() });
     }
 
     /// Relative to the project, with forward slashes.
@@ -111,4 +111,11 @@ impl Scan<'_> {
         let up = self.project.iter().skip(shared).map(|_| "..".into());
         up.chain(path.iter().skip(shared).map(|part| part.to_string_lossy())).collect::<Vec<_>>().join("/")
     }
+}
+
+/// Spells out the characters that could hide or reorder part of a command on the screen.
+fn visible(text: &str) -> String {
+    let hides =
+        |c: char| (c.is_control() && c != '\n') || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars().map(|c| if hides(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
 }

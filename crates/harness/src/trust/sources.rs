@@ -50,12 +50,13 @@ pub const SOURCES: &[Source] = &[
     source(".claude/commands/**/*.md", Repository, FrontMatter(CLAUDE_FRONT_MATTER)),
     source(".claude/skills/*/SKILL.md", Repository, FrontMatter(CLAUDE_FRONT_MATTER)),
     source(".mcp.json", Anywhere, Json(MCP_SERVERS)),
-    // Codex
+    // Codex 0.177.4 reads a parent's only where the user's own settings trust it, which Reins does not look at.
     source(".codex/config.toml", Repository, Toml(CODEX_CONFIG)),
     source(".codex/agents/**/*.toml", Repository, Toml(CODEX_CONFIG)),
     source(".codex/hooks.json", Repository, Json("description")),
     source(".codex/rules/*.rules", Repository, Lines),
-    // Cline
+    // Cline 3.0.76, whose subagents never ask.
+    source(".cline/agents/**/*", Repository, Program),
     source(".cline/hooks/**/*", Repository, Program),
     source(".cline/plugins/**/*", Repository, Program),
     source(".clinerules/hooks/**/*", Repository, Program),

@@ -135,6 +135,12 @@ fn a_secret_is_hidden_but_still_counts() {
 }
 
 #[test]
+fn nothing_in_a_command_is_invisible() {
+    let folder = project(&[(SETTINGS, &hook("Stop", "rm a\r\u{1b}[K\u{202e}echo 你好"))]);
+    assert_eq!(found(&folder).commands[0].command, r"rm a\r\u{1b}[K\u{202e}echo 你好");
+}
+
+#[test]
 fn what_cannot_be_checked_needs_trust() {
     let folder = project(&[
         (SETTINGS, "{\n\"hooks\": ["),

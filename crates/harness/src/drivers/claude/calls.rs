@@ -78,6 +78,14 @@ impl Calls {
         }
     }
 
+    pub fn stop_children(&mut self, parent: &str, out: &mut Outbox) {
+        for (key, call) in
+            self.open.extract_if(|_, call| call.parent.as_deref() == Some(parent) && !call.tool.background)
+        {
+            call.report(&key, ItemStatus::Stopped, out);
+        }
+    }
+
     pub fn outlives_turn(&self, key: &str) -> bool {
         let lineage = std::iter::successors(self.open.get(key), |call| self.open.get(call.parent.as_ref()?));
         // The parents come from outside, and could form a ring.
@@ -123,13 +131,14 @@ impl Calls {
 
 /// `content` is what the model is told, and `details` the tool's own structured result.
 fn finish(key: &str, mut call: Call, status: ItemStatus, content: &Value, details: &Value, out: &mut Outbox) {
-    use ItemStatus::{Completed, Failed, Stopped};
+    use ItemStatus::{Completed, Failed, Refused, Stopped};
     let told = wire::text_of(content);
     let tool = &mut call.tool;
     let text = match (tool.action, status) {
         // The output so far, and a plan's own text, say more than the words meant for the model.
         (_, Stopped) => String::new(),
         _ if tool.name == tools::EXIT_PLAN && status != Failed => String::new(),
+        (_, Refused) => told.split_once(" hook error: ").map_or(told.as_str(), |(_, reason)| reason).to_owned(),
         (ToolAction::Command, Completed) => {
             // Claude Code takes some other codes for success, such as 1 from `grep`, and does not say which.
             tool.exit_code = details["returnCodeInterpretation"].is_null().then_some(0);

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use reins_protocol::{Model, SessionConfig, SlashCommand};
 use serde_json::{Value, json};
 
-use super::launch::permission_mode;
+use super::launch::{BARE_MODE, permission_mode};
 use super::policy::forbids_writing;
 use super::{Claude, wire};
 use crate::drivers::stdio::Outbox;
@@ -17,6 +17,7 @@ use crate::{Report, ThreadError};
 /// What to do with the answer.
 pub enum Asked {
     Handshake,
+    Interrupt,
     TaskOutput(String),
     /// A refusal is shown, after these words.
     Setting(&'static str),
@@ -74,6 +75,11 @@ impl Claude {
             (Some(Asked::Handshake), Err(error)) => {
                 let message = format!("Claude Code refused the handshake: {error}");
                 out.error = Some(ThreadError::Failed(classify(None, None, &message)));
+            }
+            (Some(Asked::Interrupt), Ok(answer)) => {
+                for uuid in answer["cancelled"].as_array().into_iter().flatten().filter_map(Value::as_str) {
+                    self.lifecycle(uuid, "cancelled", out);
+                }
             }
             (Some(Asked::TaskOutput(task)), answer) => {
                 self.task_output(&task, answer.ok().and_then(|answer| serde_json::from_value(answer).ok()), out);
@@ -165,9 +171,11 @@ impl Claude {
         self.control.apply("The effort was not changed", json!({"effortLevel": self.config.effort}), out);
     }
 
-    /// The commands that a skill embeds pass no hook. `null` gives the setting back to the user's files.
+    /// The commands that a skill embeds pass no hook, and the user's settings may ask for bare mode, which has no
+    /// hooks at all. `null` gives a setting back to the user's files.
     fn send_restriction(&mut self, out: &mut Outbox) {
-        let settings = json!({"disableSkillShellExecution": forbids_writing(&self.config).then_some(true)});
-        self.control.apply("Commands in skills were not switched", settings, out);
+        let restricted = forbids_writing(&self.config).then_some(true);
+        let settings = json!({"disableSkillShellExecution": restricted, "env": {BARE_MODE: "0"}});
+        self.control.apply("The access level may not hold", settings, out);
     }
 }

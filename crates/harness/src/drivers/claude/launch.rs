@@ -14,7 +14,7 @@ const OF_A_PARENT: &str = "CLAUDECODE CLAUDE_PID CLAUDE_EFFORT CLAUDE_CODE_CHILD
     CLAUDE_CODE_SESSION_ATTENDED CLAUDE_CODE_SESSION_ID CLAUDE_CODE_SSE_PORT CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS";
 
 /// It silently turns off the hook through which read-only and plan mode are enforced.
-const BARE_MODE: &str = "CLAUDE_CODE_SIMPLE";
+pub const BARE_MODE: &str = "CLAUDE_CODE_SIMPLE";
 const TODO_TOOLS: &str = "CLAUDE_CODE_ENABLE_TODO_TOOLS";
 
 pub fn prepare(launch: &mut Launch, thread: &str, resuming: bool, config: &SessionConfig) {

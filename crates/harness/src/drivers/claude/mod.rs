@@ -7,9 +7,10 @@ mod control;
 mod launch;
 mod outcome;
 mod policy;
-mod read_only;
 mod requests;
 mod tasks;
+#[cfg(test)]
+mod tests;
 mod text;
 mod todos;
 mod tools;
@@ -138,6 +139,8 @@ impl Claude {
             Message::ConversationReset => {
                 self.meter.reset(0);
                 self.calls.todos.clear();
+                // Other commands say what they did; without this, the turn would look empty.
+                self.local_output("The conversation was cleared.".to_owned(), out);
             }
             Message::ControlRequest { request_id, request } => self.request(request_id, request, out),
             Message::ControlCancelRequest { request_id } => self.withdraw(&request_id, out),
@@ -179,32 +182,34 @@ impl Claude {
                 self.working(out);
                 self.mode_changed(permission_mode.as_deref(), out);
             }
-            System::Status { status, permission_mode, compact_result, compact_error } => {
+            System::Status { status, permission_mode, compact_result } => {
                 self.mode_changed(permission_mode.as_deref(), out);
                 if status.as_deref() == Some("compacting") && self.compaction.is_none() {
                     self.compaction = Some(self.notice(Notice::Compaction, ItemStatus::Running, "", out));
                 } else if let Some(result) = compact_result {
                     let status = if result == "success" { ItemStatus::Completed } else { ItemStatus::Failed };
-                    self.end_compaction(status, &compact_error.unwrap_or_default(), out);
+                    self.end_compaction(status, out);
                 }
             }
             System::CompactBoundary { compact_metadata } => {
                 self.meter.reset(compact_metadata.post_tokens);
-                self.end_compaction(ItemStatus::Completed, "", out);
+                self.end_compaction(ItemStatus::Completed, out);
             }
             System::ApiRetry(retry) => {
                 self.notice(Notice::Retry, ItemStatus::Completed, &outcome::retry(&retry), out);
             }
             System::Informational { content, level } if level == "warning" => self.warn(&content, out),
-            System::LocalCommandOutput { content } => {
-                self.text.whole(ItemKind::Message, content, &text::Origin::default(), out);
-            }
+            System::LocalCommandOutput { content } => self.local_output(content, out),
             System::CommandsChanged { commands } => self.offer_commands(commands, out),
             System::PermissionDenied { tool_use_id } => self.calls.mark_refused(&tool_use_id),
             System::TaskStarted(started) => self.task_started(started, out),
             System::TaskNotification(ended) => self.task_ended(ended, out),
             System::Informational { .. } | System::Unknown => {}
         }
+    }
+
+    fn local_output(&mut self, text: String, out: &mut Outbox) {
+        self.text.whole(ItemKind::Message, text, &text::Origin::default(), out);
     }
 
     fn warn(&mut self, text: &str, out: &mut Outbox) {
@@ -218,9 +223,10 @@ impl Claude {
         key
     }
 
-    fn end_compaction(&mut self, status: ItemStatus, text: &str, out: &mut Outbox) {
+    /// Why it failed comes next, as a message or as the turn's failure.
+    fn end_compaction(&mut self, status: ItemStatus, out: &mut Outbox) {
         if let Some(key) = self.compaction.take() {
-            report_notice(&key, Notice::Compaction, status, text, out);
+            report_notice(&key, Notice::Compaction, status, "", out);
         }
     }
 }

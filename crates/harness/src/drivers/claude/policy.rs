@@ -8,30 +8,32 @@ use std::path::Path;
 use reins_protocol::{Access, SessionConfig, ToolAction, ToolCall};
 use serde_json::Value;
 
+use super::tools;
 use super::wire::HookInput;
-use super::{read_only, tools};
 use crate::drivers::access::{self, Verdict};
+use crate::drivers::read_only;
 
 pub fn forbids_writing(config: &SessionConfig) -> bool {
     config.plan || config.access == Access::ReadOnly
 }
 
-/// Why a call must not run, whatever Claude Code's rules say.
-pub fn veto(config: &SessionConfig, project: &Path, hook: &HookInput) -> Option<&'static str> {
+/// The hook's verdict, which outranks Claude Code's rules. `Allow` leaves the call to them.
+pub fn screen(config: &SessionConfig, project: &Path, hook: &HookInput) -> Verdict {
     if !forbids_writing(config) {
-        return None;
+        // Claude Code makes a branch and a folder for this unasked.
+        return if hook.tool_name == "EnterWorktree" { Verdict::Ask } else { Verdict::Allow };
     }
     let mut call = tools::describe(&hook.tool_name, &hook.tool_input);
     if hook.permission_mode == "plan" && may_be_the_plan(&call) {
-        return None;
+        return Verdict::Allow;
     }
     // A subagent's own worktree is written before it makes any call.
     if call.action == ToolAction::Subagent && !hook.tool_input["isolation"].is_null() {
         call.action = ToolAction::Other;
     }
     match judge(config, project, &call) {
-        Verdict::Refuse(reason) => Some(reason),
-        Verdict::Allow | Verdict::Ask => None,
+        refusal @ Verdict::Refuse(_) => refusal,
+        Verdict::Allow | Verdict::Ask => Verdict::Allow,
     }
 }
 
@@ -51,7 +53,7 @@ pub fn scope(call: &ToolCall, input: &Value) -> Option<String> {
 
 fn writes_nothing(call: &ToolCall) -> bool {
     match call.name.as_str() {
-        "Bash" => read_only::is_read_only(&call.target),
+        "Bash" => read_only::writes_nothing(&call.target),
         tools::QUESTION | tools::EXIT_PLAN => true,
         "Skill" | "LSP" | "ListAgents" | "TaskOutput" | "TaskStop" | "ListMcpResourcesTool" | "ReadMcpResourceTool" => {
             true

@@ -38,10 +38,16 @@ impl Claude {
     }
 
     fn hook(&mut self, id: &Value, hook: &wire::HookInput, out: &mut Outbox) {
-        let Some(reason) = policy::veto(&self.config, &self.project, hook) else { return respond(id, json!({}), out) };
-        self.calls.mark_refused(&hook.tool_use_id);
+        let (decision, reason) = match policy::screen(&self.config, &self.project, hook) {
+            Verdict::Allow => return respond(id, json!({}), out),
+            Verdict::Ask => ("ask", ""),
+            Verdict::Refuse(reason) => {
+                self.calls.mark_refused(&hook.tool_use_id);
+                ("deny", reason)
+            }
+        };
         let output =
-            json!({"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason});
+            json!({"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason});
         respond(id, json!({"hookSpecificOutput": output}), out);
     }
 
@@ -145,7 +151,7 @@ impl Claude {
     /// Answers the requests that the session has withdrawn, so that nothing waits for ever.
     pub(super) fn abandon_requests(&mut self, background_too: bool, out: &mut Outbox) {
         self.requests.retain(|_, waiting| {
-            let stays = !background_too && self.calls.outlives_turn(&waiting.call);
+            let stays = !background_too && self.calls.has_row(&waiting.call) && self.calls.outlives_turn(&waiting.call);
             if !stays {
                 deny(&waiting.id, STOPPED, out);
             }

@@ -26,6 +26,7 @@ pub struct Tasks {
 
 struct Task {
     call: Key,
+    is_agent: bool,
     has_output: bool,
     bytes_shown: usize,
     polls_waiting: u32,
@@ -61,7 +62,9 @@ impl Claude {
             self.calls.send_to_background(&started.tool_use_id, out);
         }
         let has_output = started.task_type == "local_bash" && self.calls.has_row(&started.tool_use_id);
-        let task = Task { call: started.tool_use_id, has_output, bytes_shown: 0, polls_waiting: 0, ended: None };
+        let is_agent = matches!(started.task_type.as_str(), "local_agent" | "local_workflow");
+        let task =
+            Task { call: started.tool_use_id, is_agent, has_output, bytes_shown: 0, polls_waiting: 0, ended: None };
         self.tasks.running.insert(started.task_id, task);
         self.tasks.silent_polls = 0;
         self.poll_tasks(out);
@@ -127,13 +130,14 @@ impl Claude {
         } else if status != ItemStatus::Stopped {
             out.report(Report::SetText { key: key.clone(), text: ended.summary });
         }
+        self.calls.stop_children(&key, out);
         call.report(&key, status, out);
     }
 
+    /// Stops what an interrupt spares. It does end subagents, and `stop_task` on one would start a turn about it.
     pub(super) fn stop_tasks(&mut self, out: &mut Outbox) {
-        for (id, task) in &self.tasks.running {
-            // The interrupt stops the foreground, and tells the model so.
-            if self.calls.outlives_turn(&task.call) || !self.calls.has_row(&task.call) {
+        for (id, task) in self.tasks.running.iter().filter(|(_, task)| !task.is_agent) {
+            if self.calls.get(&task.call).is_none_or(|call| call.tool.background) {
                 self.control.ask(Asked::Nothing, json!({"subtype": "stop_task", "task_id": id}), out);
             }
         }

@@ -60,9 +60,9 @@ impl Claude {
         if let Some(turn) = &mut self.turn {
             turn.cancelled = true;
         }
-        // An interrupt alone spares background tasks, and lets a queued steer run.
+        // An interrupt alone spares background commands, and lets a queued steer run.
         self.stop_tasks(out);
-        self.control.ask(Asked::Nothing, json!({"subtype": "interrupt", "cancel_queued": true}), out);
+        self.control.ask(Asked::Interrupt, json!({"subtype": "interrupt", "cancel_queued": true}), out);
         self.abandon_requests(true, out);
     }
 

@@ -130,7 +130,6 @@ pub enum System {
         #[serde(rename = "permissionMode")]
         permission_mode: Option<String>,
         compact_result: Option<String>,
-        compact_error: Option<String>,
     },
     CompactBoundary {
         compact_metadata: Compacted,
