@@ -1,5 +1,7 @@
 //! What the actor makes of a harness's reports, and the ways in which turns and threads end.
 
+use std::time::Duration;
+
 use reins_harness::{Command, Report, ThreadError, TurnEnd};
 use reins_protocol::*;
 use tokio::time::Instant;
@@ -8,6 +10,9 @@ use crate::actor::Actor;
 use crate::items::{ItemReport, Sweep};
 use crate::thread::{Closing, Thread, ThreadPlan};
 use crate::{options, packet};
+
+/// Stderr is a pipe of its own, so what was written to it first may be read second.
+const STDERR_LAG: Duration = Duration::from_millis(200);
 
 pub struct RunningTurn {
     /// Set once the user has asked for a stop.
@@ -77,7 +82,7 @@ impl Actor {
                 journal.push(Event::TurnStarted { turn: self.last_turn + 1, harness, unprompted: true });
                 self.begin_turn(None);
             }
-            Report::TurnEnded(end) => self.turn_ended(end),
+            Report::TurnEnded(end) => self.turn_ended(end).await,
             Report::TurnStarted | Report::PlanMode(_) => {}
         }
     }
@@ -103,7 +108,7 @@ impl Actor {
         }
     }
 
-    fn turn_ended(&mut self, end: TurnEnd) {
+    async fn turn_ended(&mut self, end: TurnEnd) {
         let Some(turn) = &self.turn else { return };
         let (status, sweep, failure) = match end {
             // Harnesses answer a cancel with errors and with success too. The user asked, so it is a cancel.
@@ -113,6 +118,7 @@ impl Actor {
             TurnEnd::Completed => (TurnStatus::Completed, Sweep::Completed, None),
         };
         if status == TurnStatus::Completed && !turn.has_content {
+            tokio::time::sleep(STDERR_LAG).await;
             let stderr = self.thread.as_ref().and_then(Thread::stderr);
             self.notice(Notice::EmptyTurn, &stderr.unwrap_or_default());
         }

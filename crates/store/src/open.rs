@@ -30,7 +30,6 @@ pub fn open(home: &Path, migrations: &[M]) -> Fallible<(Connection, File)> {
     // Processes that start together take turns here, so that one makes the database and the others find it made.
     let opening = lock_file("opening.lock").map_err(failed)?;
     opening.lock().map_err(failed)?;
-    let in_use = lock_file("in-use.lock").map_err(failed)?;
 
     let mut connection = connect(home)?;
     let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
@@ -40,13 +39,14 @@ pub fn open(home: &Path, migrations: &[M]) -> Fallible<(Connection, File)> {
     connection.pragma_update(None, "journal_mode", "WAL")?;
     connection.pragma_update(None, "journal_size_limit", 1 << 20)?;
     if (version as usize) < migrations.len() {
-        in_use.try_lock().map_err(|_| {
+        let alone = lock_file("in-use.lock").map_err(failed)?;
+        alone.try_lock().map_err(|_| {
             ReinsError::new(ErrorCode::DatabaseLocked, "An older Reins is using data that this one must upgrade")
                 .hint("Close every other Reins window and command, then start this one again.")
         })?;
         migrate(home, &mut connection, migrations, version as usize)?;
-        in_use.unlock().map_err(failed)?;
     }
+    let in_use = lock_file("in-use.lock").map_err(failed)?;
     in_use.lock_shared().map_err(failed)?;
     Ok((connection, in_use))
 }
