@@ -24,7 +24,7 @@ pub enum Command {
     /// List harnesses, or add your own
     #[command(subcommand)]
     Harness(HarnessCommand),
-    /// Read past sessions
+    /// Read, search and tidy sessions
     #[command(subcommand)]
     Session(SessionCommand),
     /// Trust a project
@@ -99,9 +99,39 @@ pub enum HarnessCommand {
 #[derive(Subcommand)]
 pub enum SessionCommand {
     /// List sessions, newest first
-    List,
+    List {
+        /// List the archived ones instead
+        #[arg(long, group = "shelf")]
+        archived: bool,
+        /// List the deleted ones that can still be restored
+        #[arg(long, group = "shelf")]
+        deleted: bool,
+        /// List those that wait for you, are unread, or have a paused queue
+        #[arg(long, group = "shelf")]
+        attention: bool,
+    },
     /// Show each turn's prompt and final message
     Show { id: String },
+    /// Search every session for these words; punctuation is text
+    Search {
+        #[arg(allow_hyphen_values = true)]
+        text: String,
+        /// The most hits to show, up to 1000
+        #[arg(long, default_value_t = 50)]
+        limit: u32,
+    },
+    /// Give a session a title
+    Rename { id: String, title: String },
+    /// Keep a session at the top of the sidebar
+    Pin { id: String },
+    /// Undo `pin`
+    Unpin { id: String },
+    /// Put a session away; search still finds it
+    Archive { id: String },
+    /// Stop and delete a session; it can be restored for 7 days
+    Delete { id: String },
+    /// Bring back an archived or deleted session
+    Restore { id: String },
 }
 
 #[derive(Subcommand)]

@@ -1,7 +1,7 @@
 //! `reins session`.
 
 use reins_kernel::Kernel;
-use reins_protocol::{Result, Session, SessionId, TurnNumber, TurnText};
+use reins_protocol::{Mark, Result, SearchHit, Session, SessionId, Shelf, Snippet, TurnNumber, TurnText};
 use serde_json::{Value, json};
 
 use crate::args::SessionCommand;
@@ -9,23 +9,55 @@ use crate::language;
 use crate::output::{Output, table};
 
 pub async fn execute(kernel: &Kernel, command: SessionCommand, output: &Output) -> Result<()> {
-    match command {
-        SessionCommand::List => list(kernel, output).await,
-        SessionCommand::Show { id } => show(kernel, SessionId(id), output).await,
+    let (id, marks): (_, &[_]) = match command {
+        SessionCommand::List { archived: true, .. } => return list(kernel, Shelf::Archived, output).await,
+        SessionCommand::List { deleted: true, .. } => return list(kernel, Shelf::Deleted, output).await,
+        SessionCommand::List { attention: true, .. } => return list(kernel, Shelf::Attention, output).await,
+        SessionCommand::List { .. } => return list(kernel, Shelf::Current, output).await,
+        SessionCommand::Show { id } => return show(kernel, SessionId(id), output).await,
+        SessionCommand::Search { text, limit } => return search(kernel, text, limit, output).await,
+        SessionCommand::Rename { id, title } => {
+            kernel.session_rename(id.as_str().into(), title).await?;
+            (id, &[])
+        }
+        SessionCommand::Pin { id } => (id, &[(Mark::Pinned, true)]),
+        SessionCommand::Unpin { id } => (id, &[(Mark::Pinned, false)]),
+        SessionCommand::Archive { id } => (id, &[(Mark::Archived, true)]),
+        SessionCommand::Delete { id } => (id, &[(Mark::Deleted, true)]),
+        SessionCommand::Restore { id } => (id, &[(Mark::Deleted, false), (Mark::Archived, false)]),
+    };
+    let id = SessionId(id);
+    for &(mark, on) in marks {
+        kernel.session_mark(id.clone(), mark, on).await?;
     }
+    let session = kernel.session_page(id.clone(), None, 0).await?.session;
+    output.result(&summary(&session), || match session.deleted_at {
+        Some(_) => format!("{} reins session restore {id}", output.say(("Deleted. To undo:", "已删除。如需撤销："))),
+        None => format!("{id}  {}", session.title),
+    });
+    Ok(())
 }
 
-async fn list(kernel: &Kernel, output: &Output) -> Result<()> {
-    let sessions = kernel.session_list(None, None, u32::MAX).await?;
+async fn search(kernel: &Kernel, text: String, limit: u32, output: &Output) -> Result<()> {
+    let hits = kernel.session_search(text, limit).await?;
+    let line = |Snippet { before, matched, after }: &Snippet| format!("{before}{matched}{after}");
+    let as_json = |SearchHit { session, item, snippet, .. }: &SearchHit| json!({ "session": session.id, "snippet": line(snippet), "title": session.title, "item": item });
+    output.result(&hits.iter().map(as_json).collect::<Vec<_>>(), || match hits.is_empty() {
+        true => output.say(("Nothing was found.", "没有找到任何内容。")).to_owned(),
+        false => table(&hits.iter().map(|hit| [hit.session.id.to_string(), line(&hit.snippet)]).collect::<Vec<_>>()),
+    });
+    Ok(())
+}
+
+async fn list(kernel: &Kernel, shelf: Shelf, output: &Output) -> Result<()> {
+    let sessions = kernel.session_list(shelf, None, None, u32::MAX).await?;
     output.result(&sessions.iter().map(summary).collect::<Vec<_>>(), || {
         let row = |session: &Session| {
             let status = session.last_status.map_or("", |status| output.say(language::status(status)));
             [session.id.as_str(), session.config.harness.as_str(), status, &session.title].map(String::from)
         };
         match sessions.is_empty() {
-            true => output
-                .say(("No sessions yet. Start one with `reins run`.", "还没有会话。用 `reins run` 开始一个。"))
-                .to_owned(),
+            true => output.say(("No sessions.", "没有会话。")).to_owned(),
             false => table(&sessions.iter().map(row).collect::<Vec<_>>()),
         }
     });
@@ -58,6 +90,10 @@ fn summary(session: &Session) -> Value {
         "cwd": session.cwd,
         "parent": session.parent,
         "state": session.state,
+        "pinned": session.pinned,
+        "archived": session.archived,
+        "deleted_at": session.deleted_at,
+        "queued": session.queued,
         "access": session.config.access,
         "model": session.config.model,
         "created_at": session.created_at,

@@ -11,6 +11,7 @@ mod home;
 mod logging;
 mod peers;
 mod projects;
+mod reading;
 mod routing;
 mod sessions;
 mod settings;
@@ -23,7 +24,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use reins_process::Environment;
-use reins_protocol::{Change, Result};
+use reins_protocol::{Change, Result, restore_horizon};
 use reins_session::Services;
 use reins_store::Store;
 use tokio::sync::{OnceCell, broadcast, mpsc};
@@ -91,6 +92,12 @@ impl Kernel {
         let probing = kernel.clone();
         tokio::spawn(async move { drop(probing.environment().await) });
         kernel.recover_abandoned().await;
+        let store = kernel.store().clone();
+        tokio::spawn(async move {
+            if let Err(error) = store.purge(restore_horizon()).await {
+                tracing::warn!(%error, "deleted sessions could not be erased");
+            }
+        });
         Ok(kernel)
     }
 

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use futures::future::join_all;
 use reins_protocol::{ErrorCode, ReinsError, Result, SessionId};
-use reins_session::LiveSession;
+use reins_session::{LiveSession, Planner};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::sync::Mutex;
@@ -85,7 +85,9 @@ impl Kernel {
         self.join_peers().await?;
         // Held across the start, so that a feed woken by the actor's first change finds the actor.
         let mut sessions = self.shared.live.0.lock().await;
-        let live = LiveSession::start(self.shared.services.clone(), id, lock).await?;
+        let kernel = self.clone();
+        let planner: Planner = Box::new(move |session| Box::pin(kernel.clone().plan_turn(session)));
+        let live = LiveSession::start(self.shared.services.clone(), id, planner, lock).await?;
         sessions.retain(|_, live| !live.has_ended());
         sessions.insert(id.clone(), live.clone());
         Ok(Some(live))

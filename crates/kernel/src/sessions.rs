@@ -1,26 +1,18 @@
-//! Commands about sessions: checked here, then carried out by whichever process runs the session.
+//! Commands that change sessions: checked here, then carried out by whichever process runs the session.
 
 use std::path::Path;
 
 use reins_harness::catalog::Harness;
 use reins_protocol::*;
+use reins_session::ThreadPlan;
 use serde_json::json;
 
 use crate::{Kernel, SESSION_VARIABLE};
 
-const MAX_PROMPT_BYTES: usize = 4 << 20;
+const MAX_PROMPT_BYTES: u64 = 4 << 20;
 const MAX_PROMPT_IMAGES: usize = 20;
 
 impl Kernel {
-    pub async fn session_list(
-        &self,
-        cwd: Option<String>,
-        before: Option<SessionId>,
-        limit: u32,
-    ) -> Result<Vec<Session>> {
-        self.store().sessions(cwd, before, limit).await
-    }
-
     pub async fn session_create(&self, cwd: String, config: SessionConfig) -> Result<Session> {
         let cwd = self.folder(&cwd).await?;
         let harness = self.harness_for(&config).await?;
@@ -34,20 +26,6 @@ impl Kernel {
         Ok(session)
     }
 
-    pub async fn session_page(&self, session: SessionId, before: Option<ItemId>, limit: u32) -> Result<SessionPage> {
-        self.store().page(&session, before, limit).await
-    }
-
-    /// Every turn as prose.
-    pub async fn session_turns(
-        &self,
-        session: SessionId,
-        first: TurnNumber,
-        last: TurnNumber,
-    ) -> Result<Vec<TurnText>> {
-        self.store().turn_texts(&session, first, last).await
-    }
-
     pub async fn session_configure(&self, session: SessionId, config: SessionConfig) -> Result<()> {
         self.harness_for(&config).await?;
         let call = ("session_configure", json!({ "session": session, "config": config }));
@@ -59,18 +37,43 @@ impl Kernel {
     }
 
     pub async fn session_send(&self, session: SessionId, prompt: Prompt) -> Result<TurnNumber> {
-        let Session { cwd, config, .. } = self.store().session(&session).await?;
-        let harness = self.harness_for(&config).await?;
-        check_prompt(&harness, &prompt)?;
-        self.require_trust(&cwd).await?;
-        let mut plan = self.thread_plan(harness, Path::new(&cwd)).await?;
-        plan.launch.env = plan.launch.env.with(SESSION_VARIABLE, session.as_str());
+        self.admit(&session, &prompt).await?;
         let call = ("session_send", json!({ "session": session, "prompt": prompt }));
         self.route(&session, call, |live| {
-            let (prompt, plan) = (prompt.clone(), plan.clone());
-            async move { live.send(prompt, plan).await }
+            let prompt = prompt.clone();
+            async move { live.send(prompt).await }
         })
         .await
+    }
+
+    pub async fn queue_change(&self, session: SessionId, change: QueueChange) -> Result<()> {
+        if let QueueChange::Add { prompt } | QueueChange::EndEdit { prompt: Some(prompt), .. } = &change {
+            self.admit(&session, prompt).await?;
+        }
+        let call = ("queue_change", json!({ "session": session, "change": change }));
+        self.route(&session, call, |live| {
+            let change = change.clone();
+            async move { live.change_queue(change).await }
+        })
+        .await
+    }
+
+    pub async fn session_rename(&self, session: SessionId, title: String) -> Result<()> {
+        let title = title_of(&title);
+        if title.is_empty() {
+            return Err(ReinsError::invalid("The title is empty").hint("Give the session a few words."));
+        }
+        let call = ("session_rename", json!({ "session": session, "title": title }));
+        self.route(&session, call, |live| {
+            let title = title.clone();
+            async move { live.rename(title).await }
+        })
+        .await
+    }
+
+    pub async fn session_mark(&self, session: SessionId, mark: Mark, on: bool) -> Result<()> {
+        let call = ("session_mark", json!({ "session": session, "mark": mark, "on": on }));
+        self.route(&session, call, |live| async move { live.mark(mark, on).await }).await
     }
 
     pub async fn session_steer(&self, session: SessionId, prompt: Prompt) -> Result<()> {
@@ -101,6 +104,21 @@ impl Kernel {
         .await
     }
 
+    /// How to start a session's harness, if it may be started now.
+    pub(crate) async fn plan_turn(self, Session { id, cwd, config, .. }: Session) -> Result<ThreadPlan> {
+        let harness = self.harness_for(&config).await?;
+        self.require_trust(&cwd).await?;
+        let mut plan = self.thread_plan(harness, Path::new(&cwd)).await?;
+        plan.launch.env = plan.launch.env.with(SESSION_VARIABLE, id.as_str());
+        Ok(plan)
+    }
+
+    async fn admit(&self, session: &SessionId, prompt: &Prompt) -> Result<()> {
+        // The login shell may take seconds, and the actor must not be the one to wait for it.
+        self.environment().await;
+        self.check_prompt(&self.store().session(session).await?.config, prompt).await
+    }
+
     /// Whether a session with this configuration would take this prompt.
     pub async fn check_prompt(&self, config: &SessionConfig, prompt: &Prompt) -> Result<()> {
         check_prompt(&self.harness_for(config).await?, prompt)
@@ -128,18 +146,25 @@ impl Kernel {
 }
 
 fn check_prompt(harness: &Harness, prompt: &Prompt) -> Result<()> {
-    if prompt.text.trim().is_empty() && prompt.images.is_empty() {
+    if prompt.text.trim().is_empty() && prompt.images.is_empty() && prompt.pastes.is_empty() {
         return Err(ReinsError::invalid("The prompt is empty").hint("Say what the harness should do."));
     }
-    if prompt.text.len() > MAX_PROMPT_BYTES {
-        return Err(ReinsError::invalid("The prompt is over 4 MB").hint("Save the text in a file, and name the file."));
-    }
+    check_prompt_size(
+        prompt.pastes.iter().fold(prompt.text.len() as u64, |all, paste| all.saturating_add(paste.blob.bytes)),
+    )?;
     if prompt.images.len() > MAX_PROMPT_IMAGES {
         return Err(ReinsError::invalid("A prompt can hold at most 20 images").hint("Send the rest with the next one."));
     }
     if !prompt.images.is_empty() && !harness.capabilities.images {
         return Err(unsupported(harness, "pass images to its model")
             .hint("Send the prompt without them, or use another harness."));
+    }
+    Ok(())
+}
+
+pub fn check_prompt_size(bytes: u64) -> Result<()> {
+    if bytes > MAX_PROMPT_BYTES {
+        return Err(ReinsError::invalid("The prompt is over 4 MB").hint("Save the text in a file, and name the file."));
     }
     Ok(())
 }

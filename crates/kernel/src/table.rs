@@ -25,10 +25,20 @@ macro_rules! command_table {
                 folder_list(path: Option<String>) -> FolderListing;
 
                 /// The most recently active comes first. `before` is the last session of the previous page.
-                session_list(cwd: Option<String>, before: Option<SessionId>, limit: u32) -> Vec<Session>;
+                session_list(shelf: Shelf, cwd: Option<String>, before: Option<SessionId>, limit: u32) -> Vec<Session>;
                 session_create(cwd: String, config: SessionConfig) -> Session;
                 /// The last `limit` items before the item `before`, or before the end.
                 session_page(session: SessionId, before: Option<ItemId>, limit: u32) -> SessionPage;
+                /// The first `limit` items from the item `first` on.
+                session_page_from(session: SessionId, first: ItemId, limit: u32) -> SessionPage;
+                /// The latest `limit` prompts, oldest first.
+                session_outline(session: SessionId, limit: u32) -> Vec<OutlineEntry>;
+                /// The items that hold this text in any letter case, long outputs included; oldest first.
+                session_find(session: SessionId, text: String) -> Vec<FindHit>;
+                /// Titles, then items, that hold every word; newest first. Ask with a higher limit for more.
+                session_search(query: String, limit: u32) -> Vec<SearchHit>;
+                session_rename(session: SessionId, title: String) -> ();
+                session_mark(session: SessionId, mark: Mark, on: bool) -> ();
                 /// The harness cannot change once the session has a turn.
                 session_configure(session: SessionId, config: SessionConfig) -> ();
                 /// Starts a turn, and returns once the prompt is saved.
@@ -37,9 +47,14 @@ macro_rules! command_table {
                 session_steer(session: SessionId, prompt: Prompt) -> ();
                 session_stop(session: SessionId) -> ();
                 session_answer(session: SessionId, request: RequestId, answer: Answer) -> ();
+                queue_change(session: SessionId, change: QueueChange) -> ();
+                /// Earlier prompts, newest first: those of this session, then others of the project.
+                prompt_history(cwd: Option<String>, session: Option<SessionId>, limit: u32) -> Vec<Prompt>;
 
                 /// Checks and stores an image for a prompt.
                 image_add(name: String, base64: String) -> Image;
+                /// Stores a long paste for a prompt.
+                paste_add(text: String) -> Paste;
                 /// A blob's bytes, in base64.
                 blob_read(id: BlobId) -> String;
 

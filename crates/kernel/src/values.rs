@@ -1,9 +1,10 @@
 //! Commands for what is stored outside the logs: images, blobs and the window's own state.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use reins_protocol::{BlobId, Image, ReinsError, Result};
+use reins_protocol::{BlobId, Image, Paste, ReinsError, Result, title_of};
 
 use crate::Kernel;
+use crate::sessions::check_prompt_size;
 
 const MAX_VIEW_STATE_BYTES: usize = 8 << 20;
 
@@ -24,6 +25,12 @@ impl Kernel {
         file.take(reins_session::MAX_IMAGE_BYTES as u64 + 1).read_to_end(&mut bytes).await.map_err(failed)?;
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         reins_session::add_image(self.store(), name, bytes).await
+    }
+
+    pub async fn paste_add(&self, text: String) -> Result<Paste> {
+        check_prompt_size(text.len() as u64)?;
+        let (name, lines) = (title_of(&text), text.lines().count() as u32);
+        Ok(Paste { name, lines, blob: self.store().put_blob(text).await? })
     }
 
     pub async fn blob_read(&self, id: BlobId) -> Result<String> {

@@ -2,8 +2,8 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use crate::{
-    Answer, ContextUse, Failure, HarnessId, Item, ItemId, Request, RequestId, Seq, SessionConfig, SessionId, Timestamp,
-    TurnNumber, TurnStatus, Usage,
+    Answer, ContextUse, Failure, HarnessId, Item, ItemId, Mark, Queue, Request, RequestId, Seq, SessionConfig,
+    SessionId, Timestamp, TurnNumber, TurnStatus, Usage,
 };
 
 /// The format of the events that this build writes. It is stored beside each one.
@@ -23,6 +23,14 @@ pub enum Event {
     },
     Titled {
         title: String,
+    },
+    Marked {
+        mark: Mark,
+        on: bool,
+    },
+    /// The whole queue, as it now stands.
+    Queue {
+        queue: Queue,
     },
     /// The harness's own id for its conversation, which a later process resumes.
     ThreadOpened {

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::{BlobId, ItemId, Timestamp, TurnNumber};
+use crate::{BlobId, Chip, Image, ItemId, Paste, Timestamp, TurnNumber};
 
 /// A piece of a turn, without its text, which streams apart from it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
@@ -41,7 +41,7 @@ pub enum ItemStatus {
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum ItemKind {
     /// The text is the user's. `steer` marks words added while the turn ran.
-    Prompt { images: Vec<Image>, steer: bool },
+    Prompt { images: Vec<Image>, pastes: Vec<Paste>, chips: Vec<Chip>, steer: bool },
     /// The text is Markdown.
     Message,
     /// The text is Markdown.
@@ -139,24 +139,4 @@ pub enum Notice {
 pub struct Blob {
     pub id: BlobId,
     pub bytes: u64,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
-pub struct Image {
-    pub name: String,
-    pub media_type: String,
-    pub blob: Blob,
-}
-
-/// What the user sends.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Type)]
-pub struct Prompt {
-    pub text: String,
-    pub images: Vec<Image>,
-}
-
-impl From<&str> for Prompt {
-    fn from(text: &str) -> Self {
-        Self { text: text.to_owned(), images: Vec::new() }
-    }
 }

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::{ContextUse, HarnessId, ItemView, Request, Seq, SessionId, Timestamp, Turn, TurnNumber, TurnStatus};
+use crate::{ContextUse, HarnessId, ItemView, Queue, Request, Seq, SessionId, Timestamp, Turn, TurnNumber, TurnStatus};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
 pub struct Session {
@@ -17,9 +17,60 @@ pub struct Session {
     /// How the latest turn stands.
     pub last_status: Option<TurnStatus>,
     pub context: Option<ContextUse>,
+    /// How many prompts are in its queue.
+    pub queued: u32,
+    pub queue_paused: bool,
+    pub pinned: bool,
+    pub archived: bool,
+    /// A turn has completed or failed since the user last looked.
+    pub unread: bool,
+    /// It can be restored for [`RESTORE_DAYS`] after this.
+    pub deleted_at: Option<Timestamp>,
     pub created_at: Timestamp,
     /// When a turn last began or ended.
     pub updated_at: Timestamp,
+}
+
+pub const RESTORE_DAYS: i64 = 7;
+
+/// Sessions that were deleted before this time can no longer be restored.
+pub fn restore_horizon() -> Timestamp {
+    crate::now() - RESTORE_DAYS * 24 * 60 * 60 * 1000
+}
+
+/// The first line of some text, short enough for a title.
+pub fn title_of(text: &str) -> String {
+    const CHARS: usize = 80;
+    let line = text.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or_default();
+    let title = line.chars().map(|c| if c.is_control() { ' ' } else { c }).take(CHARS);
+    title.chain(line.chars().nth(CHARS).map(|_| '…')).collect()
+}
+
+/// Something that the user switches on or off for a session.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum Mark {
+    Pinned,
+    /// A new turn takes it out of the archive.
+    Archived,
+    Unread,
+    /// Deleting also stops it.
+    Deleted,
+}
+
+/// Which sessions a list holds. Only `deleted` holds deleted ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum Shelf {
+    /// All but the archived.
+    Current,
+    Pinned,
+    /// Those with a request that waits and, unless archived, those that are unread or have a paused queue.
+    Attention,
+    /// Those with a turn running or a request that waits.
+    Busy,
+    Archived,
+    Deleted,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
@@ -86,10 +137,13 @@ pub struct SessionPage {
     pub items: Vec<ItemView>,
     /// Older items exist: ask again, before the first of these.
     pub more: bool,
+    /// Newer items exist: ask again, from just after the last of these.
+    pub later: bool,
     /// The turns of these items, oldest first.
     pub turns: Vec<Turn>,
     /// The requests that wait now.
     pub requests: Vec<Request>,
+    pub queue: Queue,
 }
 
 /// News about the whole home, for lists and sidebars.

@@ -8,11 +8,11 @@ use reins_protocol::*;
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::Instant;
 
-use crate::images::input_of;
+use crate::input::input_of;
 use crate::items::Items;
 use crate::journal::Journal;
 use crate::requests::Requests;
-use crate::thread::{Closing, Thread, ThreadPlan, until};
+use crate::thread::{Closing, Planner, Thread, until};
 use crate::turn::RunningTurn;
 use crate::{Attachment, Services, packet};
 
@@ -22,12 +22,14 @@ const IDLE_HARNESS: Duration = Duration::from_secs(10 * 60);
 const IDLE_ACTOR: Duration = Duration::from_secs(2);
 /// How long a harness gets to obey a stop. With the time to kill it, a stop takes under 5 s.
 const STOP_GRACE: Duration = Duration::from_secs(3);
-const TITLE_CHARS: usize = 80;
 
 pub type Reply<T> = oneshot::Sender<Result<T>>;
 
 pub enum Message {
-    Send(Prompt, Box<ThreadPlan>, Reply<TurnNumber>),
+    Send(Prompt, Reply<TurnNumber>),
+    ChangeQueue(QueueChange, Reply<()>),
+    Rename(String, Reply<()>),
+    Mark(Mark, bool, Reply<()>),
     Steer(Prompt, Reply<()>),
     Stop(Reply<()>),
     Answer(RequestId, Answer, Reply<()>),
@@ -38,9 +40,11 @@ pub enum Message {
 
 pub struct Actor {
     pub services: Services,
+    planner: Planner,
     pub journal: Journal,
     pub items: Items,
     pub requests: Requests,
+    pub queue: Queue,
     pub config: SessionConfig,
     pub last_turn: TurnNumber,
     pub turn: Option<RunningTurn>,
@@ -52,7 +56,7 @@ pub struct Actor {
 
 impl Actor {
     /// We hold the lock, so whatever the log shows as open was left by a process that died.
-    pub async fn recover(services: Services, id: &SessionId) -> Result<Self> {
+    pub async fn recover(services: Services, id: &SessionId, planner: Planner) -> Result<Self> {
         let standing = services.store.standing(id).await?;
         let (session, at) = (standing.session, standing.head_at);
         let mut journal = Journal::new(services.clone(), session.clone(), standing.head);
@@ -67,9 +71,10 @@ impl Actor {
             journal
                 .push_at(at, Event::TurnEnded { turn: session.turns, status: TurnStatus::Interrupted, failure: None });
         }
-        journal.save().await?;
-        Ok(Self {
+        let mut actor = Self {
             services,
+            planner,
+            queue: standing.queue,
             journal,
             items: Items::new(standing.last_item),
             requests: Requests::new(standing.last_request, standing.grants),
@@ -79,7 +84,10 @@ impl Actor {
             thread: None,
             closing: None,
             thread_ids: standing.threads.into_iter().collect(),
-        })
+        };
+        actor.pause_queue(Pause::Restarted);
+        actor.journal.save().await?;
+        Ok(actor)
     }
 
     pub async fn run(mut self, mailbox: &mut mpsc::Receiver<Message>) {
@@ -103,6 +111,7 @@ impl Actor {
                     None => break,
                 },
             }
+            self.drain_queue().await;
             if let Err(error) = saved.and(self.journal.publish().await) {
                 self.cannot_save(&error);
             }
@@ -111,7 +120,10 @@ impl Actor {
     }
 
     fn idle_deadline(&self) -> Option<Instant> {
-        let busy = self.turn.is_some() || self.journal.due().is_some() || self.has_background_work();
+        let busy = self.turn.is_some()
+            || self.queue.is_draining()
+            || self.journal.due().is_some()
+            || self.has_background_work();
         (!busy).then(|| Instant::now() + if self.thread.is_some() { IDLE_HARNESS } else { IDLE_ACTOR })
     }
 
@@ -122,7 +134,10 @@ impl Actor {
     async fn handle(&mut self, message: Message) {
         // A caller that has stopped waiting needs no reply.
         match message {
-            Message::Send(prompt, plan, reply) => drop(reply.send(self.send(prompt, *plan).await)),
+            Message::Send(prompt, reply) => drop(reply.send(self.send(prompt, None).await)),
+            Message::ChangeQueue(change, reply) => drop(reply.send(self.change_queue(change).await)),
+            Message::Rename(title, reply) => drop(reply.send(self.journal.commit([Event::Titled { title }]).await)),
+            Message::Mark(mark, on, reply) => drop(reply.send(self.mark(mark, on).await)),
             Message::Steer(prompt, reply) => drop(reply.send(self.steer(prompt).await)),
             Message::Answer(request, answer, reply) => drop(reply.send(self.answer(request, answer).await)),
             Message::Configure(config, reply) => drop(reply.send(self.configure(config).await)),
@@ -141,12 +156,17 @@ impl Actor {
         }
     }
 
-    async fn send(&mut self, prompt: Prompt, plan: ThreadPlan) -> Result<TurnNumber> {
+    /// Starts a turn. `with` is saved in the same transaction.
+    pub async fn send(&mut self, prompt: Prompt, with: Option<Event>) -> Result<TurnNumber> {
         if self.turn.is_some() {
             return Err(ReinsError::new(ErrorCode::Busy, "A turn is already running in this session")
                 .hint("Wait for it to end, or stop it."));
         }
         let (store, session) = (&self.services.store, self.journal.session());
+        if session.deleted_at.is_some() {
+            return Err(ReinsError::new(ErrorCode::NotFound, "This session was deleted").hint("Restore it first."));
+        }
+        let plan = (self.planner)(Session { config: self.config.clone(), ..session.clone() }).await?;
         let mut input = input_of(store, &prompt).await?;
         let resume = self.thread_ids.get(&self.config.harness).cloned();
         let number = self.last_turn + 1;
@@ -161,10 +181,10 @@ impl Actor {
             };
         }
 
-        let title = session.title.is_empty().then(|| Event::Titled { title: title_of(&prompt) });
+        let title = session.title.is_empty().then(|| Event::Titled { title: title_for(&prompt) });
         let started = Event::TurnStarted { turn: number, harness: self.config.harness.clone(), unprompted: false };
-        let item = self.items.whole(number, ItemKind::Prompt { images: prompt.images, steer: false }, &prompt.text);
-        self.journal.commit(title.into_iter().chain([started]).chain(item)).await?;
+        let item = self.items.whole(number, prompt.item_kind(false), &prompt.text);
+        self.journal.commit(with.into_iter().chain(title).chain([started]).chain(item)).await?;
 
         if self.thread.is_none() {
             self.thread = Some(Thread::open(&plan, self.config.clone(), resume, self.closing.take()));
@@ -181,13 +201,17 @@ impl Actor {
             );
         }
         let input = input_of(&self.services.store, &prompt).await?;
-        let kind = ItemKind::Prompt { images: prompt.images, steer: true };
-        self.journal.commit(self.items.whole(self.last_turn, kind, &prompt.text)).await?;
+        self.journal.commit(self.items.whole(self.last_turn, prompt.item_kind(true), &prompt.text)).await?;
         self.tell(Command::Steer(input));
         Ok(())
     }
 
     fn stop(&mut self) {
+        self.pause_queue(Pause::Stopped);
+        self.stop_turn();
+    }
+
+    pub fn stop_turn(&mut self) {
         let harness_is_ready = self.thread.as_ref().is_some_and(Thread::is_open);
         let has_background_work = self.has_background_work();
         match &mut self.turn {
@@ -229,6 +253,21 @@ impl Actor {
         Ok(())
     }
 
+    async fn mark(&mut self, mark: Mark, on: bool) -> Result<()> {
+        if self.journal.session().deleted_at.is_some_and(|at| at < restore_horizon()) {
+            return Err(ReinsError::new(
+                ErrorCode::TooLate,
+                format!("This session was deleted over {RESTORE_DAYS} days ago"),
+            ));
+        }
+        self.journal.commit([Event::Marked { mark, on }]).await?;
+        if mark == Mark::Deleted && on {
+            self.pause_queue(Pause::Stopped);
+            self.abandon(TurnStatus::Cancelled, None);
+        }
+        Ok(())
+    }
+
     /// Work that cannot be recorded must not go on.
     fn cannot_save(&mut self, error: &ReinsError) {
         tracing::error!(session = %self.journal.session().id, %error, "the log could not be saved");
@@ -237,6 +276,7 @@ impl Actor {
     }
 
     async fn shut_down(mut self) {
+        self.pause_queue(Pause::Restarted);
         match self.turn {
             Some(_) => self.abandon(TurnStatus::Interrupted, None),
             None => self.end_thread(Thread::close),
@@ -257,12 +297,12 @@ async fn next_reports(thread: &mut Option<Thread>) -> Result<Vec<Report>, Thread
     }
 }
 
-fn title_of(prompt: &Prompt) -> String {
-    let first_line = prompt.text.lines().map(str::trim).find(|line| !line.is_empty());
-    let source = first_line.or(prompt.images.first().map(|image| image.name.as_str())).unwrap_or_default();
-    let mut title: String = source.chars().map(|c| if c.is_control() { ' ' } else { c }).take(TITLE_CHARS).collect();
-    if source.chars().nth(TITLE_CHARS).is_some() {
-        title.push('…');
-    }
-    title
+fn title_for(prompt: &Prompt) -> String {
+    let names = prompt.pastes.iter().map(|paste| &paste.name).chain(prompt.images.iter().map(|image| &image.name));
+    [&prompt.text]
+        .into_iter()
+        .chain(names)
+        .map(|text| title_of(text))
+        .find(|title| !title.is_empty())
+        .unwrap_or_default()
 }

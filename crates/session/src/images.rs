@@ -1,11 +1,9 @@
-//! Images in prompts: checked and scaled once, kept as blobs, and encoded for the harness.
+//! Images in prompts: checked and scaled once, and kept as blobs.
 
 use std::io::Cursor;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, ImageResult, Limits};
-use reins_harness::{Input, InputImage};
-use reins_protocol::{Image, Prompt, ReinsError, Result};
+use reins_protocol::{Image, ReinsError, Result};
 use reins_store::Store;
 
 pub const MAX_IMAGE_BYTES: usize = 25_000_000;
@@ -21,15 +19,6 @@ pub async fn add_image(store: &Store, name: String, bytes: Vec<u8>) -> Result<Im
             .hint("Attach a PNG, JPEG, GIF or WebP of up to 25 MB and 100 megapixels.")
     })?;
     Ok(Image { name, media_type: format.to_mime_type().to_owned(), blob: store.put_blob(bytes).await? })
-}
-
-pub async fn input_of(store: &Store, prompt: &Prompt) -> Result<Input> {
-    let mut images = Vec::new();
-    for image in &prompt.images {
-        let base64 = BASE64_STANDARD.encode(store.blob(&image.blob.id).await?);
-        images.push(InputImage { media_type: image.media_type.clone(), base64 });
-    }
-    Ok(Input { text: prompt.text.clone(), images, packet: None })
 }
 
 fn fit(bytes: Vec<u8>) -> Result<(Vec<u8>, ImageFormat), &'static str> {

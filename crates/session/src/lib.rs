@@ -5,10 +5,12 @@
 
 mod actor;
 mod images;
+mod input;
 mod items;
 mod journal;
 mod options;
 mod packet;
+mod queue;
 mod requests;
 #[cfg(test)]
 mod tests;
@@ -16,7 +18,8 @@ mod thread;
 mod turn;
 
 use reins_protocol::{
-    Answer, Change, ErrorCode, Prompt, ReinsError, RequestId, Result, Seq, SessionConfig, SessionId, TurnNumber,
+    Answer, Change, ErrorCode, Mark, Prompt, QueueChange, ReinsError, RequestId, Result, Seq, SessionConfig, SessionId,
+    TurnNumber,
 };
 use reins_store::Store;
 use tokio::sync::{broadcast, mpsc, oneshot};
@@ -25,7 +28,7 @@ use crate::actor::{Actor, Message, Reply};
 pub use crate::images::{MAX_IMAGE_BYTES, add_image};
 pub use crate::journal::Updates;
 pub use crate::options::{probe_options, remembered_options};
-pub use crate::thread::ThreadPlan;
+pub use crate::thread::{Planner, ThreadPlan};
 
 /// What every session of a process shares.
 #[derive(Clone)]
@@ -48,8 +51,13 @@ pub struct LiveSession(mpsc::Sender<Message>);
 impl LiveSession {
     /// Starts the actor, which first settles whatever an earlier process left open. `lock` is the proof that no
     /// other process runs the session; it is dropped when the actor and its harness are gone.
-    pub async fn start(services: Services, id: &SessionId, lock: impl Send + 'static) -> Result<Self> {
-        let actor = Actor::recover(services, id).await?;
+    pub async fn start(
+        services: Services,
+        id: &SessionId,
+        planner: Planner,
+        lock: impl Send + 'static,
+    ) -> Result<Self> {
+        let actor = Actor::recover(services, id, planner).await?;
         let (handle, mut mailbox) = mpsc::channel(64);
         tokio::spawn(async move {
             actor.run(&mut mailbox).await;
@@ -58,9 +66,20 @@ impl LiveSession {
         Ok(Self(handle))
     }
 
-    /// Starts a turn. `plan` is used if the session has no thread open.
-    pub async fn send(&self, prompt: Prompt, plan: ThreadPlan) -> Result<TurnNumber> {
-        self.ask(|reply| Message::Send(prompt, Box::new(plan), reply)).await
+    pub async fn send(&self, prompt: Prompt) -> Result<TurnNumber> {
+        self.ask(|reply| Message::Send(prompt, reply)).await
+    }
+
+    pub async fn change_queue(&self, change: QueueChange) -> Result<()> {
+        self.ask(|reply| Message::ChangeQueue(change, reply)).await
+    }
+
+    pub async fn rename(&self, title: String) -> Result<()> {
+        self.ask(|reply| Message::Rename(title, reply)).await
+    }
+
+    pub async fn mark(&self, mark: Mark, on: bool) -> Result<()> {
+        self.ask(|reply| Message::Mark(mark, on, reply)).await
     }
 
     pub async fn steer(&self, prompt: Prompt) -> Result<()> {

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::future::BoxFuture;
 use reins_harness::{Command, Driver, Link, Report, ThreadError, ThreadSpec};
 use reins_process::{Launch, StderrTail};
-use reins_protocol::{Capabilities, Failure, FailureClass, SessionConfig};
+use reins_protocol::{Capabilities, Failure, FailureClass, Session, SessionConfig};
 use reins_redact::redact;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinHandle;
@@ -22,6 +23,9 @@ pub struct ThreadPlan {
     pub launch: Launch,
     pub capabilities: Capabilities,
 }
+
+/// Asked before each turn, since trust can lapse and a harness can move between two of them.
+pub type Planner = Box<dyn Fn(Session) -> BoxFuture<'static, reins_protocol::Result<ThreadPlan>> + Send + Sync>;
 
 pub struct Thread {
     commands: mpsc::UnboundedSender<Command>,

@@ -17,6 +17,8 @@ const STDERR_LAG: Duration = Duration::from_millis(200);
 pub struct RunningTurn {
     /// Set once the user has asked for a stop.
     pub stop_by: Option<Instant>,
+    /// The stop makes way for a queued prompt, so it does not pause the queue.
+    pub overtaken: bool,
     /// Commands that wait for the thread to open.
     held: Vec<Command>,
     /// For a second try, should the thread not resume.
@@ -29,7 +31,7 @@ impl Actor {
         self.last_turn += 1;
         self.items.forget_old(self.last_turn);
         self.thread.iter().filter(|thread| thread.is_open()).for_each(Thread::clear_stderr);
-        self.turn = Some(RunningTurn { stop_by: None, held: Vec::new(), plan, has_content: false });
+        self.turn = Some(RunningTurn { stop_by: None, overtaken: false, held: Vec::new(), plan, has_content: false });
     }
 
     pub fn tell(&mut self, command: Command) {
@@ -182,9 +184,13 @@ impl Actor {
 
     /// The only place where a live turn ends.
     fn end_turn(&mut self, status: TurnStatus, failure: Option<Failure>) {
-        if self.turn.take().is_some() {
-            self.journal.push(Event::TurnEnded { turn: self.last_turn, status, failure });
+        let Some(turn) = self.turn.take() else { return };
+        match status {
+            TurnStatus::Cancelled if !turn.overtaken => self.pause_queue(Pause::Stopped),
+            TurnStatus::Failed => self.pause_queue(Pause::Failed),
+            _ => {}
         }
+        self.journal.push(Event::TurnEnded { turn: self.last_turn, status, failure });
     }
 }
 

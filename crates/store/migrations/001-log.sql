@@ -12,17 +12,25 @@ CREATE INDEX events_text ON events (session, text_of, seq) WHERE text_of IS NOT 
 
 -- Projections of the log. A `body` is the protocol's type as JSON; the other columns are there to be searched.
 CREATE TABLE sessions (
-    key        INTEGER PRIMARY KEY,
+    key        INTEGER PRIMARY KEY AUTOINCREMENT,
     id         TEXT NOT NULL UNIQUE,
     head       INTEGER NOT NULL,
     cwd        TEXT NOT NULL,
     updated_at INTEGER NOT NULL,
-    busy       INTEGER NOT NULL,
+    busy       INTEGER NOT NULL DEFAULT 0,
+    attention  INTEGER NOT NULL DEFAULT 0,
+    pinned     INTEGER NOT NULL DEFAULT 0,
+    archived   INTEGER NOT NULL DEFAULT 0,
+    deleted_at INTEGER,
     body       TEXT NOT NULL
 ) STRICT;
 CREATE INDEX sessions_recent ON sessions (updated_at);
 CREATE INDEX sessions_of_project ON sessions (cwd, updated_at);
-CREATE INDEX sessions_busy ON sessions (key) WHERE busy;
+CREATE INDEX sessions_busy ON sessions (updated_at) WHERE busy;
+CREATE INDEX sessions_attention ON sessions (updated_at) WHERE attention;
+CREATE INDEX sessions_pinned ON sessions (updated_at) WHERE pinned;
+CREATE INDEX sessions_archived ON sessions (updated_at) WHERE archived;
+CREATE INDEX sessions_deleted ON sessions (deleted_at) WHERE deleted_at IS NOT NULL;
 
 CREATE TABLE turns (
     session INTEGER NOT NULL,
@@ -33,6 +41,7 @@ CREATE TABLE turns (
 
 -- An item's text is not copied here. It is its text events from `text_from` on.
 CREATE TABLE items (
+    key       INTEGER PRIMARY KEY,
     session   INTEGER NOT NULL,
     id        INTEGER NOT NULL,
     turn      INTEGER NOT NULL,
@@ -41,10 +50,10 @@ CREATE TABLE items (
     retracted INTEGER NOT NULL DEFAULT 0,
     text_from INTEGER NOT NULL DEFAULT 0,
     body      TEXT NOT NULL,
-    PRIMARY KEY (session, id)
+    UNIQUE (session, id)
 ) STRICT;
 CREATE INDEX items_open ON items (session) WHERE open;
-CREATE INDEX items_prose ON items (session, turn, role, id) WHERE role IS NOT NULL;
+CREATE INDEX items_prose ON items (session, role, turn, id) WHERE role IS NOT NULL;
 
 CREATE TABLE requests (
     session INTEGER NOT NULL,
@@ -62,6 +71,23 @@ CREATE TABLE threads (
     thread  TEXT NOT NULL,
     PRIMARY KEY (session, harness)
 ) STRICT, WITHOUT ROWID;
+
+CREATE TABLE queues (
+    session  INTEGER PRIMARY KEY,
+    draining INTEGER NOT NULL,
+    body     TEXT NOT NULL
+) STRICT;
+CREATE INDEX queues_draining ON queues (session) WHERE draining;
+
+CREATE TABLE blob_uses (
+    session INTEGER NOT NULL,
+    blob    TEXT NOT NULL,
+    PRIMARY KEY (session, blob)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX blob_users ON blob_uses (blob);
+
+-- See search.rs and tokens.rs.
+CREATE VIRTUAL TABLE search USING fts5 (words, content = '', contentless_delete = 1, tokenize = 'ascii');
 
 -- State that belongs to no session.
 CREATE TABLE projects (

@@ -19,30 +19,36 @@ impl Store {
         blocking(move || {
             let bytes = bytes.as_ref();
             let blob = blob_of(bytes);
-            write_once(&path_of(&home, blob.id.as_str()), bytes)
-                .map_err(|error| ReinsError::io("save a blob", &error))?;
+            write_once(&path_of(&home, &blob.id)?, bytes).map_err(|error| ReinsError::io("save a blob", &error))?;
             Ok(blob)
         })
         .await
     }
 
     pub async fn blob(&self, id: &BlobId) -> Result<Vec<u8>> {
-        let missing = || ReinsError::new(ErrorCode::NotFound, format!("There is no blob {id}"));
-        // Only a hash ever becomes part of a path.
-        let hash = blake3::Hash::from_hex(id.as_str()).map_err(|_| missing())?;
-        tokio::fs::read(path_of(&self.0.home, &hash.to_hex())).await.map_err(|error| match error.kind() {
-            io::ErrorKind::NotFound => missing(),
+        tokio::fs::read(path_of(&self.0.home, id)?).await.map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => missing(id),
             _ => ReinsError::io("read a blob", &error),
         })
     }
 }
 
-fn path_of(home: &Path, hex: &str) -> PathBuf {
-    home.join("blobs").join(&hex[..2]).join(&hex[2..])
+fn missing(id: &BlobId) -> ReinsError {
+    ReinsError::new(ErrorCode::NotFound, format!("There is no blob {id}"))
+}
+
+/// Only a hash ever becomes part of a path.
+pub(crate) fn path_of(home: &Path, id: &BlobId) -> Result<PathBuf> {
+    let hex = blake3::Hash::from_hex(id.as_str()).map_err(|_| missing(id))?.to_hex();
+    Ok(home.join("blobs").join(&hex[..2]).join(&hex[2..]))
 }
 
 fn write_once(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let Some(folder) = path.parent().filter(|_| !path.exists()) else { return Ok(()) };
+    if let Ok(existing) = fs::File::options().write(true).open(path) {
+        // Its time says when it was last added, which `purge` asks.
+        return existing.set_modified(std::time::SystemTime::now());
+    }
+    let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
     file.write_all(bytes)?;

@@ -12,10 +12,13 @@ mod notes;
 mod open;
 mod projection;
 mod projects;
+mod purge;
+mod search;
 mod sessions;
 #[cfg(test)]
 mod tests;
 mod timeline;
+mod tokens;
 
 use std::fs::File;
 use std::path::{Path, PathBuf};

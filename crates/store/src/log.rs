@@ -26,7 +26,7 @@ impl Store {
             let at = now();
             let session = projection::new_session(id, cwd.clone(), None, config.clone(), at);
             db.execute(
-                "INSERT INTO sessions (id, head, cwd, updated_at, busy, body) VALUES (?, 0, ?, ?, 0, ?)",
+                "INSERT INTO sessions (id, head, cwd, updated_at, body) VALUES (?, 0, ?, ?, ?)",
                 params![session.id.as_str(), cwd, at, Json(&session)],
             )?;
             Ok(append(db, &session.id, &[(at, Event::Created { cwd, parent: None, config })])?.session)

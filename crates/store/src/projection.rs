@@ -1,19 +1,25 @@
 //! What each event does to the tables that are derived from the log.
 
+use std::collections::BTreeSet;
+
 use reins_protocol::{
-    Answer, Event, Item, ItemKind, ItemStatus, Seq, Session, SessionConfig, SessionId, SessionState, Timestamp, Turn,
-    TurnNumber, TurnStatus, Usage,
+    Answer, Blob, Event, Image, Item, ItemId, ItemKind, ItemStatus, Mark, Paste, RequestKind, Seq, Session,
+    SessionConfig, SessionId, SessionState, Timestamp, ToolCall, Turn, TurnNumber, TurnStatus, Usage,
 };
 use rusqlite::{Connection, Params, params};
 
 use crate::error::Fallible;
 use crate::json::{self, Json};
+use crate::search::{index_item, index_title};
 use crate::sessions::{Found, SessionKey};
+use crate::timeline::{ITEM_COLUMNS, item_view};
 
 pub struct Projection<'db> {
     db: &'db Connection,
     key: SessionKey,
     session: Session,
+    /// Items whose entry in the search index may be out of date.
+    touched: BTreeSet<ItemId>,
 }
 
 pub fn new_session(
@@ -33,6 +39,12 @@ pub fn new_session(
         turns: 0,
         last_status: None,
         context: None,
+        queued: 0,
+        queue_paused: false,
+        pinned: false,
+        archived: false,
+        unread: false,
+        deleted_at: None,
         created_at: at,
         updated_at: at,
     }
@@ -40,13 +52,11 @@ pub fn new_session(
 
 impl<'db> Projection<'db> {
     pub fn new(db: &'db Connection, found: Found) -> Self {
-        Self { db, key: found.key, session: found.session }
+        Self { db, key: found.key, session: found.session, touched: BTreeSet::new() }
     }
 
     pub fn cleared(db: &'db Connection, found: Found) -> Fallible<Self> {
-        for table in ["turns", "items", "requests", "threads"] {
-            db.execute(&format!("DELETE FROM {table} WHERE session = ?"), [found.key])?;
-        }
+        clear(db, found.key)?;
         Ok(Self::new(db, found))
     }
 
@@ -56,12 +66,33 @@ impl<'db> Projection<'db> {
 
     pub fn apply(&mut self, seq: Seq, at: Timestamp, event: &Event) -> Fallible<()> {
         let key = self.key;
+        for blob in blobs_in(event) {
+            self.run("INSERT OR IGNORE INTO blob_uses VALUES (?, ?)", params![key, blob.id.as_str()])?;
+        }
+        self.touched.extend(match event {
+            Event::Item { item } => Some(item.id),
+            Event::Text { item, .. } | Event::Retracted { item } => Some(*item),
+            _ => None,
+        });
         match event {
             Event::Created { cwd, parent, config } => {
                 self.session = new_session(self.session.id.clone(), cwd.clone(), parent.clone(), config.clone(), at);
             }
             Event::Configured { config } => self.session.config = config.clone(),
-            Event::Titled { title } => self.session.title = title.clone(),
+            Event::Titled { title } => {
+                self.session.title = title.clone();
+                index_title(self.db, key, title)?;
+            }
+            Event::Marked { mark, on } => match mark {
+                Mark::Pinned => self.session.pinned = *on,
+                Mark::Archived => self.session.archived = *on,
+                Mark::Unread => self.session.unread = *on,
+                Mark::Deleted => self.session.deleted_at = on.then_some(at),
+            },
+            Event::Queue { queue } => {
+                (self.session.queued, self.session.queue_paused) = (queue.prompts.len() as u32, queue.paused.is_some());
+                self.run("REPLACE INTO queues VALUES (?, ?, ?)", params![key, queue.is_draining(), Json(queue)])?;
+            }
             Event::Context { context } => self.session.context = Some(*context),
             Event::ThreadOpened { harness, thread } => {
                 self.run("REPLACE INTO threads VALUES (?, ?, ?)", params![key, harness.as_str(), thread])?;
@@ -78,7 +109,7 @@ impl<'db> Projection<'db> {
                     ended_at: None,
                 })?;
                 (self.session.turns, self.session.last_status) = (*turn, Some(TurnStatus::Running));
-                self.session.updated_at = at;
+                (self.session.updated_at, self.session.archived) = (at, false);
             }
             Event::Used { turn, usage } => self.change_turn(*turn, |turn| turn.usage += *usage)?,
             Event::TurnEnded { turn, status, failure } => {
@@ -86,6 +117,7 @@ impl<'db> Projection<'db> {
                     (turn.status, turn.failure, turn.ended_at) = (*status, failure.clone(), Some(at));
                 })?;
                 (self.session.last_status, self.session.updated_at) = (Some(*status), at);
+                self.session.unread |= matches!(status, TurnStatus::Completed | TurnStatus::Failed);
             }
             Event::Item { item } => self.run(
                 "INSERT INTO items (session, id, turn, role, open, body) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
@@ -122,11 +154,37 @@ impl<'db> Projection<'db> {
             _ => SessionState::Idle,
         };
         let session = &self.session;
+        let attention = waiting || !session.archived && (session.unread || session.queue_paused);
         self.run(
-            "UPDATE sessions SET head = ?, updated_at = ?, busy = ?, body = ? WHERE key = ?",
-            params![head, session.updated_at, session.state != SessionState::Idle, Json(session), self.key],
+            "UPDATE sessions SET head = ?, updated_at = ?, busy = ?, attention = ?, pinned = ?, archived = ?,
+                 deleted_at = ?, body = ? WHERE key = ?",
+            params![
+                head,
+                session.updated_at,
+                session.state != SessionState::Idle,
+                attention,
+                session.pinned,
+                session.archived,
+                session.deleted_at,
+                Json(session),
+                self.key
+            ],
         )?;
+        self.index_ended_items()?;
         Ok(self.session)
+    }
+
+    /// An item that still streams is left until it ends, so that its text is indexed once.
+    fn index_ended_items(&self) -> Fallible<()> {
+        let sql = format!("SELECT {ITEM_COLUMNS}, key, retracted FROM items WHERE session = ? AND id = ? AND NOT open");
+        let mut query = self.db.prepare_cached(&sql)?;
+        for id in &self.touched {
+            if let Some(row) = query.query(params![self.key, id])?.next()? {
+                let view = if row.get("retracted")? { None } else { Some(item_view(self.db, row)?) };
+                index_item(self.db, row.get("key")?, view.as_ref())?;
+            }
+        }
+        Ok(())
     }
 
     fn change_turn(&self, number: TurnNumber, change: impl FnOnce(&mut Turn)) -> Fallible<()> {
@@ -152,5 +210,38 @@ fn role(item: &Item) -> Option<&'static str> {
         ItemKind::Prompt { steer: false, .. } => Some("prompt"),
         ItemKind::Message => Some("reply"),
         _ => None,
+    }
+}
+
+/// Removes all that is derived from a session's log, but for its own row.
+pub fn clear(db: &Connection, session: SessionKey) -> Fallible<()> {
+    db.execute("DELETE FROM search WHERE rowid IN (SELECT key FROM items WHERE session = ?)", [session])?;
+    for table in ["turns", "items", "requests", "threads", "queues", "blob_uses"] {
+        db.execute(&format!("DELETE FROM {table} WHERE session = ?"), [session])?;
+    }
+    Ok(())
+}
+
+fn blobs_in(event: &Event) -> Vec<&Blob> {
+    fn attached<'a>(images: &'a [Image], pastes: &'a [Paste]) -> Vec<&'a Blob> {
+        images.iter().map(|image| &image.blob).chain(pastes.iter().map(|paste| &paste.blob)).collect()
+    }
+    fn diffs(call: &ToolCall) -> impl Iterator<Item = &Blob> {
+        call.changes.iter().filter_map(|change| change.full_diff.as_ref())
+    }
+    match event {
+        Event::Item { item } => match &item.kind {
+            ItemKind::Prompt { images, pastes, .. } => attached(images, pastes),
+            ItemKind::Tool { call } => diffs(call).chain(&item.full_text).collect(),
+            _ => Vec::new(),
+        },
+        Event::RequestOpened { request } => match &request.kind {
+            RequestKind::Approval { call, .. } => diffs(call).collect(),
+            _ => Vec::new(),
+        },
+        Event::Queue { queue } => {
+            queue.prompts.iter().flat_map(|queued| attached(&queued.prompt.images, &queued.prompt.pastes)).collect()
+        }
+        _ => Vec::new(),
     }
 }

@@ -1,8 +1,8 @@
 //! Finding sessions, and where each one stands.
 
 use reins_protocol::{
-    ErrorCode, HarnessId, Item, ItemId, ReinsError, Request, RequestId, RequestKind, Result, Seq, Session, SessionId,
-    Timestamp,
+    ErrorCode, HarnessId, Item, ItemId, Queue, ReinsError, Request, RequestId, RequestKind, Result, Seq, Session,
+    SessionId, Shelf, Timestamp,
 };
 use rusqlite::{Connection, OptionalExtension, params};
 
@@ -29,6 +29,7 @@ pub struct Standing {
     pub last_request: RequestId,
     pub open_items: Vec<Item>,
     pub open_requests: Vec<Request>,
+    pub queue: Queue,
     /// The scopes that the user allowed for the whole session.
     pub grants: Vec<String>,
     pub threads: Vec<(HarnessId, String)>,
@@ -41,14 +42,28 @@ impl Store {
     }
 
     /// The most recently active first, from just after the session `before`.
-    pub async fn sessions(&self, cwd: Option<String>, before: Option<SessionId>, limit: u32) -> Result<Vec<Session>> {
+    pub async fn sessions(
+        &self,
+        shelf: Shelf,
+        cwd: Option<String>,
+        before: Option<SessionId>,
+        limit: u32,
+    ) -> Result<Vec<Session>> {
         self.read(move |db| {
             let before = before.map(|id| find(db, &id)).transpose()?;
             let (at, key) = before.map_or((i64::MAX, 0), |found| (found.session.updated_at, found.key));
             // Two texts, so that each uses its index.
             let project = if cwd.is_some() { "cwd = ?1" } else { "?1 IS NULL" };
+            let shelf = match shelf {
+                Shelf::Current => "NOT archived AND deleted_at IS NULL",
+                Shelf::Pinned => "pinned AND NOT archived AND deleted_at IS NULL",
+                Shelf::Attention => "attention AND deleted_at IS NULL",
+                Shelf::Busy => "busy AND deleted_at IS NULL",
+                Shelf::Archived => "archived AND deleted_at IS NULL",
+                Shelf::Deleted => &format!("deleted_at >= {}", reins_protocol::restore_horizon()),
+            };
             let sql = format!(
-                "SELECT body FROM sessions WHERE {project} AND (updated_at, key) < (?2, ?3)
+                "SELECT body FROM sessions WHERE {shelf} AND {project} AND (updated_at, key) < (?2, ?3)
                  ORDER BY updated_at DESC, key DESC LIMIT ?4"
             );
             Ok(json::all(db, &sql, params![cwd, at, key, limit])?)
@@ -56,12 +71,13 @@ impl Store {
         .await
     }
 
-    /// Sessions with a turn, item or request still open. Either a process runs them, or it died.
+    /// Sessions with a turn, item or request still open, or a queue that drains. Either a process runs them, or it died.
     pub async fn unsettled_sessions(&self) -> Result<Vec<SessionId>> {
         self.read(|db| {
             let mut query = db.prepare_cached(
                 "SELECT id FROM sessions WHERE key IN (
-                     SELECT key FROM sessions WHERE busy UNION SELECT session FROM items WHERE open)",
+                     SELECT key FROM sessions WHERE busy UNION SELECT session FROM items WHERE open
+                     UNION SELECT session FROM queues WHERE draining)",
             )?;
             Ok(query.query_map([], |row| row.get(0).map(SessionId))?.collect::<Result<_, _>>()?)
         })
@@ -97,6 +113,7 @@ impl Store {
                     [key],
                 )?,
                 open_requests: open_requests(db, key)?,
+                queue: queue(db, key)?,
                 grants: granted.into_iter().filter_map(scope).collect(),
                 threads: threads
                     .query_map([key], |row| Ok((HarnessId(row.get(0)?), row.get(1)?)))?
@@ -123,4 +140,8 @@ pub fn find(db: &Connection, id: &SessionId) -> Fallible<Found> {
 
 pub fn open_requests(db: &Connection, key: SessionKey) -> rusqlite::Result<Vec<Request>> {
     json::all(db, "SELECT body FROM requests WHERE session = ? AND open ORDER BY id", [key])
+}
+
+pub fn queue(db: &Connection, key: SessionKey) -> rusqlite::Result<Queue> {
+    Ok(json::one(db, "SELECT body FROM queues WHERE session = ?", [key])?.unwrap_or_default())
 }

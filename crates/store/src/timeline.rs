@@ -1,31 +1,63 @@
 //! Reading a session as items and turns. The cost depends on what is asked for, not on the session's length.
 
-use reins_protocol::{Event, ItemId, ItemView, Result, Seq, SessionId, SessionPage, Turn, TurnNumber, TurnText};
-use rusqlite::{Connection, OptionalExtension, params};
+use reins_protocol::{
+    Event, ItemId, ItemView, OutlineEntry, Prompt, Result, SessionId, SessionPage, Turn, TurnNumber, TurnText, title_of,
+};
+use rusqlite::{Connection, Params, Row, params};
 
 use crate::Store;
 use crate::error::Fallible;
 use crate::json::{self, Json};
 use crate::log::known_event;
-use crate::sessions::{Found, SessionKey, find, open_requests};
+use crate::sessions::{Found, SessionKey, find, open_requests, queue};
 
 const MAX_PAGE_ITEMS: u32 = 1000;
 /// A page stops early once it holds this much text.
 const PAGE_BUDGET_BYTES: usize = 2 << 20;
 
+/// What [`item_view`] reads.
+pub const ITEM_COLUMNS: &str = "items.session, items.id, items.text_from, items.body";
+
 impl Store {
     /// Up to `limit` items, ending just before the item `before`, or at the end.
     pub async fn page(&self, id: &SessionId, before: Option<ItemId>, limit: u32) -> Result<SessionPage> {
+        self.read_page(id, "id < ? ORDER BY id DESC", before.unwrap_or(ItemId::MAX), limit).await
+    }
+
+    /// Up to `limit` items, from the item `first` on.
+    pub async fn page_from(&self, id: &SessionId, first: ItemId, limit: u32) -> Result<SessionPage> {
+        self.read_page(id, "id >= ? ORDER BY id", first, limit).await
+    }
+
+    async fn read_page(&self, id: &SessionId, range: &'static str, edge: ItemId, limit: u32) -> Result<SessionPage> {
         let id = id.clone();
         self.read(move |db| {
             let Found { key, head, session } = find(db, &id)?;
-            let (items, more) = items_before(db, key, before.unwrap_or(ItemId::MAX), limit.min(MAX_PAGE_ITEMS))?;
-            let turns_of_items = || items.iter().map(|view| view.item.turn);
-            let first = turns_of_items().min().unwrap_or(session.turns);
+            let sql =
+                format!("SELECT {ITEM_COLUMNS} FROM items WHERE session = ? AND NOT retracted AND {range} LIMIT ?");
+            let mut items = views(db, &sql, params![key, edge, limit.min(MAX_PAGE_ITEMS)])?;
+            items.sort_by_key(|view| view.item.id);
+
+            let any = |side: &str, id: ItemId| {
+                let sql = format!("SELECT 1 FROM items WHERE session = ? AND NOT retracted AND id {side} ?");
+                db.prepare_cached(&sql)?.exists(params![key, id])
+            };
+            let more = any("<", items.first().map_or(edge, |view| view.item.id))?;
+            let later = any(">", items.last().map_or(edge.saturating_sub(1), |view| view.item.id))?;
+            let first_turn = items.first().map_or(session.turns, |view| view.item.turn);
             // The newest turn may have no item yet.
-            let last = turns_of_items().max().filter(|_| before.is_some()).unwrap_or(session.turns);
-            let turns = turns(db, key, first, last)?;
-            Ok(SessionPage { session, seq: head, items, more, turns, requests: open_requests(db, key)? })
+            let last_turn = items.last().filter(|_| later).map_or(session.turns, |view| view.item.turn);
+            let turns = turns(db, key, first_turn, last_turn)?;
+            Ok(SessionPage {
+                session,
+                seq: head,
+                items,
+                more,
+                later,
+                turns,
+                requests: open_requests(db, key)?,
+                queue: queue(db, key)?,
+            })
         })
         .await
     }
@@ -35,18 +67,67 @@ impl Store {
         let id = id.clone();
         self.read(move |db| {
             let key = find(db, &id)?.key;
-            let mut latest = db.prepare_cached(
-                "SELECT id, text_from FROM items INDEXED BY items_prose
-                 WHERE session = ? AND turn = ? AND role = ? ORDER BY id DESC LIMIT 1",
-            )?;
-            let mut text_of = |turn: TurnNumber, role: &str| -> Fallible<String> {
-                let found = latest.query_row(params![key, turn, role], |row| row.try_into()).optional()?;
-                found.map_or(Ok(String::new()), |(item, from)| item_text(db, key, item, from))
+            let sql = format!(
+                "SELECT {ITEM_COLUMNS} FROM items INDEXED BY items_prose
+                 WHERE session = ? AND role = ? AND turn = ? ORDER BY id DESC LIMIT 1"
+            );
+            let text_of = |turn: TurnNumber, role: &str| -> Fallible<String> {
+                Ok(views(db, &sql, params![key, role, turn])?.pop().map(|view| view.text).unwrap_or_default())
             };
             let with_text = |turn: Turn| {
                 Ok(TurnText { prompt: text_of(turn.number, "prompt")?, text: text_of(turn.number, "reply")?, turn })
             };
             turns(db, key, first, last)?.into_iter().map(with_text).collect()
+        })
+        .await
+    }
+
+    /// The session's latest prompts, oldest first.
+    pub async fn outline(&self, id: &SessionId, limit: u32) -> Result<Vec<OutlineEntry>> {
+        let id = id.clone();
+        self.read(move |db| {
+            let mut query = db.prepare_cached(&format!(
+                "SELECT {ITEM_COLUMNS} FROM items INDEXED BY items_prose
+                 WHERE session = ? AND role = 'prompt' ORDER BY turn DESC LIMIT ?"
+            ))?;
+            let entry = |row: &Row| -> Fallible<_> {
+                let ItemView { item, text } = item_view(db, row)?;
+                Ok(OutlineEntry { item: item.id, turn: item.turn, title: title_of(&text) })
+            };
+            let rows = query.query_and_then(params![find(db, &id)?.key, limit.min(MAX_PAGE_ITEMS)], entry)?;
+            let mut entries = rows.collect::<Fallible<Vec<_>>>()?;
+            entries.reverse();
+            Ok(entries)
+        })
+        .await
+    }
+
+    /// The prompts sent in a project, or anywhere, without repeats: those of `first` come first, then the newest.
+    pub async fn prompt_history(
+        &self,
+        cwd: Option<String>,
+        first: Option<SessionId>,
+        limit: u32,
+    ) -> Result<Vec<Prompt>> {
+        let limit = limit.min(MAX_PAGE_ITEMS);
+        let recent = self.sessions(reins_protocol::Shelf::Current, cwd, None, limit).await?;
+        self.read(move |db| {
+            let sql = format!(
+                "SELECT {ITEM_COLUMNS} FROM items INDEXED BY items_prose
+                 WHERE session = ? AND role = 'prompt' ORDER BY turn DESC LIMIT ?"
+            );
+            let mut prompts = Vec::new();
+            for id in first.into_iter().chain(recent.into_iter().map(|session| session.id)) {
+                let room = limit - prompts.len() as u32;
+                for prompt in
+                    views(db, &sql, params![find(db, &id)?.key, room])?.into_iter().filter_map(Prompt::from_item)
+                {
+                    if !prompts.contains(&prompt) {
+                        prompts.push(prompt);
+                    }
+                }
+            }
+            Ok(prompts)
         })
         .await
     }
@@ -57,36 +138,33 @@ fn turns(db: &Connection, key: SessionKey, first: TurnNumber, last: TurnNumber) 
     json::all(db, sql, params![key, first, last])
 }
 
-fn items_before(db: &Connection, key: SessionKey, before: ItemId, limit: u32) -> Fallible<(Vec<ItemView>, bool)> {
-    let mut query = db.prepare_cached(
-        "SELECT id, text_from, body FROM items WHERE session = ? AND id < ? AND NOT retracted ORDER BY id DESC",
-    )?;
-    let mut rows = query.query(params![key, before])?;
+fn views(db: &Connection, sql: &str, params: impl Params) -> Fallible<Vec<ItemView>> {
+    let mut query = db.prepare_cached(sql)?;
+    let mut rows = query.query(params)?;
     let (mut items, mut bytes) = (Vec::new(), 0);
-    let more = loop {
-        let Some(row) = rows.next()? else { break false };
-        if items.len() == limit as usize || bytes > PAGE_BUDGET_BYTES {
-            break true;
-        }
-        let text = item_text(db, key, row.get(0)?, row.get(1)?)?;
-        bytes += text.len();
-        items.push(ItemView { item: row.get::<_, Json<_>>(2)?.0, text });
-    };
-    items.reverse();
-    Ok((items, more))
+    while bytes <= PAGE_BUDGET_BYTES
+        && let Some(row) = rows.next()?
+    {
+        let view = item_view(db, row)?;
+        bytes += view.text.len();
+        items.push(view);
+    }
+    Ok(items)
 }
 
-/// A stored text event either starts the text afresh, which moves `from`, or adds to its end.
-fn item_text(db: &Connection, key: SessionKey, item: ItemId, from: Seq) -> Fallible<String> {
+/// Reads a row that begins with [`ITEM_COLUMNS`]. A stored text event either starts the text afresh, which moves
+/// `text_from`, or adds to its end.
+pub fn item_view(db: &Connection, row: &Row) -> Fallible<ItemView> {
     let mut query = db.prepare_cached(
         "SELECT version, body FROM events INDEXED BY events_text
          WHERE session = ? AND text_of = ? AND seq >= ? ORDER BY seq",
     )?;
+    let place: [i64; 3] = [row.get(0)?, row.get(1)?, row.get(2)?];
     let mut whole = String::new();
-    for event in query.query_map(params![key, item, from], known_event)? {
+    for event in query.query_map(place, known_event)? {
         if let Some(Event::Text { text, .. }) = event? {
             whole.push_str(&text);
         }
     }
-    Ok(whole)
+    Ok(ItemView { item: row.get::<_, Json<_>>(3)?.0, text: whole })
 }

@@ -20,10 +20,20 @@ export const commands = {
 	/**  With no path, the user's home folder. */
 	folderList: (path: string | null) => __TAURI_INVOKE<FolderListing>("folder_list", { path }),
 	/**  The most recently active comes first. `before` is the last session of the previous page. */
-	sessionList: (cwd: string | null, before: SessionId | null, limit: number) => __TAURI_INVOKE<Session[]>("session_list", { cwd, before, limit }),
+	sessionList: (shelf: Shelf, cwd: string | null, before: SessionId | null, limit: number) => __TAURI_INVOKE<Session[]>("session_list", { shelf, cwd, before, limit }),
 	sessionCreate: (cwd: string, config: SessionConfig) => __TAURI_INVOKE<Session>("session_create", { cwd, config }),
 	/**  The last `limit` items before the item `before`, or before the end. */
 	sessionPage: (session: SessionId, before: number | null, limit: number) => __TAURI_INVOKE<SessionPage>("session_page", { session, before, limit }),
+	/**  The first `limit` items from the item `first` on. */
+	sessionPageFrom: (session: SessionId, first: number, limit: number) => __TAURI_INVOKE<SessionPage>("session_page_from", { session, first, limit }),
+	/**  The latest `limit` prompts, oldest first. */
+	sessionOutline: (session: SessionId, limit: number) => __TAURI_INVOKE<OutlineEntry[]>("session_outline", { session, limit }),
+	/**  The items that hold this text in any letter case, long outputs included; oldest first. */
+	sessionFind: (session: SessionId, text: string) => __TAURI_INVOKE<FindHit[]>("session_find", { session, text }),
+	/**  Titles, then items, that hold every word; newest first. Ask with a higher limit for more. */
+	sessionSearch: (query: string, limit: number) => __TAURI_INVOKE<SearchHit[]>("session_search", { query, limit }),
+	sessionRename: (session: SessionId, title: string) => __TAURI_INVOKE<null>("session_rename", { session, title }),
+	sessionMark: (session: SessionId, mark: Mark, on: boolean) => __TAURI_INVOKE<null>("session_mark", { session, mark, on }),
 	/**  The harness cannot change once the session has a turn. */
 	sessionConfigure: (session: SessionId, config: SessionConfig) => __TAURI_INVOKE<null>("session_configure", { session, config }),
 	/**  Starts a turn, and returns once the prompt is saved. */
@@ -32,8 +42,13 @@ export const commands = {
 	sessionSteer: (session: SessionId, prompt: Prompt) => __TAURI_INVOKE<null>("session_steer", { session, prompt }),
 	sessionStop: (session: SessionId) => __TAURI_INVOKE<null>("session_stop", { session }),
 	sessionAnswer: (session: SessionId, request: number, answer: Answer) => __TAURI_INVOKE<null>("session_answer", { session, request, answer }),
+	queueChange: (session: SessionId, change: QueueChange) => __TAURI_INVOKE<null>("queue_change", { session, change }),
+	/**  Earlier prompts, newest first: those of this session, then others of the project. */
+	promptHistory: (cwd: string | null, session: SessionId | null, limit: number) => __TAURI_INVOKE<Prompt[]>("prompt_history", { cwd, session, limit }),
 	/**  Checks and stores an image for a prompt. */
 	imageAdd: (name: string, base64: string) => __TAURI_INVOKE<Image>("image_add", { name, base64 }),
+	/**  Stores a long paste for a prompt. */
+	pasteAdd: (text: string) => __TAURI_INVOKE<Paste>("paste_add", { text }),
 	/**  A blob's bytes, in base64. */
 	blobRead: (id: BlobId) => __TAURI_INVOKE<string>("blob_read", { id }),
 	appearanceGet: () => __TAURI_INVOKE<Appearance>("appearance_get"),
@@ -108,6 +123,18 @@ export type Change =
 
 export type ChangeKind = "add" | "update" | "delete";
 
+/**  A stretch of a prompt's text, in UTF-16 units, that is drawn and deleted as one thing. */
+export type Chip = {
+	start: number,
+	end: number,
+	label: string,
+	source: ChipSource,
+};
+
+export type ChipSource = { type: "file"; path: string } | { type: "command" } | 
+/**  Words from an item of the same session. */
+{ type: "quote"; item: number } | { type: "terminal" };
+
 /**  How full the model's context is, in tokens. */
 export type ContextUse = {
 	used: number,
@@ -141,7 +168,9 @@ export type ErrorCode =
 "disconnected" | "internal";
 
 /**  One entry of a session's log. */
-export type Event = { type: "created"; cwd: string; parent: SessionId | null; config: SessionConfig } | { type: "configured"; config: SessionConfig } | { type: "titled"; title: string } | 
+export type Event = { type: "created"; cwd: string; parent: SessionId | null; config: SessionConfig } | { type: "configured"; config: SessionConfig } | { type: "titled"; title: string } | { type: "marked"; mark: Mark; on: boolean } | 
+/**  The whole queue, as it now stands. */
+{ type: "queue"; queue: Queue } | 
 /**  The harness's own id for its conversation, which a later process resumes. */
 { type: "thread_opened"; harness: HarnessId; thread: string } | { type: "turn_started"; turn: number; harness: HarnessId; unprompted: boolean } | 
 /**  Adds an item, or replaces all of it but its text. */
@@ -188,6 +217,12 @@ export type FileChange = {
 	full_diff: Blob | null,
 	added: number,
 	removed: number,
+};
+
+/**  An item that holds the words looked for. */
+export type FindHit = {
+	item: number,
+	count: number,
 };
 
 /**  A folder's subfolders, for choosing a project where there is no system dialog. */
@@ -251,7 +286,7 @@ export type Item = {
 
 export type ItemKind = 
 /**  The text is the user's. `steer` marks words added while the turn ran. */
-{ type: "prompt"; images: Image[]; steer: boolean } | 
+{ type: "prompt"; images: Image[]; pastes: Paste[]; chips: Chip[]; steer: boolean } | 
 /**  The text is Markdown. */
 { type: "message" } | 
 /**  The text is Markdown. */
@@ -279,6 +314,13 @@ export type Language = "system" | "en" |
 /**  Simplified Chinese. */
 "zh";
 
+/**  Something that the user switches on or off for a session. */
+export type Mark = "pinned" | 
+/**  A new turn takes it out of the archive. */
+"archived" | "unread" | 
+/**  Deleting also stops it. */
+"deleted";
+
 export type Model = {
 	id: string,
 	name: string,
@@ -301,6 +343,28 @@ export type Notice =
 "forced_stop" | 
 /**  A warning in the harness's own words. */
 "warning";
+
+/**  A prompt, as a place to jump to. */
+export type OutlineEntry = {
+	item: number,
+	turn: number,
+	title: string,
+};
+
+/**  A long paste. The harness gets it after the text. */
+export type Paste = {
+	/**  Its first words. */
+	name: string,
+	lines: number,
+	blob: Blob,
+};
+
+/**  Why a queue waits for Resume. */
+export type Pause = { type: "stopped" } | { type: "failed" } | 
+/**  The process that ran the session has ended. */
+{ type: "restarted" } | 
+/**  The next prompt could not be sent. */
+{ type: "refused"; error: ReinsError };
 
 export type PlanStep = {
 	text: string,
@@ -332,8 +396,11 @@ export type ProjectTrust = {
 
 /**  What the user sends. */
 export type Prompt = {
+	/**  All that was typed, with each chip written out as the harness should read it. */
 	text: string,
 	images: Image[],
+	pastes: Paste[],
+	chips: Chip[],
 };
 
 export type Question = {
@@ -347,6 +414,28 @@ export type Question = {
 export type QuestionOption = {
 	label: string,
 	description: string | null,
+};
+
+/**  Prompts that wait for their turn. The first is sent whenever the session is idle and the queue is not paused. */
+export type Queue = {
+	prompts: QueuedPrompt[],
+	/**  An empty queue is never paused. */
+	paused: Pause | null,
+};
+
+export type QueueChange = { type: "add"; prompt: Prompt } | { type: "begin_edit"; id: string } | 
+/**  With no prompt, the edit is dropped. */
+{ type: "end_edit"; id: string; prompt: Prompt | null } | { type: "remove"; id: string } | 
+/**  `to` is its new index. */
+{ type: "move"; id: string; to: number } | 
+/**  Stops the running turn, if there is one, and sends this prompt next. The rest follow. */
+{ type: "send_now"; id: string } | { type: "resume" };
+
+export type QueuedPrompt = {
+	id: string,
+	prompt: Prompt,
+	/**  It keeps its place, and the queue waits when it comes to it. */
+	editing: boolean,
 };
 
 /**  Why a command was not carried out. The window, the CLI and scripts all get this one shape. */
@@ -382,6 +471,14 @@ scope: string | null } |
 /**  The harness wants to leave plan mode and carry out this plan, which is Markdown. */
 { type: "plan"; plan: string } | { type: "questions"; questions: Question[] };
 
+export type SearchHit = {
+	session: Session,
+	/**  With none, the hit is in the title. */
+	item: number | null,
+	at: number,
+	snippet: Snippet,
+};
+
 export type Session = {
 	id: SessionId,
 	/**  Empty until the first prompt. */
@@ -395,6 +492,15 @@ export type Session = {
 	/**  How the latest turn stands. */
 	last_status: TurnStatus | null,
 	context: ContextUse | null,
+	/**  How many prompts are in its queue. */
+	queued: number,
+	queue_paused: boolean,
+	pinned: boolean,
+	archived: boolean,
+	/**  A turn has completed or failed since the user last looked. */
+	unread: boolean,
+	/**  It can be restored for [`RESTORE_DAYS`] after this. */
+	deleted_at: number | null,
 	created_at: number,
 	/**  When a turn last began or ended. */
 	updated_at: number,
@@ -422,21 +528,40 @@ export type SessionPage = {
 	items: ItemView[],
 	/**  Older items exist: ask again, before the first of these. */
 	more: boolean,
+	/**  Newer items exist: ask again, from just after the last of these. */
+	later: boolean,
 	/**  The turns of these items, oldest first. */
 	turns: Turn[],
 	/**  The requests that wait now. */
 	requests: Request[],
+	queue: Queue,
 };
 
 export type SessionState = "idle" | "running" | 
 /**  A request waits for the user. */
 "waiting";
 
+/**  Which sessions a list holds. Only `deleted` holds deleted ones. */
+export type Shelf = 
+/**  All but the archived. */
+"current" | "pinned" | 
+/**  Those with a request that waits and, unless archived, those that are unread or have a paused queue. */
+"attention" | 
+/**  Those with a turn running or a request that waits. */
+"busy" | "archived" | "deleted";
+
 export type SlashCommand = {
 	/**  Without the slash. */
 	name: string,
 	description: string,
 	argument_hint: string | null,
+};
+
+/**  One line of text around a match. */
+export type Snippet = {
+	before: string,
+	matched: string,
+	after: string,
 };
 
 export type StepStatus = "pending" | "active" | "done";

@@ -1,12 +1,11 @@
 //! `reins run`: one turn, from prompt to result.
 
 mod answers;
+mod course;
 mod progress;
 mod setup;
 
-use std::collections::HashSet;
 use std::process::ExitCode;
-use std::time::Duration;
 
 use reins_kernel::Kernel;
 use reins_protocol::*;
@@ -14,14 +13,13 @@ use serde::Serialize;
 use tokio::time::{Instant, sleep_until};
 
 use self::answers::Answerer;
+use self::course::Course;
 use self::progress::Progress;
 use crate::args::RunArgs;
 use crate::language;
 use crate::output::Output;
 
 const CANCELLED: u8 = 130;
-/// A harness whose background subagent has finished begins a turn of its own, to report on it.
-const FOLLOW_UP_WAIT: Duration = Duration::from_secs(2);
 
 /// The first and last lines of `--json`.
 #[derive(Serialize)]
@@ -43,7 +41,7 @@ pub async fn run(kernel: &Kernel, args: RunArgs, output: &Output) -> Result<Exit
 
     let mut progress = Progress::new(output);
     let mut answerer = Answerer::new(kernel, &session, args.approve, output);
-    let mut course = Course { first_turn: turn, ended: None, subagents: HashSet::new(), done_at: None };
+    let mut course = Course::new(turn);
     let mut stopping = false;
     loop {
         tokio::select! {
@@ -60,9 +58,9 @@ pub async fn run(kernel: &Kernel, args: RunArgs, output: &Output) -> Result<Exit
                 }
                 kernel.session_stop(session.clone()).await?;
             }
-            () = sleep_until(course.done_at.unwrap_or_else(Instant::now)), if course.done_at.is_some() => break,
+            () = sleep_until(course.done_at().unwrap_or_else(Instant::now)), if course.done_at().is_some() => break,
         }
-        if course.done_at.is_some_and(|at| at <= Instant::now()) {
+        if course.done_at().is_some_and(|at| at <= Instant::now()) {
             break;
         }
     }
@@ -72,6 +70,8 @@ pub async fn run(kernel: &Kernel, args: RunArgs, output: &Output) -> Result<Exit
         status = TurnStatus::Cancelled;
     }
     let text = kernel.session_turns(session.clone(), turn, turn).await?.pop().map(|turn| turn.text).unwrap_or_default();
+    // Its result is about to be read here. If that cannot be saved, a dot in the sidebar is the only harm.
+    let _ = kernel.session_mark(session.clone(), Mark::Unread, false).await;
     if output.json {
         output.json_line(&Bookend::Result { session: &session, status, text, failure });
     } else {
@@ -83,36 +83,6 @@ pub async fn run(kernel: &Kernel, args: RunArgs, output: &Output) -> Result<Exit
         TurnStatus::Cancelled => CANCELLED,
         _ => 1,
     }))
-}
-
-/// Decides when the run is over. Leaving would end the harness, so it waits for subagents that work on after the
-/// turn, though not for background commands, which may be servers.
-struct Course {
-    first_turn: TurnNumber,
-    ended: Option<(TurnNumber, TurnStatus, Option<Failure>)>,
-    subagents: HashSet<ItemId>,
-    done_at: Option<Instant>,
-}
-
-impl Course {
-    fn follow(&mut self, event: Event) {
-        match event {
-            Event::TurnStarted { unprompted: true, .. } => (self.ended, self.done_at) = (None, None),
-            Event::TurnEnded { turn, status, failure } if turn >= self.first_turn && self.ended.is_none() => {
-                self.done_at = (self.subagents.is_empty() || status != TurnStatus::Completed).then(Instant::now);
-                self.ended = Some((turn, status, failure));
-            }
-            Event::Item { item } => {
-                let is_subagent = matches!(&item.kind, ItemKind::Tool { call } if call.action == ToolAction::Subagent);
-                if is_subagent && item.status == ItemStatus::Running && item.turn >= self.first_turn {
-                    self.subagents.insert(item.id);
-                } else if self.subagents.remove(&item.id) && self.subagents.is_empty() && self.ended.is_some() {
-                    self.done_at = Some(Instant::now() + FOLLOW_UP_WAIT);
-                }
-            }
-            _ => {}
-        }
-    }
 }
 
 async fn explain(kernel: &Kernel, session: &SessionId, status: TurnStatus, failure: Option<Failure>, output: &Output) {

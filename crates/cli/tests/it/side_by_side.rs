@@ -22,7 +22,7 @@ fn the_app_sees_approves_and_stops_eight_terminals() {
     while waiting.len() < ids.len() {
         let sessions = match app.try_wait(changes.recv()).flatten() {
             Some(Change::Session { session }) => vec![*session],
-            Some(_) => app.call(app.kernel.session_list(None, None, 100)),
+            Some(_) => app.call(app.kernel.session_list(reins_protocol::Shelf::Current, None, None, 100)),
             None => panic!("of {ids:?}, the app saw only these wait: {waiting:?}"),
         };
         waiting.extend(sessions.into_iter().filter(|it| it.state == SessionState::Waiting).map(|it| it.id.0));

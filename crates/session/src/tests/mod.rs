@@ -2,6 +2,7 @@
 
 mod endings;
 mod items;
+mod queue;
 mod requests;
 mod rig;
 mod threads;

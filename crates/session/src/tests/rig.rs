@@ -8,7 +8,7 @@ use reins_store::Store;
 use tempfile::TempDir;
 use tokio::sync::{broadcast, mpsc, oneshot};
 
-use crate::{LiveSession, Services, ThreadPlan, Updates};
+use crate::{LiveSession, Planner, Services, ThreadPlan, Updates};
 
 /// One process of the harness.
 pub struct Puppet {
@@ -57,6 +57,10 @@ impl Driver for PuppetDriver {
     }
 }
 
+fn planner(plan: ThreadPlan) -> Planner {
+    Box::new(move |_| Box::pin(std::future::ready(Ok(plan.clone()))))
+}
+
 pub struct Rig {
     pub home: TempDir,
     pub live: LiveSession,
@@ -76,13 +80,13 @@ impl Rig {
         let store = Store::open(home.path()).await.unwrap();
         let id = store.create_session("s".into(), "/p".into(), SessionConfig::new("h".into())).await.unwrap().id;
         let services = Services { store, changes: broadcast::Sender::new(16) };
-        let live = LiveSession::start(services.clone(), &id, ()).await.unwrap();
-        let updates = live.attach().await.unwrap().updates;
         let (started, puppets) = mpsc::unbounded_channel();
         let env = Environment::from_vars([("A", "b")]);
         let launch = Launch { program: "h".into(), args: vec![], cwd: "/p".into(), env, supervisor: "s".into() };
         let plan =
             ThreadPlan { driver: Arc::new(PuppetDriver(started)), launch, capabilities: Capabilities::default() };
+        let live = LiveSession::start(services.clone(), &id, planner(plan.clone()), ()).await.unwrap();
+        let updates = live.attach().await.unwrap().updates;
         Self { home, live, services, id, plan, puppets, updates, heard: Vec::new(), searched: 0 }
     }
 
@@ -98,12 +102,12 @@ impl Rig {
     /// Closes the actor and starts another, as the next launch of Reins would.
     pub async fn restart(&mut self) {
         self.live.close().await;
-        self.live = LiveSession::start(self.services.clone(), &self.id, ()).await.unwrap();
+        self.live = LiveSession::start(self.services.clone(), &self.id, planner(self.plan.clone()), ()).await.unwrap();
         self.updates = self.live.attach().await.unwrap().updates;
     }
 
     pub async fn send(&self, text: &str) -> Result<TurnNumber> {
-        self.live.send(text.into(), self.plan.clone()).await
+        self.live.send(text.into()).await
     }
 
     pub async fn next_process(&mut self) -> Puppet {

@@ -8,7 +8,7 @@ export type DraftKey = string;
 
 type Drafts = Record<DraftKey, Prompt>;
 
-const EMPTY: Prompt = { text: "", images: [] };
+const EMPTY: Prompt = { text: "", images: [], pastes: [], chips: [] };
 
 const useDrafts = create<Drafts>(() => ({}));
 

@@ -57,7 +57,8 @@ export class LiveSession {
   async promptOf(turn: number): Promise<Prompt | null> {
     for (let { log } = this.store.getState(); log; { log } = this.store.getState()) {
       for (const { id, kind } of log.items.filter((item) => item.turn === turn)) {
-        if (kind.type === "prompt" && !kind.steer) return { text: log.texts.get(id) ?? "", images: kind.images };
+        if (kind.type === "prompt" && !kind.steer)
+          return { text: log.texts.get(id) ?? "", images: kind.images, pastes: kind.pastes, chips: kind.chips };
       }
       if (!log.olderBefore || (log.items[0]?.turn ?? turn) < turn) break;
       await this.loadOlder();

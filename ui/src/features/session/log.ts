@@ -1,6 +1,6 @@
 // What the window knows of one session, and how pages and events change it. Every function here is pure.
 
-import type { Event, Item, Request, Session, SessionPage, Turn, Update, Usage } from "@/kernel";
+import type { Event, Item, Queue, Request, Session, SessionPage, Turn, Update, Usage } from "@/kernel";
 
 export interface SessionLog {
   session: Session;
@@ -14,11 +14,12 @@ export interface SessionLog {
   olderBefore: number | null;
   turns: Turn[];
   requests: Request[];
+  queue: Queue;
 }
 
 const NO_USAGE: Usage = { input_tokens: 0, cached_tokens: 0, output_tokens: 0, cost_usd: null };
 
-export function fromPage({ session, seq, items, more, turns, requests }: SessionPage): SessionLog {
+export function fromPage({ session, seq, items, more, turns, requests, queue }: SessionPage): SessionLog {
   return {
     session,
     seq,
@@ -27,6 +28,7 @@ export function fromPage({ session, seq, items, more, turns, requests }: Session
     olderBefore: more ? (items[0]?.item.id ?? null) : null,
     turns,
     requests,
+    queue,
   };
 }
 
@@ -100,12 +102,13 @@ function apply(log: SessionLog, texts: Map<number, string>, event: Event, at: nu
           ended_at: null,
         },
       ];
-      changeSession({ turns: number, last_status: "running", updated_at: at });
+      changeSession({ turns: number, last_status: "running", updated_at: at, archived: false });
       break;
     }
     case "turn_ended":
       changeTurn(event.turn, () => ({ status: event.status, failure: event.failure, ended_at: at }));
       if (event.turn === log.session.turns) changeSession({ last_status: event.status, updated_at: at });
+      if (event.status === "completed" || event.status === "failed") changeSession({ unread: true });
       break;
     case "used":
       changeTurn(event.turn, ({ usage }) => ({ usage: sum(usage, event.usage) }));
@@ -118,6 +121,13 @@ function apply(log: SessionLog, texts: Map<number, string>, event: Event, at: nu
       break;
     case "configured":
       changeSession({ config: event.config });
+      break;
+    case "queue":
+      log.queue = event.queue;
+      changeSession({ queued: event.queue.prompts.length, queue_paused: event.queue.paused !== null });
+      break;
+    case "marked":
+      changeSession(event.mark === "deleted" ? { deleted_at: event.on ? at : null } : { [event.mark]: event.on });
       break;
     case "titled":
       changeSession({ title: event.title });

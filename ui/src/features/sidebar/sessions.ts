@@ -14,7 +14,7 @@ interface SessionList {
 const keyOf = (cwd: string) => ["sessions", cwd];
 
 async function readSessions(cwd: string, before: SessionId | null, count: number): Promise<SessionList> {
-  const sessions = await commands.sessionList(cwd, before, count + 1);
+  const sessions = await commands.sessionList("current", cwd, before, count + 1);
   return { sessions: sessions.slice(0, count), more: sessions.length > count };
 }
 

@@ -24,7 +24,9 @@ function useNextStep(turn: Turn) {
   const send = useMutation({
     async mutationFn(step: "retry" | "continue") {
       const again = step === "retry" ? await live.promptOf(turn.number) : null;
-      await withTrust(cwd, () => commands.sessionSend(id, again ?? { text: t.continuePrompt, images: [] }));
+      await withTrust(cwd, () =>
+        commands.sessionSend(id, again ?? { text: t.continuePrompt, images: [], pastes: [], chips: [] }),
+      );
     },
     onError: toastError,
   });

@@ -37,7 +37,7 @@ pub fn steer(harness: &str) {
     std::fs::write(app.lab.project.join("go"), "").unwrap();
 
     let outcome = session.finish().replied("Steered");
-    assert_eq!(outcome.texts(&ItemKind::Prompt { images: Vec::new(), steer: true }), [words]);
+    assert_eq!(outcome.texts(&Prompt::default().item_kind(true)), [words]);
     // Had the words also begun a turn of their own, this would be the third.
     assert_eq!(session.turn(script![{ "text": "Next" }]).replied("Next").turn.number, 2);
 }
@@ -68,10 +68,11 @@ pub fn images(harness: &str) {
     let image = app.call(app.kernel.image_add("square.png".into(), PNG.into()));
     let mut session = app.session(harness, Access::Ask);
 
-    let prompt = Prompt { text: "What is this?".into(), images: vec![image.clone()] };
+    let prompt = Prompt { images: vec![image], ..Prompt::from("What is this?") };
+    let shown = prompt.item_kind(false);
     app.call(app.kernel.session_send(session.id.clone(), prompt));
     let outcome = session.finish().replied("ok");
-    assert_eq!(outcome.items[0].item.kind, ItemKind::Prompt { images: vec![image], steer: false });
+    assert_eq!(outcome.items[0].item.kind, shown);
     assert!(model_heard(&app.lab, PNG));
 }
 

@@ -18,7 +18,7 @@ pub fn streams_text_and_reasoning(harness: &str) {
 
     let outcome = session.finish().replied(TEXT);
     let items: Vec<_> = outcome.items.iter().map(|view| (&view.item.kind, view.item.status)).collect();
-    let prompt = ItemKind::Prompt { images: Vec::new(), steer: false };
+    let prompt = reins_protocol::Prompt::default().item_kind(false);
     assert_eq!(items, [&prompt, &ItemKind::Reasoning, &ItemKind::Message].map(|kind| (kind, ItemStatus::Completed)));
     assert_eq!(outcome.texts(&ItemKind::Reasoning), ["A greeting will do"]);
 }

@@ -7,6 +7,8 @@ use tempfile::TempDir;
 
 use crate::{Store, lock, open};
 
+mod finding;
+
 struct Fixture {
     home: TempDir,
     store: Store,
@@ -55,7 +57,7 @@ fn a_turn() -> Vec<Event> {
     let usage = Usage { input_tokens: 5, cost_usd: Some(0.25), ..Usage::default() };
     vec![
         started(1),
-        item(1, ItemKind::Prompt { images: vec![], steer: false }),
+        item(1, Prompt::default().item_kind(false)),
         text(1, 0, "question"),
         item(2, ItemKind::Message),
         text(2, 0, "a false start"),
@@ -108,7 +110,8 @@ async fn sessions_page_without_gaps_when_their_times_are_equal() {
         fixture.store.append(&id.into(), Arc::new(vec![(7, started(1))])).await.unwrap();
     }
     let ids = async |cwd: Option<&str>, before: Option<&str>| {
-        let sessions = fixture.store.sessions(cwd.map(Into::into), before.map(Into::into), 2).await.unwrap();
+        let sessions =
+            fixture.store.sessions(Shelf::Current, cwd.map(Into::into), before.map(Into::into), 2).await.unwrap();
         sessions.into_iter().map(|session| session.id.0).collect::<Vec<_>>()
     };
     assert_eq!(ids(None, None).await, ["u", "t"]);

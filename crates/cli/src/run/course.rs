@@ -1,0 +1,69 @@
+//! Decides when a run is over.
+//!
+//! Leaving ends the harness. So a run waits for subagents that work on after its turn, and for prompts that were
+//! queued from the app, though not for background commands, which may be servers.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use reins_protocol::{Event, Failure, ItemId, ItemKind, ItemStatus, ToolAction, TurnNumber, TurnStatus};
+use tokio::time::Instant;
+
+/// A harness whose background subagent has finished begins a turn of its own, to report on it.
+const FOLLOW_UP_WAIT: Duration = Duration::from_secs(2);
+
+pub struct Course {
+    /// The turn whose end is the result: the run's own, or the harness's follow-up to it.
+    turn: TurnNumber,
+    pub ended: Option<(TurnNumber, TurnStatus, Option<Failure>)>,
+    running: bool,
+    queue_drains: bool,
+    subagents: HashSet<ItemId>,
+    not_before: Instant,
+}
+
+impl Course {
+    pub fn new(turn: TurnNumber) -> Self {
+        Self {
+            turn,
+            ended: None,
+            running: true,
+            queue_drains: false,
+            subagents: HashSet::new(),
+            not_before: Instant::now(),
+        }
+    }
+
+    /// When to leave, if nothing more happens.
+    pub fn done_at(&self) -> Option<Instant> {
+        let (_, status, _) = self.ended.as_ref().filter(|_| !self.running && !self.queue_drains)?;
+        (self.subagents.is_empty() || *status != TurnStatus::Completed).then_some(self.not_before)
+    }
+
+    pub fn follow(&mut self, event: Event) {
+        match event {
+            Event::TurnStarted { turn, unprompted, .. } => {
+                (self.running, self.not_before) = (true, Instant::now());
+                if unprompted && turn == self.turn + 1 {
+                    self.turn = turn;
+                }
+            }
+            Event::TurnEnded { turn, status, failure } => {
+                self.running = false;
+                if turn == self.turn {
+                    self.ended = Some((turn, status, failure));
+                }
+            }
+            Event::Queue { queue } => self.queue_drains = queue.is_draining(),
+            Event::Item { item } => {
+                let is_subagent = matches!(&item.kind, ItemKind::Tool { call } if call.action == ToolAction::Subagent);
+                if is_subagent && item.status == ItemStatus::Running {
+                    self.subagents.insert(item.id);
+                } else if self.subagents.remove(&item.id) && !self.running {
+                    self.not_before = Instant::now() + FOLLOW_UP_WAIT;
+                }
+            }
+            _ => {}
+        }
+    }
+}

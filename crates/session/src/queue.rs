@@ -1,0 +1,87 @@
+//! The prompts that wait for their turn. It works the same for every harness, since none of them ever sees it.
+
+use reins_protocol::*;
+
+use crate::actor::Actor;
+
+/// Each change saves the whole queue, which these keep cheap.
+const MAX_PROMPTS: usize = 50;
+const MAX_TEXT_BYTES: usize = 1 << 20;
+
+impl Actor {
+    pub async fn change_queue(&mut self, change: QueueChange) -> Result<()> {
+        let overtakes = matches!(change, QueueChange::SendNow { .. });
+        let queue = changed(self.queue.clone(), change)?;
+        self.journal.commit([Event::Queue { queue: queue.clone() }]).await?;
+        self.queue = queue;
+        if overtakes && let Some(turn) = &mut self.turn {
+            turn.overtaken = true;
+            self.stop_turn();
+        }
+        Ok(())
+    }
+
+    /// Sends the first prompt, if it is time to.
+    pub async fn drain_queue(&mut self) {
+        let ready = self.turn.is_none() && self.queue.is_draining();
+        let Some(first) = self.queue.prompts.first().filter(|first| ready && !first.editing).cloned() else { return };
+        let rest = Queue { prompts: self.queue.prompts[1..].to_vec(), paused: None };
+        // In one transaction with the turn's start, so that a crash can neither lose it nor send it twice.
+        match self.send(first.prompt, Some(Event::Queue { queue: rest.clone() })).await {
+            Ok(_) => self.queue = rest,
+            Err(error) => self.pause_queue(Pause::Refused { error }),
+        }
+    }
+
+    pub fn pause_queue(&mut self, why: Pause) {
+        if self.queue.is_draining() {
+            self.queue.paused = Some(why);
+            self.journal.push(Event::Queue { queue: self.queue.clone() });
+        }
+    }
+}
+
+fn changed(mut queue: Queue, change: QueueChange) -> Result<Queue> {
+    let prompts = &mut queue.prompts;
+    let index_of = |prompts: &[QueuedPrompt], id: &str| {
+        let gone = || ReinsError::new(ErrorCode::TooLate, "This prompt has already left the queue");
+        prompts.iter().position(|queued| queued.id == id).ok_or_else(gone)
+    };
+    match change {
+        QueueChange::Add { prompt } => {
+            let id = uuid::Uuid::new_v4().simple().to_string()[..8].to_owned();
+            prompts.push(QueuedPrompt { id, prompt, editing: false });
+        }
+        QueueChange::BeginEdit { id } => {
+            let index = index_of(prompts, &id)?;
+            prompts[index].editing = true;
+        }
+        QueueChange::EndEdit { id, prompt } => {
+            let index = index_of(prompts, &id)?;
+            let prompt = prompt.unwrap_or_else(|| prompts[index].prompt.clone());
+            prompts[index] = QueuedPrompt { id, prompt, editing: false };
+        }
+        QueueChange::Remove { id } => drop(prompts.remove(index_of(prompts, &id)?)),
+        QueueChange::Move { id, to } => {
+            let moved = prompts.remove(index_of(prompts, &id)?);
+            prompts.insert(prompts.len().min(to as usize), moved);
+        }
+        QueueChange::SendNow { id } => {
+            let moved = prompts.remove(index_of(prompts, &id)?);
+            prompts.insert(0, QueuedPrompt { editing: false, ..moved });
+            queue.paused = None;
+        }
+        // The window that began an edit may be gone.
+        QueueChange::Resume => {
+            prompts.iter_mut().for_each(|queued| queued.editing = false);
+            queue.paused = None;
+        }
+    }
+    let bytes: usize = queue.prompts.iter().map(|queued| queued.prompt.text.len()).sum();
+    if queue.prompts.len() > MAX_PROMPTS || bytes > MAX_TEXT_BYTES {
+        return Err(ReinsError::invalid("The queue holds at most 50 prompts and 1 MB of text")
+            .hint("Wait for some of them to be sent, or remove some."));
+    }
+    queue.paused = queue.paused.filter(|_| !queue.prompts.is_empty());
+    Ok(queue)
+}
