@@ -34,7 +34,7 @@ interface ComposerProps {
 export function Composer({ draft, cwd, config, session, focused, onConfigure, onSend, onSent }: ComposerProps) {
   const t = useStrings(strings);
   const card = useRef<HTMLFieldSetElement>(null);
-  const prompt = useDraft(draft);
+  const prompt = useDraft(draft, (draft) => draft.prompt);
   const [typing, setTyping] = useState(false);
   const [dropping, setDropping] = useState(false);
 
