@@ -1,13 +1,15 @@
 //! Splitting a stream into lines without copying them.
 
+use std::time::Duration;
 use std::{fmt, io};
 
 use tokio::io::{AsyncRead, AsyncReadExt};
+use tokio::process::ChildStdout;
 
 /// The longest line that is accepted, in bytes, without its 0x0A.
 pub const MAX_LINE: usize = 64 << 20;
 
-/// What a pipe holds on Linux, so one read empties it.
+/// What a pipe usually holds, so one read empties it.
 const READ_SIZE: usize = 64 << 10;
 
 #[derive(Debug)]
@@ -98,10 +100,28 @@ impl<R: AsyncRead + Unpin> LineReader<R> {
     }
 }
 
+impl LineReader<ChildStdout> {
+    /// Leaves the pipe to fill. On Unix it leaves the reactor meanwhile, which would wake at each of the child's
+    /// writes although nobody is reading.
+    pub async fn rest(self, time: Duration) -> Result<Self, LineError> {
+        #[cfg(unix)]
+        {
+            let pipe = self.reader.into_owned_fd().map_err(LineError::Io)?;
+            #[cfg(target_os = "linux")]
+            crate::unix::widen(&pipe);
+            tokio::time::sleep(time).await;
+            Ok(Self { reader: ChildStdout::from_std(pipe.into()).map_err(LineError::Io)?, ..self })
+        }
+        #[cfg(not(unix))]
+        {
+            tokio::time::sleep(time).await;
+            Ok(self)
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use tokio::io::{AsyncWriteExt, duplex, repeat};
 
     use super::*;
@@ -171,5 +191,23 @@ mod tests {
             let mut reader = LineReader::new(b"a\n".chain(long).chain(&b"\nend\n"[..]));
             assert_eq!(lengths(&mut reader).await, [Some(1), None, Some(3)]);
         }
+    }
+
+    #[cfg(unix)]
+    #[tokio::test]
+    async fn a_rest_loses_nothing() {
+        let mut command = tokio::process::Command::new("seq");
+        let mut child = command.arg("50000").stdout(std::process::Stdio::piped()).spawn().unwrap();
+        let mut reader = LineReader::new(child.stdout.take().unwrap());
+        let mut count = 0;
+        while reader.fill().await.unwrap() > 0 {
+            reader = reader.rest(Duration::from_millis(1)).await.unwrap();
+            while let Some(line) = reader.next_line() {
+                count += 1;
+                assert_eq!(line, count.to_string().as_bytes());
+            }
+        }
+        assert_eq!(count, 50000);
+        child.wait().await.unwrap();
     }
 }

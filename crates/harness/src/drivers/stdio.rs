@@ -13,7 +13,7 @@ use serde_json::Value;
 use tokio::io::AsyncWriteExt;
 use tokio::process::ChildStdin;
 use tokio::sync::mpsc;
-use tokio::time::{Instant, sleep, sleep_until, timeout};
+use tokio::time::{Instant, sleep_until, timeout};
 
 use crate::failure::classify;
 use crate::{Command, Driver, Link, Report, ThreadError, ThreadSpec};
@@ -21,9 +21,11 @@ use crate::{Command, Driver, Link, Report, ThreadError, ThreadSpec};
 /// How long a harness gets to save its state and exit once its stdin is closed.
 const EXIT_GRACE: Duration = Duration::from_millis(1500);
 /// While text streams, the pipe is left to fill for this long, so that one wake-up serves many deltas.
-const STREAMING_PAUSE: Duration = Duration::from_millis(4);
+const STREAMING_PAUSE: Duration = Duration::from_millis(16);
+/// Pauses begin after this many reads of nothing but text, so that the end of a short reply is not held up.
+const STREAMING_READS: u32 = 16;
 /// A read of this size means that the harness is waiting for us, so there is no pause.
-const FULL_READ: usize = 32 * 1024;
+const FULL_READ: usize = 56 * 1024;
 
 pub trait Translator: Send + 'static {
     /// Called once, before the process starts: adds arguments and variables, and sends the handshake.
@@ -103,13 +105,15 @@ async fn converse(
     let mut lines = LineReader::new(stdout);
     let mut wake_at = None;
     let (mut at_end, mut short_read) = (false, false);
+    let mut text_reads = 0_u32;
 
     loop {
         for message in out.sent.drain(..) {
             // If the harness has closed its stdin, its exit tells why.
             let _ = writer.send(message);
         }
-        let streaming = short_read && matches!(out.reports.as_slice(), [Report::Append { .. }]);
+        let only_text = matches!(out.reports.as_slice(), [Report::Append { .. }]);
+        text_reads = if only_text { text_reads.saturating_add(1) } else { 0 };
         if !out.reports.is_empty() && reports.send(std::mem::take(&mut out.reports)).await.is_err() {
             break;
         }
@@ -120,8 +124,8 @@ async fn converse(
             return Err(exited(timeout(EXIT_GRACE, child.wait()).await.ok().and_then(Result::ok), stderr));
         }
         wake_at = out.wake_after.take().map(|delay| Instant::now() + delay).or(wake_at);
-        if streaming {
-            sleep(STREAMING_PAUSE).await;
+        if short_read && text_reads > STREAMING_READS {
+            lines = lines.rest(STREAMING_PAUSE).await.map_err(unreadable)?;
         }
 
         tokio::select! {

@@ -47,6 +47,15 @@ pub(crate) fn help_if_asked() {
     std::process::exit(0);
 }
 
+/// Gives a pipe room for a frame of the fastest output, so that its writer is not held up. It works without, too.
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+pub(crate) fn widen(pipe: &impl AsRawFd) {
+    const ROOM: libc::c_int = 512 << 10;
+    // SAFETY: the descriptor is open, and the call takes no pointer.
+    unsafe { libc::fcntl(pipe.as_raw_fd(), libc::F_SETPIPE_SZ, ROOM) };
+}
+
 /// A supervisor and all below it.
 pub(crate) struct Tree {
     pub(crate) root: tokio::process::Child,
