@@ -79,7 +79,13 @@ export const HARNESSES: Harness[] = [
 /** Starts the harness, runs one turn, closes its stdin and waits for it to exit. Gives every line that it wrote. */
 export async function driveDirectly(lab: Lab, harness: Harness, prompt: string) {
   const { env, project } = lab.facts;
-  const child = spawn(harness.id, harness.args, { env, cwd: project, stdio: ["pipe", "pipe", "ignore"] });
+  // In a session of its own, as under Reins, since Linux may share out the CPU by session.
+  const child = spawn(harness.id, harness.args, {
+    env,
+    cwd: project,
+    detached: true,
+    stdio: ["pipe", "pipe", "ignore"],
+  });
   const exited = once(child, "exit");
   const output = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   const lines: string[] = [];
