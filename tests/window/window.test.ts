@@ -45,14 +45,15 @@ test("three harnesses work at once in the window, and go on after kill -9", asyn
   }
 
   for (const { pane, followUp, soFar } of jobs()) {
+    expect(isEndSaved(lab, soFar)).toBe(false);
     await cue(lab, followUp, { text: soFar, hold: true });
     await pane.send(followUp);
   }
   for (const { pane, soFar } of jobs()) {
     await pane.shows(MESSAGE, soFar);
     await pane.turnsAre("completed", "running");
-    // Text is shown at once, but saved about once a second, perhaps in pieces.
-    await expect.poll(() => isSaved(lab, soFar.slice(soFar.lastIndexOf(" ")))).toBe(true);
+    // Text is shown at once, but saved about once a second.
+    await expect.poll(() => isEndSaved(lab, soFar)).toBe(true);
   }
 
   const started = treeOf(app.pid);
@@ -114,10 +115,11 @@ test("the window closes by its own button, and keeps its size in the user's home
   await expect.poll((await launch()).app.page.size).toEqual(size);
 });
 
-/** Looks at the database's own files, since the running app would answer from memory. */
-function isSaved(lab: Lab, text: string): boolean {
+/** Text may be saved in pieces, so this seeks its last word. It reads the files, as the app would answer from memory. */
+function isEndSaved(lab: Lab, text: string): boolean {
+  const end = text.slice(text.lastIndexOf(" ") + 1);
   const home = `${lab.facts.env.REINS_HOME}`;
-  return readdirSync(home).some((name) => /\.db(-wal)?$/.test(name) && readFileSync(join(home, name)).includes(text));
+  return readdirSync(home).some((name) => /\.db(-wal)?$/.test(name) && readFileSync(join(home, name)).includes(end));
 }
 
 async function takePictures(app: App, window: Window, lab: Lab) {

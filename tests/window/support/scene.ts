@@ -14,7 +14,10 @@ export function makeProject(parent: string): string {
   return project;
 }
 
-/** Each job has a turn that edits a file, one that is cut short after `soFar`, and the `rest` of that. */
+/**
+ * Each job has a turn that edits a file, one that is cut short after `soFar`, and the `rest` of that. The last word of
+ * `soFar` must be one that nothing else puts in the database.
+ */
 export const JOBS = [
   {
     harness: "Codex",
@@ -25,7 +28,7 @@ export const JOBS = [
       "const RATES = { WELCOME: 0.1 };\n\nexport const discount = (cents, code) =>\n  Math.round(cents * (RATES[code] ?? 0));\n",
     answer: "I added a discount function. It works in whole cents, and an unknown code takes nothing off.",
     followUp: "How should codes expire?",
-    soFar: "Give each code an end date, and compare it with the time of checkout",
+    soFar: "Give each code an end date, and compare it with the moment of purchase",
     rest: "Pass the clock in, so that tests can set it:\n\n```js\nconst isLive = (code, now) =>\n  now < code.endsAt;\n```",
   },
   {
@@ -34,10 +37,10 @@ export const JOBS = [
     prompt: "Write a test for the cart total",
     file: "src/cart.test.js",
     content:
-      'import assert from "node:assert";\nimport { total } from "./cart.js";\n\nassert.equal(total([{ cents: 250, count: 2 }]), 500);\n',
+      'import assert from "node:assert";\nimport { total } from "./cart.js";\n\nconst line = { cents: 250, count: 2 };\nassert.equal(total([line]), 500);\n',
     answer: "The new test checks that a price is multiplied by its count.",
     followUp: "Which edge cases are missing?",
-    soFar: "Three matter most. The first is an empty cart, whose total should be zero",
+    soFar: "Three matter most. The first is an empty cart, whose total should be 0.00 euros",
     rest: "The other two:\n\n- **A negative count** lowers the total, and should be refused.\n- **A missing price** makes the total `NaN`.",
   },
   {
@@ -48,7 +51,7 @@ export const JOBS = [
     content: "# Corner shop\n\nA shopping cart that counts in cents.\n",
     answer: "The README now names the project and says what it does.",
     followUp: "What else belongs in it?",
-    soFar: "A new reader first needs the commands to install it and run the examples",
+    soFar: "A new reader first needs the commands to install it and open the storefront",
     rest: "After those, in this order:\n\n1. A short example of `total`\n2. Why prices are whole cents\n3. The licence",
   },
 ];
