@@ -58,11 +58,13 @@ export class App {
       cwd: env.HOME,
       stdio: ["ignore", "ignore", "inherit"],
       env: {
+        // GTK would otherwise start a session bus, which outlives the app.
+        DBUS_SESSION_BUS_ADDRESS: "disabled:",
+        // A test asks nothing of the machine's own services.
+        DBUS_SYSTEM_BUS_ADDRESS: "disabled:",
         ...env,
         DISPLAY: screen.display,
         TAURI_WEBVIEW_AUTOMATION: "true",
-        // GTK would otherwise start a session bus, which outlives the app.
-        DBUS_SESSION_BUS_ADDRESS: "disabled:",
         NO_AT_BRIDGE: "1",
       },
     });
