@@ -1,21 +1,33 @@
-import { useMutation } from "@tanstack/react-query";
 import clsx from "clsx";
-import { ArrowUp, CornerDownRight, Square } from "lucide-react";
-import { type ClipboardEvent, type DragEvent, type KeyboardEvent, useRef, useState } from "react";
-import { Button, IconButton } from "@/components/Button";
+import { Pencil } from "lucide-react";
+import { type DragEvent, type KeyboardEvent, useRef, useState } from "react";
+import { Button } from "@/components/Button";
 import { ErrorNote } from "@/components/Status";
 import { toastError } from "@/components/Toasts";
 import { useHarness, useHarnessOptions } from "@/features/harnesses/queries";
+import { openFile } from "@/features/panel/store";
+import { endEdit } from "@/features/queue/edit";
+import { revealItem } from "@/features/timeline/reveal";
 import { useStrings } from "@/i18n";
-import { commands, type Prompt, type Session, type SessionConfig } from "@/kernel";
-import { isSubmit } from "@/lib/keys";
-import { AttachButton, Attachments } from "./Attachments";
-import { CommandList, useCommands } from "./Commands";
-import { clearSent, type DraftKey, editDraft, useDraft } from "./drafts";
+import type { ChipSource, Prompt, Session, SessionConfig } from "@/kernel";
+import { isComposing, isSubmit } from "@/lib/keys";
+import { Aside } from "./Aside";
+import { AddMenu, Attachments, Refusals } from "./Attachments";
+import { ContextRing } from "./ContextRing";
+import { plain } from "./content";
+import { type DraftKey, isEmpty, useDraft } from "./drafts";
 import { Editor } from "./Editor";
+import { ownCommands } from "./ownCommands";
+import { SendButton, StopButton, useModHeld, withMod } from "./SendButton";
 import { Settings } from "./Settings";
+import { SuggestionList } from "./SuggestionList";
 import { strings } from "./strings";
 import { useAttachments } from "./useAttachments";
+import { useClipboard } from "./useClipboard";
+import { useEditor } from "./useEditor";
+import { useHistory } from "./useHistory";
+import { type Intent, useSend } from "./useSend";
+import { useSuggestions } from "./useSuggestions";
 
 interface ComposerProps {
   draft: DraftKey;
@@ -34,7 +46,7 @@ interface ComposerProps {
 export function Composer({ draft, cwd, config, session, focused, onConfigure, onSend, onSent }: ComposerProps) {
   const t = useStrings(strings);
   const card = useRef<HTMLFieldSetElement>(null);
-  const prompt = useDraft(draft, (draft) => draft.prompt);
+  const { prompt, edit } = useDraft(draft, (whole) => whole);
   const [typing, setTyping] = useState(false);
   const [dropping, setDropping] = useState(false);
 
@@ -43,44 +55,75 @@ export function Composer({ draft, cwd, config, session, focused, onConfigure, on
   const wantsOptions = focused && harness?.installed === true && (cwd !== null || prompt.text.startsWith("/"));
   const options = useHarnessOptions(config?.harness ?? "", cwd, wantsOptions);
   const capabilities = options.data?.capabilities ?? harness?.capabilities;
-  const attachments = useAttachments(draft, capabilities?.images ?? false);
-  const setText = (text: string) => editDraft(draft, () => ({ text }));
-  const slash = useCommands(wantsOptions ? prompt.text : "", options, setText);
+  const takesImages = capabilities?.images ?? false;
+
+  const editor = useEditor(draft, prompt);
+  const attaching = useAttachments(draft, takesImages);
+  const clipboard = useClipboard(draft, editor, attaching);
+  const history = useHistory(draft, cwd, session?.id ?? null, editor);
+  const suggestions = useSuggestions(editor, {
+    cwd,
+    own: config
+      ? ownCommands({ t, config, cwd, session, capabilities, options: options.data, configure: onConfigure })
+      : [],
+    options: wantsOptions ? options : null,
+    enabled: !history.recalling,
+  });
 
   const running = session?.last_status === "running";
-  const empty = prompt.text.trim() === "" && prompt.images.length === 0;
   const steerable = running && capabilities?.steer === true;
-
-  const send = useMutation({
-    async mutationFn(sent: Prompt) {
-      if (running) await commands.sessionSteer(session.id, sent);
-      else if (!(await onSend(sent))) return;
-      clearSent(draft, sent);
-      attachments.dismiss();
+  const modHeld = useModHeld(steerable && focused);
+  const empty = isEmpty(prompt);
+  const send = useSend({
+    draft,
+    session,
+    onSend,
+    onSent() {
+      attaching.dismiss();
       onSent?.();
     },
   });
-  const stop = useMutation({ mutationFn: commands.sessionStop, onError: toastError });
-  const sendable = config !== null && !empty && !send.isPending && !attachments.busy && (!running || steerable);
-  const submit = () => sendable && send.mutate(prompt);
+  const sendable = config !== null && !empty && !send.isPending && !attaching.busy;
 
-  function handleKey(event: KeyboardEvent) {
-    if (slash.handleKey(event) || !isSubmit(event)) return;
-    event.preventDefault();
-    submit();
+  function intentOf(mod: boolean): Intent {
+    if (edit) return "save";
+    if (!running || suggestions.choosing) return "send";
+    return steerable && mod ? "steer" : "queue";
   }
 
-  function handlePaste(event: ClipboardEvent) {
-    // Office programs add a picture of the text that was copied.
-    const { files, types } = event.clipboardData;
-    if (files.length === 0 || (types.includes("text/plain") && types.includes("text/html"))) return;
+  function submit(mod: boolean) {
+    if (suggestions.choosing) suggestions.list.active?.run();
+    else if (sendable) send.mutate({ intent: intentOf(mod), prompt });
+  }
+
+  const cancelEdit = () => endEdit(draft, "cancel").catch(toastError);
+
+  function openChip(source: ChipSource | undefined) {
+    if (source?.type === "quote" && session) revealItem(session.id, source.item);
+    if (source?.type === "file" && cwd) openFile(cwd, source.path);
+  }
+
+  function handleKey(event: KeyboardEvent) {
+    clipboard.noteKey(event);
+    if (suggestions.handleKey(event) || editor.handleKey(event) || history.handleKey(event)) return;
+    if (isSubmit(event) && event.altKey) {
+      const { start: caret } = editor.selected();
+      openChip(editor.content.chips.findLast(({ start, end }) => start <= caret && caret <= end + 1)?.source);
+    } else if (isSubmit(event)) submit(withMod(event));
+    else if (event.key === "Escape" && edit && !isComposing(event)) cancelEdit();
+    else return;
     event.preventDefault();
-    attachments.attach([...files]);
+  }
+
+  function typeTrigger(trigger: "@" | "/") {
+    const range = trigger === "/" ? { start: 0, end: 0 } : editor.selection;
+    editor.focus();
+    editor.replace(range, plain(/\S/.test(editor.content.text.charAt(range.start - 1)) ? ` ${trigger}` : trigger));
   }
 
   function handleDrop({ dataTransfer }: DragEvent) {
     setDropping(false);
-    if (dataTransfer.files.length > 0) attachments.attach([...dataTransfer.files]);
+    if (dataTransfer.files.length > 0) attaching.addFiles([...dataTransfer.files]);
   }
 
   function placeholder(): string {
@@ -92,46 +135,44 @@ export function Composer({ draft, cwd, config, session, focused, onConfigure, on
     <fieldset
       ref={card}
       className={clsx(
-        "min-w-0 shrink-0 rounded-2xl border bg-card transition-colors",
+        "relative min-w-0 shrink-0 rounded-2xl border bg-card transition-colors",
         dropping ? "border-focus" : "focus-within:border-line-strong",
       )}
       onDragOver={({ dataTransfer }) => setDropping(dataTransfer.types.includes("Files"))}
       onDragLeave={() => setDropping(false)}
       onDrop={handleDrop}
     >
-      {slash.open && typing && <CommandList commands={slash} anchor={card} />}
+      {typing && <SuggestionList suggestions={suggestions} anchor={card} />}
+      {edit && (
+        <div className="flex items-center gap-2 border-b py-1 pr-1.5 pl-3 text-caption text-soft">
+          <Pencil className="size-3.5" />
+          <span role="status" className="flex-1 truncate">
+            {t.editingQueued}
+          </span>
+          <Button variant="ghost" onClick={cancelEdit}>
+            {t.cancel}
+          </Button>
+        </div>
+      )}
       {send.error && <ErrorNote error={send.error} className="border-b p-3" />}
-      {attachments.refusals.map((refusal) => (
-        <p key={refusal} role="alert" className="px-3 pt-2 text-danger text-small wrap-anywhere">
-          {refusal}
-        </p>
-      ))}
-      <Attachments
-        images={prompt.images}
-        busy={attachments.busy}
-        onRemove={(removed) =>
-          editDraft(draft, ({ images }) => ({ images: images.filter((image) => image !== removed) }))
-        }
-      />
+      <Refusals attaching={attaching} />
+      <Attachments draft={draft} prompt={prompt} editor={editor} busy={attaching.busy} />
       <Editor
         aria-label={t.prompt}
+        aria-autocomplete="list"
         placeholder={placeholder()}
-        value={prompt.text}
+        editor={editor}
         focused={focused}
-        onChange={setText}
+        onOpenChip={openChip}
         onKeyDown={handleKey}
-        onPaste={handlePaste}
         onFocus={() => setTyping(true)}
         onBlur={() => setTyping(false)}
-        {...slash.list.fieldProps}
+        {...clipboard.fieldProps}
+        {...(typing && suggestions.list.fieldProps)}
       />
-      {running && !steerable && !empty && (
-        <p role="status" className="px-3 text-faint text-small">
-          {t.cannotSteer(harness?.name ?? session.config.harness)}
-        </p>
-      )}
       <div className="flex flex-wrap items-center p-2 @max-lg:pl-1.5">
-        {capabilities?.images && <AttachButton onPick={attachments.attach} />}
+        <AddMenu takesImages={takesImages} onPick={attaching.addFiles} onType={typeTrigger} />
+        <Aside draft={draft} />
         {config && (
           <Settings
             config={config}
@@ -141,24 +182,18 @@ export function Composer({ draft, cwd, config, session, focused, onConfigure, on
             onChange={onConfigure}
           />
         )}
-        <div className="ml-auto flex pl-1">
-          {!running && (
-            <IconButton variant="primary" icon={ArrowUp} label={t.send} disabled={!sendable} onClick={submit} />
-          )}
-          {steerable && !empty && (
-            <Button variant="primary" className="rounded-full!" disabled={!sendable} onClick={submit}>
-              <CornerDownRight className="size-3.5" />
-              {t.steer}
-            </Button>
-          )}
-          {running && (empty || !steerable) && (
-            <IconButton
-              variant="primary"
-              icon={Square}
-              label={t.stop}
-              className="*:size-3 *:fill-current"
-              disabled={stop.isPending}
-              onClick={() => stop.mutate(session.id)}
+        <div className="ml-auto flex gap-1 pl-1">
+          {session?.context && session.context.window > 0 && <ContextRing {...session.context} />}
+          {running && <StopButton session={session.id} primary={empty && !edit} />}
+          {(!running || !empty || edit) && (
+            <SendButton
+              intent={intentOf(modHeld)}
+              steerable={steerable}
+              disabled={!sendable}
+              onClick={() => {
+                editor.focus();
+                submit(modHeld);
+              }}
             />
           )}
         </div>

@@ -1,43 +1,120 @@
-import { type ComponentProps, useEffect, useRef } from "react";
+import clsx from "clsx";
+import { File, type LucideIcon, SquareTerminal, TextQuote } from "lucide-react";
+import { type ComponentProps, Fragment, useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
 import { VERBATIM } from "@/components/Field";
 import { useFreshStarts } from "@/features/panes/store";
+import type { ChipSource } from "@/kernel";
+import { EDGE, type Range, type ShownChip } from "./content";
+import type { EditorState } from "./useEditor";
 
-interface EditorProps extends Omit<ComponentProps<"textarea">, "onChange"> {
-  value: string;
+interface EditorProps extends ComponentProps<"textarea"> {
+  editor: EditorState;
   /** Its pane is the one in use. */
   focused: boolean;
-  onChange(value: string): void;
+  onOpenChip(source: ChipSource): void;
 }
 
-const TEXT = "col-start-1 row-start-1 min-w-0 whitespace-pre-wrap px-3 pt-3 pb-1 wrap-anywhere";
+const TEXT = "col-start-1 row-start-1 min-w-0 whitespace-pre-wrap px-3 py-1 wrap-break-word";
 
-/** The text of a draft. It grows with a hidden copy of itself, so no keystroke measures the page. */
-export function Editor({ value, focused, onChange, ...props }: EditorProps) {
-  const field = useRef<HTMLTextAreaElement>(null);
+/**
+ * A plain text field, so input methods and screen readers get what the system gives them. Over it lies an unseen
+ * copy of its text, which sets its height without measuring and paints the chips in their places.
+ */
+export function Editor({ editor, focused, onOpenChip, ...props }: EditorProps) {
+  const { field, content, selection } = editor;
+  const scroller = useRef<HTMLDivElement>(null);
   const freshStarts = useFreshStarts();
+  const takeFocus = useEffectEvent(() => {
+    // A click inside the pane has already put the focus where the user wants it.
+    const pane = field.current?.closest("[data-pane]");
+    if (!pane?.contains(document.activeElement) && !pane?.matches(":active")) editor.focus();
+  });
   // biome-ignore lint/correctness/useExhaustiveDependencies: a fresh start is a reason to take the focus again
   useEffect(() => {
-    const element = field.current;
-    // A click inside the pane has already put the focus where the user wants it.
-    const pane = element?.closest("[data-pane]");
-    if (!focused || !element || pane?.contains(document.activeElement) || pane?.matches(":active")) return;
-    element.focus({ preventScroll: true });
-    element.setSelectionRange(element.value.length, element.value.length);
+    if (focused) takeFocus();
   }, [focused, freshStarts]);
 
+  // The browser follows the caret only through its own edits, and before the copy has grown.
+  const atEnd = selection.start === content.text.length;
+  const mayScroll = content.text.length > 100 || content.text.includes("\n");
+  // biome-ignore lint/correctness/useExhaustiveDependencies: each change of the text may add a line
+  useLayoutEffect(() => {
+    if (atEnd && mayScroll) scroller.current?.scrollTo({ top: 1e9 });
+  }, [atEnd, mayScroll, content]);
+
   return (
-    <div className="grid">
-      <div aria-hidden className={`${TEXT} invisible max-h-[min(240px,25vh)] overflow-hidden`}>{`${value} `}</div>
-      <textarea
-        {...VERBATIM}
-        ref={field}
-        rows={1}
-        data-composer
-        value={value}
-        className={`${TEXT} resize-none outline-none placeholder:truncate`}
-        onChange={(event) => onChange(event.target.value)}
-        {...props}
-      />
+    <div ref={scroller} className="mt-2 max-h-[min(240px,25vh)] scroll-py-1 overflow-y-auto">
+      <div className="grid grid-cols-1">
+        <textarea
+          {...VERBATIM}
+          ref={field}
+          rows={1}
+          data-composer
+          value={content.text}
+          className={`${TEXT} resize-none overflow-hidden outline-none placeholder:truncate`}
+          onChange={editor.onChange}
+          onSelect={editor.onSelect}
+          {...props}
+        />
+        <div aria-hidden className={`${TEXT} invisible relative`}>
+          {content.chips.map((chip, index) => (
+            <Fragment key={chip.start}>
+              {content.text.slice(content.chips[index - 1]?.end ?? 0, chip.start) + EDGE}
+              <ChipFace chip={chip} selection={selection} onOpen={onOpenChip}>
+                {content.text.slice(chip.start + EDGE.length, chip.end - EDGE.length)}
+              </ChipFace>
+              {EDGE}
+            </Fragment>
+          ))}
+          {`${content.text.slice(content.chips.at(-1)?.end ?? 0)}\u200b`}
+        </div>
+      </div>
     </div>
+  );
+}
+
+const TONES: Record<ChipSource["type"], string> = {
+  file: "text-chip-file",
+  command: "text-chip-command",
+  quote: "text-chip-quote",
+  terminal: "text-chip-quote",
+};
+
+const ICONS: Partial<Record<ChipSource["type"], LucideIcon>> = {
+  file: File,
+  quote: TextQuote,
+  terminal: SquareTerminal,
+};
+
+interface ChipFaceProps {
+  chip: ShownChip;
+  selection: Range;
+  onOpen(source: ChipSource): void;
+  children: string;
+}
+
+/** It covers the same letters in the field, so nothing about it may change their size or place. */
+function ChipFace({ chip: { start, end, text, source }, selection, onOpen, children }: ChipFaceProps) {
+  const Icon = ICONS[source.type];
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: Alt+Enter beside the chip does the same
+    // biome-ignore lint/a11y/useKeyWithClickEvents: as above
+    <span
+      data-testid="draft-chip"
+      title={text.trim().slice(0, 600)}
+      className={clsx(
+        "visible relative rounded-md py-px",
+        selection.start <= start && end <= selection.end
+          ? "bg-[color-mix(in_srgb,currentColor_30%,var(--card))]"
+          : "bg-[color-mix(in_srgb,currentColor_11%,var(--card))]",
+        (source.type === "quote" || source.type === "file") && "cursor-pointer",
+        TONES[source.type],
+      )}
+      onMouseDown={(event) => event.preventDefault()}
+      onClick={() => onOpen(source)}
+    >
+      {Icon && <Icon className="absolute top-[0.24em] left-[0.32em] size-[0.9em]" />}
+      {children}
+    </span>
   );
 }

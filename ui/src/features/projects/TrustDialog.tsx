@@ -15,12 +15,17 @@ export async function withTrust(cwd: string, action: () => Promise<unknown>): Pr
   } catch (error) {
     if (toReinsError(error).code !== "untrusted") throw error;
   }
-  const { trusted, commands: named, fingerprint } = await commands.projectTrustStatus(cwd);
-  if (!trusted) {
-    if (!(await showDialog<boolean>((close) => <TrustDialog cwd={cwd} named={named} onClose={close} />))) return false;
-    await commands.projectTrust(cwd, fingerprint);
-  }
+  if (!(await askForTrust(cwd))) return false;
   await action();
+  return true;
+}
+
+/** Whether the project is trusted, after asking the user if it was not. */
+export async function askForTrust(cwd: string): Promise<boolean> {
+  const { trusted, commands: named, fingerprint } = await commands.projectTrustStatus(cwd);
+  if (trusted) return true;
+  if (!(await showDialog<boolean>((close) => <TrustDialog cwd={cwd} named={named} onClose={close} />))) return false;
+  await commands.projectTrust(cwd, fingerprint);
   return true;
 }
 

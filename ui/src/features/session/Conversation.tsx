@@ -5,6 +5,7 @@ import { Composer } from "@/features/composer/Composer";
 import type { PaneId } from "@/features/panes/layout";
 import { usePanes } from "@/features/panes/store";
 import { withTrust } from "@/features/projects/TrustDialog";
+import { QueueTray } from "@/features/queue/QueueTray";
 import { Requests } from "@/features/requests/Requests";
 import { Timeline } from "@/features/timeline/Timeline";
 import { commands, type ReinsError, type Session } from "@/kernel";
@@ -38,6 +39,7 @@ function Dock({ pane, session }: { pane: PaneId; session: Session }) {
   return (
     <div className="column flex max-h-[calc(100%-48px)] shrink-0 flex-col gap-2 @max-xl:px-2 pb-2 @xl:pb-4 short:overflow-y-auto">
       <Requests focused={focused} />
+      <QueueTray session={id} cwd={cwd} />
       <Composer
         draft={id}
         cwd={cwd}

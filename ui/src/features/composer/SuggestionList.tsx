@@ -1,0 +1,69 @@
+import { Popover } from "@base-ui/react/popover";
+import clsx from "clsx";
+import { Check, File } from "lucide-react";
+import type { RefObject } from "react";
+import { OptionList } from "@/components/OptionList";
+import { ErrorNote, Loading } from "@/components/Status";
+import type { Suggestions } from "./useSuggestions";
+
+interface SuggestionListProps {
+  suggestions: Suggestions;
+  anchor: RefObject<HTMLElement | null>;
+}
+
+const Marked = ({ name, marked }: { name: string; marked: number[] }) =>
+  [...name].map((letter, index) =>
+    marked.includes(index) ? (
+      <span key={index} className="text-link">
+        {letter}
+      </span>
+    ) : (
+      letter
+    ),
+  );
+
+export function SuggestionList({ suggestions: { view, list }, anchor }: SuggestionListProps) {
+  if (!view) return null;
+  const { label, nothing, loading, source } = view;
+  return (
+    <Popover.Root open>
+      <Popover.Portal>
+        <Popover.Positioner anchor={anchor} side="top" sideOffset={6} collisionPadding={8} className="z-40">
+          <Popover.Popup
+            aria-label={label}
+            initialFocus={false}
+            finalFocus={false}
+            className="floating flex max-h-(--available-height) w-(--anchor-width) flex-col rounded-xl"
+            onMouseDown={(event) => event.preventDefault()}
+          >
+            <OptionList list={list} label={label}>
+              {({ kind, name, marked, hint, detail, current }) => (
+                <>
+                  {kind === "file" && <File className="size-3.5 text-faint" />}
+                  <span
+                    className={clsx(
+                      "shrink-0 truncate text-caption",
+                      detail ? "max-w-3/5" : "max-w-9/10",
+                      kind === "command" && "font-mono",
+                    )}
+                  >
+                    {marked ? <Marked name={name} marked={marked} /> : name} <span className="text-faint">{hint}</span>
+                  </span>
+                  <span className="flex-1 truncate text-caption text-faint">{detail}</span>
+                  {current && <Check className="size-3.5" />}
+                </>
+              )}
+            </OptionList>
+            {source?.isPending && <Loading label={loading} className="p-3" />}
+            {source?.error && <ErrorNote error={source.error} onRetry={source.refetch} className="p-3" />}
+            {(!source || source.isSuccess) && !list.active && (
+              <p role="status" className="p-3 text-caption text-faint">
+                {nothing}
+              </p>
+            )}
+          </Popover.Popup>
+        </Popover.Positioner>
+      </Popover.Portal>
+    </Popover.Root>
+  );
+}

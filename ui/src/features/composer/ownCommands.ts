@@ -1,0 +1,102 @@
+import { toastError } from "@/components/Toasts";
+import { startNewSession } from "@/features/panes/store";
+import { type Capabilities, commands, type HarnessOptions, type Session, type SessionConfig } from "@/kernel";
+import type { strings } from "./strings";
+
+export interface CommandChoice {
+  name: string;
+  detail?: string | null;
+  current?: boolean;
+  run(): void;
+}
+
+/** A slash command that Reins carries out itself: at once, or with a choice made from the words after it. */
+export type OwnCommand = { name: string; description: string } & (
+  | { run(): void }
+  | { hint: string; choices(typed: string): CommandChoice[] }
+);
+
+interface Context {
+  t: typeof strings.en;
+  config: SessionConfig;
+  cwd: string | null;
+  session: Session | undefined;
+  capabilities: Capabilities | undefined;
+  options: HarnessOptions | undefined;
+  configure(config: SessionConfig): void;
+}
+
+const holding = (typed: string, ...words: string[]) => words.join(" ").toLowerCase().includes(typed.toLowerCase());
+
+/** Those that apply just now. */
+export function ownCommands({ t, config, cwd, session, capabilities, options, configure }: Context): OwnCommand[] {
+  const models = options?.models ?? [];
+  const effortsOf = (model: string | null) =>
+    models.find(({ id }) => id === (model ?? options?.default_model))?.efforts ?? [];
+
+  function modelChoice(model: string | null, name: string, detail?: string | null): CommandChoice {
+    const effort = config.effort !== null && effortsOf(model).includes(config.effort) ? config.effort : null;
+    return { name, detail, current: model === config.model, run: () => configure({ ...config, model, effort }) };
+  }
+
+  const all: (OwnCommand | false | undefined)[] = [
+    session && { name: "new", description: t.own.new, run: () => startNewSession({ cwd, config }) },
+    {
+      name: "model",
+      description: t.own.model,
+      hint: t.findModel,
+      choices: (typed) => [
+        ...(holding(typed, "default", t.defaultModel) ? [modelChoice(null, t.defaultModel)] : []),
+        ...models
+          .filter(({ id, name }) => holding(typed, id, name))
+          .map(({ id, name, description }) => modelChoice(id, name, description)),
+        ...(/^\S+$/.test(typed) && !models.some(({ id }) => id === typed)
+          ? [modelChoice(typed, typed, t.useModel)]
+          : []),
+      ],
+    },
+    effortsOf(config.model).length > 0 && {
+      name: "effort",
+      description: t.own.effort,
+      hint: t.noChoices,
+      choices: (typed) =>
+        [null, ...effortsOf(config.model)]
+          .map((effort) => ({ effort, name: effort === null ? t.defaultEffort : t.effortName(effort) }))
+          .filter(({ effort, name }) => holding(typed, effort ?? "default", name))
+          .map(({ effort, name }) => ({
+            name,
+            current: effort === config.effort,
+            run: () => configure({ ...config, effort }),
+          })),
+    },
+    {
+      name: "access",
+      description: t.own.access,
+      hint: t.noChoices,
+      choices: (typed) =>
+        (capabilities?.access ?? [])
+          .filter((access) => holding(typed, access, t.levels[access].name))
+          .map((access) => ({
+            name: t.levels[access].name,
+            detail: t.levels[access].help,
+            current: access === config.access,
+            run: () => configure({ ...config, access }),
+          })),
+    },
+    (capabilities?.plan_mode || config.plan) && {
+      name: "plan",
+      description: config.plan ? t.own.planOff : t.own.planOn,
+      run: () => configure({ ...config, plan: !config.plan }),
+    },
+    session && {
+      name: "rename",
+      description: t.own.rename,
+      hint: t.typeTitle,
+      choices: (title) =>
+        title
+          ? [{ name: t.renameTo(title), run: () => commands.sessionRename(session.id, title).catch(toastError) }]
+          : [],
+    },
+  ];
+  return all.filter((command) => !!command);
+}
