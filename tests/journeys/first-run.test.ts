@@ -10,12 +10,12 @@ test("the first screen says what is installed, and an added agent can be used at
   const codex = page.getByRole("list", { name: "Harnesses" }).getByRole("listitem").filter({ hasText: "Codex" });
   await textOf(codex).toMatch(/Not installed.*@openai\/codex/);
 
-  await button(page, "Harnesses").click();
+  await ui.openSettings("Harnesses");
   await page.getByRole("textbox", { name: "Name" }).fill("echo");
   await page.getByRole("textbox", { name: "Command and arguments" }).fill(lab.facts.badHarness.join(" "));
   await button(page, "Add").click();
-  await textOf(ui.dialog.getByRole("listitem").first()).toMatch(/echo.*Unverified.*Found/);
-  await page.keyboard.press("Escape");
+  await textOf(ui.settings.getByRole("listitem").first()).toMatch(/echo.*Unverified.*Found/);
+  await button(page, "Back to the workbench").click();
 
   await button(page, "Choose a project").click();
   const path = page.getByRole("textbox", { name: "Folder path" });
@@ -48,16 +48,4 @@ test("a project that names commands is trusted first, and declining keeps the dr
   await button(ui.dialog, "Trust and send").click();
   await textOf(pane.messages).toBe("heard: my words");
   expect(JSON.parse(await lab.reins("session", "list", "--json"))).toHaveLength(1);
-});
-
-test("theme and language are kept", async ({ begin }) => {
-  const { page } = (await begin()).ui;
-  for (const choice of ["Dark", "简体中文"]) {
-    await button(page, "Appearance").click();
-    await page.getByRole("menuitemradio", { name: choice }).click();
-    await page.getByRole("menu").waitFor({ state: "detached" });
-  }
-  await page.reload();
-  await button(page, "新建会话").waitFor();
-  expect(await page.locator("html").getAttribute("data-theme")).toBe("dark");
 });

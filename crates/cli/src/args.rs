@@ -30,6 +30,15 @@ pub enum Command {
     /// Trust a project
     #[command(subcommand)]
     Project(ProjectCommand),
+    /// Check the settings file
+    #[command(subcommand)]
+    Config(ConfigCommand),
+    /// Print a redacted bundle of versions, harnesses, settings and logs
+    Diagnostics {
+        /// Save it to this file instead
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<String>,
+    },
     /// Serve the workbench to a browser on this machine
     Serve {
         /// The port on 127.0.0.1 [default: any free one]
@@ -144,6 +153,17 @@ pub enum ProjectCommand {
         #[arg(long)]
         dry_run: bool,
     },
+}
+
+#[derive(Subcommand)]
+pub enum ConfigCommand {
+    /// Report mistakes and unknown keys with their lines; exits with 1 on a mistake
+    Check {
+        /// The file to check [default: the one in force]
+        file: Option<PathBuf>,
+    },
+    /// Show where the settings file is
+    Path,
 }
 
 impl Command {

@@ -1,6 +1,7 @@
 //! `reins`: the kernel in a terminal. It is also the supervisor of every harness that the app starts.
 
 mod args;
+mod config;
 mod harness;
 mod language;
 mod output;
@@ -51,9 +52,7 @@ async fn execute(command: Command, environment: Environment, output: &mut Output
     reins_kernel::log_to(&home);
     let helper = std::env::current_exe().map_err(|error| ReinsError::io("find the reins executable", &error))?;
     let kernel = Kernel::open(Options { home, helper, environment, login_shell: false }).await?;
-    if let Ok(appearance) = kernel.appearance_get().await {
-        output.choose_language(appearance.language);
-    }
+    config::adopt(&kernel, matches!(command, Command::Config(_)), output).await?;
 
     let done = |()| ExitCode::SUCCESS;
     let outcome = match command {
@@ -61,6 +60,8 @@ async fn execute(command: Command, environment: Environment, output: &mut Output
         Command::Harness(command) => harness::execute(&kernel, command, output).await.map(done),
         Command::Project(command) => project::execute(&kernel, command, output).await.map(done),
         Command::Session(command) => session::execute(&kernel, command, output).await.map(done),
+        Command::Config(command) => config::execute(&kernel, command, output).await,
+        Command::Diagnostics { output: file } => config::diagnostics(&kernel, file, output).await.map(done),
         Command::Serve { port } => serve::serve(&kernel, port, output).await.map(done),
     };
     kernel.close().await;

@@ -14,12 +14,12 @@ use axum::http::header::{self, HeaderMap, HeaderValue};
 use axum::http::uri::Authority;
 use axum::http::{StatusCode, Uri};
 use axum::middleware::{self, Next};
-use axum::response::{IntoResponse, Response};
+use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
 use axum::serve::ListenerExt;
 use futures::{SinkExt, StreamExt};
 use reins_kernel::{Kernel, wire};
-use reins_protocol::{ReinsError, Result};
+use reins_protocol::{ReinsError, Result, Theme};
 use serde_json::json;
 use tokio::net::TcpListener;
 
@@ -88,9 +88,12 @@ fn is_own_origin(headers: &HeaderMap) -> bool {
     })
 }
 
-async fn file(uri: Uri) -> Response {
+async fn file(State(server): State<Server>, uri: Uri) -> Response {
     let path = if uri.path() == "/" { "index.html" } else { uri.path().trim_start_matches('/') };
     match Interface::get(path) {
+        Some(page) if path == "index.html" => {
+            Html(in_theme(&String::from_utf8_lossy(&page.data), server.kernel.settings().await.theme)).into_response()
+        }
         Some(file) => ([(header::CONTENT_TYPE, file.metadata.mimetype().to_owned())], file.data).into_response(),
         None if path == "index.html" => (
             StatusCode::NOT_FOUND,
@@ -98,6 +101,14 @@ async fn file(uri: Uri) -> Response {
         )
             .into_response(),
         None => StatusCode::NOT_FOUND.into_response(),
+    }
+}
+
+/// The first frame is drawn before the page can ask for the settings.
+fn in_theme(page: &str, theme: Theme) -> String {
+    match theme.chosen() {
+        Some(name) => page.replacen("<html", &format!(r#"<html data-theme="{name}""#), 1),
+        None => page.to_owned(),
     }
 }
 

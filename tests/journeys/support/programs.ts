@@ -50,6 +50,10 @@ export class Lab {
     return new Lab(...(await launch<LabFacts>("reins-lab", harnesses)));
   }
 
+  get settingsFile() {
+    return join(`${this.facts.env.REINS_HOME}`, "settings.toml");
+  }
+
   private get options() {
     return { env: this.facts.env, cwd: this.facts.project };
   }

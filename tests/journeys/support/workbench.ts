@@ -60,15 +60,23 @@ export class Pane {
 export class Workbench {
   readonly sessions: Locator;
   readonly dialog: Locator;
+  readonly settings: Locator;
 
   constructor(readonly page: Page) {
     this.sessions = page.getByTestId("session-row");
     this.dialog = page.getByRole("dialog");
+    this.settings = page.getByRole("main", { name: /^(Settings|设置)$/ });
   }
 
   /** Panes count from 0 in the order in which they were made, wherever they have been moved. */
   pane(index = 0): Pane {
     return new Pane(this.page.getByTestId("pane").nth(index));
+  }
+
+  async openSettings(section: string) {
+    if (!(await this.settings.isVisible())) await button(this.page, "Settings").click();
+    await button(this.settings.getByRole("navigation"), section).click();
+    await this.settings.getByRole("heading", { name: section, level: 1 }).waitFor();
   }
 
   async openProject(path: string) {

@@ -1,33 +1,34 @@
-import { create } from "zustand";
+import { Monitor, Moon, Sun } from "lucide-react";
 import { toastError } from "@/components/Toasts";
+import { changeSetting, getSettings, useSettingsFile } from "@/features/settings/settings";
 import { setLocale, systemLocale } from "@/i18n";
-import { type Appearance, commands, host } from "@/kernel";
+import { host } from "@/kernel";
+import { clamp } from "@/lib/values";
 
-export const useAppearance = create<Appearance>(() => ({ theme: "system", language: "system" }));
+export const TEXT_SIZES = { least: 12, usual: 14, most: 20 };
 
-export const loadAppearance = async () => useAppearance.setState(await commands.appearanceGet());
+export const THEMES = [
+  { theme: "system", icon: Monitor },
+  { theme: "light", icon: Sun },
+  { theme: "dark", icon: Moon },
+] as const;
 
-export function changeAppearance(change: Partial<Appearance>) {
-  const before = useAppearance.getState();
-  useAppearance.setState(change);
-  commands.appearanceSet(useAppearance.getState()).catch((error) => {
-    useAppearance.setState(before);
-    toastError(error);
-  });
-}
+export const resizeText = (size: number) => changeSetting("text_size", clamp(size, TEXT_SIZES.least, TEXT_SIZES.most));
 
-/** Keeps the page's theme and language in step with the settings and the system. */
+/** Keeps the page's theme, text size and language in step with the settings and the system. */
 export function followAppearance() {
+  const root = document.documentElement;
   const systemDark = matchMedia("(prefers-color-scheme: dark)");
   const apply = () => {
-    const { theme, language } = useAppearance.getState();
-    document.documentElement.dataset.theme = theme === "system" ? (systemDark.matches ? "dark" : "light") : theme;
+    const { theme, text_size, language } = getSettings();
+    root.dataset.theme = theme === "system" ? (systemDark.matches ? "dark" : "light") : theme;
+    root.style.setProperty("--text-size", `${text_size}px`);
     setLocale(language === "system" ? systemLocale() : language);
   };
   apply();
   systemDark.addEventListener("change", apply);
-  useAppearance.subscribe(({ theme }, before) => {
+  useSettingsFile.subscribe(({ settings: { theme } }, before) => {
     apply();
-    if (theme !== before.theme) host.setTheme(theme === "system" ? null : theme).catch(toastError);
+    if (theme !== before.settings.theme) host.setTheme(theme === "system" ? null : theme).catch(toastError);
   });
 }

@@ -2,12 +2,19 @@ import { defineStrings } from "@/i18n";
 
 export const strings = defineStrings({
   en: {
-    appearance: "Appearance",
-    theme: "Theme",
-    language: "Language",
-    system: "System",
-    light: "Light",
-    dark: "Dark",
+    light: "Use the light theme",
+    dark: "Use the dark theme",
+    system: "Use the system’s theme",
+    larger: "Make text larger",
+    smaller: "Make text smaller",
+    usual: "Reset the text size",
   },
-  zh: { appearance: "外观", theme: "主题", language: "语言", system: "跟随系统", light: "浅色", dark: "深色" },
+  zh: {
+    light: "使用浅色主题",
+    dark: "使用深色主题",
+    system: "主题跟随系统",
+    larger: "放大文字",
+    smaller: "缩小文字",
+    usual: "重置文字大小",
+  },
 });

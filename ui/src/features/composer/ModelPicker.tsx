@@ -1,6 +1,6 @@
 import { Popover } from "@base-ui/react/popover";
 import { Search } from "lucide-react";
-import { useState } from "react";
+import { type ReactElement, useState } from "react";
 import { Field } from "@/components/Field";
 import { type Choice, ChoiceLabel } from "@/components/Menu";
 import { OptionList, useOptionList } from "@/components/OptionList";
@@ -15,9 +15,11 @@ interface ModelPickerProps {
   config: SessionConfig;
   cwd: string | null;
   onChange(config: SessionConfig): void;
+  /** A button in place of the toolbar's, whose list opens downward. */
+  trigger?(model: string): ReactElement;
 }
 
-export function ModelPicker({ config, cwd, onChange }: ModelPickerProps) {
+export function ModelPicker({ config, cwd, onChange, trigger }: ModelPickerProps) {
   const t = useStrings(strings);
   const [open, setOpen] = useState(false);
   const options = useHarnessOptions(config.harness, cwd, false).data;
@@ -32,9 +34,15 @@ export function ModelPicker({ config, cwd, onChange }: ModelPickerProps) {
   const name = modelOf(config.model)?.name ?? config.model ?? options?.default_model ?? t.defaultModel;
   return (
     <Popover.Root open={open} onOpenChange={setOpen}>
-      <Popover.Trigger render={<PickerButton label={t.model} value={name} />} />
+      <Popover.Trigger render={trigger?.(name) ?? <PickerButton label={t.model} value={name} />} />
       <Popover.Portal>
-        <Popover.Positioner side="top" align="end" sideOffset={6} collisionPadding={8} className="z-40">
+        <Popover.Positioner
+          side={trigger ? "bottom" : "top"}
+          align="end"
+          sideOffset={6}
+          collisionPadding={8}
+          className="z-40"
+        >
           <Popover.Popup aria-label={t.model} className="floating flex max-h-(--available-height) w-80 flex-col">
             <Models config={config} cwd={cwd} onPick={pick} />
           </Popover.Popup>

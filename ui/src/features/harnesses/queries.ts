@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
-import { commands, type HarnessId, type HarnessInfo } from "@/kernel";
+import { useSavedSettings } from "@/features/settings/settings";
+import { commands, type HarnessId, type HarnessInfo, type SettingsState } from "@/kernel";
 import { queryClient } from "@/lib/queryClient";
 
 export const useHarnesses = () => useQuery({ queryKey: ["harnesses"], queryFn: commands.harnessList });
@@ -19,5 +20,16 @@ export const useHarnessOptions = (id: HarnessId, cwd: string | null, wanted: boo
   });
 
 export const refreshHarnesses = () => queryClient.invalidateQueries({ queryKey: ["harnesses"] });
+
+/** Looks again when the settings move a harness, or add or remove one. */
+export function followHarnessSettings() {
+  const places = ({ settings }: SettingsState) =>
+    JSON.stringify(
+      Object.entries(settings.harness).flatMap(([id, { path, command }]) =>
+        path || command ? [id, path, command] : [],
+      ),
+    );
+  useSavedSettings.subscribe((now, before) => places(now) === places(before) || refreshHarnesses());
+}
 
 export const refreshOptions = (id: HarnessId) => queryClient.invalidateQueries({ queryKey: ["options", id] });

@@ -1,10 +1,16 @@
 import { memo } from "react";
+import { ErrorBoundary } from "@/components/ErrorBoundary";
 import type { PaneId } from "@/features/panes/layout";
+import { PaneHeader } from "@/features/panes/PaneHeader";
 import { contentOf, usePanes } from "@/features/panes/store";
 import { NewSession } from "./NewSession";
 import { SessionView } from "./SessionView";
 
 export const Pane = memo(({ id }: { id: PaneId }) => {
   const session = usePanes((state) => contentOf(state, id).session);
-  return session ? <SessionView key={session} pane={id} id={session} /> : <NewSession pane={id} />;
+  return (
+    <ErrorBoundary key={session} header={<PaneHeader pane={id}>{null}</PaneHeader>}>
+      {session ? <SessionView pane={id} id={session} /> : <NewSession pane={id} />}
+    </ErrorBoundary>
+  );
 });

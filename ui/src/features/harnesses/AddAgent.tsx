@@ -1,30 +1,15 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { Button } from "@/components/Button";
-import { Dialog } from "@/components/Dialog";
 import { Field } from "@/components/Field";
 import { ErrorNote } from "@/components/Status";
 import { useStrings } from "@/i18n";
 import { commands } from "@/kernel";
-import { showDialog } from "@/lib/dialogs";
 import { splitCommandLine } from "./commandLine";
-import { HarnessList } from "./HarnessList";
 import { refreshHarnesses } from "./queries";
 import { strings } from "./strings";
 
-export const showHarnesses = () => showDialog((close) => <HarnessesDialog onClose={close} />);
-
-function HarnessesDialog({ onClose }: { onClose(): void }) {
-  const t = useStrings(strings);
-  return (
-    <Dialog title={t.harnesses} description={t.explanation} onClose={onClose}>
-      <HarnessList />
-      <AddAgent />
-    </Dialog>
-  );
-}
-
-function AddAgent() {
+export function AddAgent() {
   const t = useStrings(strings);
   const [id, setId] = useState("");
   const [command, setCommand] = useState("");
@@ -40,13 +25,12 @@ function AddAgent() {
   const submit = () => ready && add.mutate();
 
   return (
-    <fieldset className="min-w-0">
-      <legend className="mb-2 font-medium text-caption">{t.addAgent}</legend>
+    <div>
       <div className="flex gap-2">
         <Field
           aria-label={t.agentId}
           placeholder={t.agentId}
-          className="w-32"
+          className="w-40"
           value={id}
           onChange={setId}
           onEnter={submit}
@@ -64,6 +48,6 @@ function AddAgent() {
         </Button>
       </div>
       {add.error && <ErrorNote error={add.error} className="mt-2" />}
-    </fieldset>
+    </div>
   );
 }

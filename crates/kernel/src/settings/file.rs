@@ -1,0 +1,129 @@
+//! The file on disk, and the copy of its last good text that every process falls back on.
+
+use std::fs;
+use std::io::{self, ErrorKind, Read};
+use std::path::{Path, PathBuf};
+
+use reins_protocol::{ErrorCode, ReinsError, Result, SettingsProblem, SettingsState};
+use toml_edit::Value;
+
+use super::edit;
+use super::read::{Reading, read};
+use crate::home::{lock_file, write_atomically};
+
+const MAX_BYTES: u64 = 1 << 20;
+const MAX_LINKS: usize = 8;
+
+#[derive(Clone)]
+pub struct SettingsFile {
+    home: PathBuf,
+}
+
+impl SettingsFile {
+    pub fn new(home: &Path) -> Self {
+        Self { home: home.to_owned() }
+    }
+
+    pub fn state(&self) -> SettingsState {
+        let (text, mut reading) = load(&self.path());
+        let good = fs::read_to_string(self.last_good()).unwrap_or_default();
+        if !reading.mistakes.is_empty() {
+            reading.settings = read(&good).settings;
+        } else if good != text
+            && let Err(error) = write_atomically(&self.last_good(), text.as_bytes())
+        {
+            tracing::warn!(%error, "the last good settings could not be kept");
+        }
+        state_of(&self.path(), reading)
+    }
+
+    /// Sets one key or, with no value, removes it. A file with a mistake is reported and left alone.
+    pub fn change(&self, key: &[String], value: Option<Value>) -> Result<SettingsState> {
+        let path = self.path();
+        let failed = |error| ReinsError::io(format_args!("write {}", path.display()), &error);
+        let lock = lock_file(&self.home.join("run/settings.lock")).map_err(failed)?;
+        lock.lock().map_err(failed)?;
+
+        let (before, was) = load(&path);
+        if let Some(SettingsProblem { line, message }) = was.mistakes.first() {
+            let place = line.map(|line| format!(", line {line}")).unwrap_or_default();
+            return Err(ReinsError::new(ErrorCode::Settings, format!("{}{place}: {message}", path.display()))
+                .hint("Correct the file first. Reins has not changed it."));
+        }
+        let after = edit::change(&before, key, value)?;
+        let now = read(&after);
+        let is_new = |warning: &&SettingsProblem| !was.warnings.iter().any(|old| old.message == warning.message);
+        if let Some(problem) = now.mistakes.first().or(now.warnings.iter().find(is_new)) {
+            return Err(ReinsError::invalid(&problem.message));
+        }
+        if after != before {
+            self.replace(&before, &after).map_err(failed)?;
+        }
+        Ok(self.state())
+    }
+
+    /// The file's path, then each that it links to in turn. The last need not exist.
+    pub fn links(&self) -> Vec<PathBuf> {
+        let next = |path: &PathBuf| Some(path.parent()?.join(fs::read_link(path).ok()?));
+        std::iter::successors(Some(self.path()), next).take(MAX_LINKS).collect()
+    }
+
+    fn replace(&self, before: &str, after: &str) -> io::Result<()> {
+        if !before.is_empty() {
+            write_atomically(&self.home.join("settings.toml.bak"), before.as_bytes())?;
+        }
+        // People link it into their dotfiles, and the link must stay one.
+        let target = self.links().pop().unwrap_or_else(|| self.path());
+        let permissions = fs::metadata(&target).ok().map(|file| file.permissions());
+        if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
+            return Err(io::Error::new(ErrorKind::PermissionDenied, "it is read-only"));
+        }
+        write_atomically(&target, after.as_bytes())?;
+        permissions.map_or(Ok(()), |permissions| fs::set_permissions(&target, permissions))
+    }
+
+    fn path(&self) -> PathBuf {
+        self.home.join("settings.toml")
+    }
+
+    fn last_good(&self) -> PathBuf {
+        self.home.join("run/settings.good.toml")
+    }
+}
+
+/// Reads any file as settings, and keeps nothing of it.
+pub fn inspect(path: &Path) -> Result<SettingsState> {
+    fs::metadata(path).map_err(|error| ReinsError::io(format_args!("read {}", path.display()), &error))?;
+    Ok(state_of(path, load(path).1))
+}
+
+fn state_of(path: &Path, Reading { settings, mistakes, warnings }: Reading) -> SettingsState {
+    SettingsState { settings, path: path.to_string_lossy().into_owned(), mistakes, warnings }
+}
+
+fn load(path: &Path) -> (String, Reading) {
+    match text_of(path) {
+        Ok(text) => {
+            let reading = read(&text);
+            (text, reading)
+        }
+        Err(mistake) => (String::new(), Reading { mistakes: vec![mistake], ..Reading::default() }),
+    }
+}
+
+fn text_of(path: &Path) -> Result<String, SettingsProblem> {
+    let problem = |line, message: &str| SettingsProblem { line, message: message.to_owned() };
+    let mut bytes = Vec::new();
+    match fs::File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes)) {
+        Err(error) if error.kind() == ErrorKind::NotFound && path.is_symlink() => {
+            Err(problem(None, "The file is a link to one that does not exist"))
+        }
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
+        Err(error) => Err(problem(None, &format!("The file cannot be read: {error}"))),
+        Ok(size) if size as u64 > MAX_BYTES => Err(problem(None, "The file is over 1 MB")),
+        Ok(_) => String::from_utf8(bytes).map_err(|error| {
+            let line = super::read::line_at(error.as_bytes(), error.utf8_error().valid_up_to());
+            problem(Some(line), "This is not UTF-8; save the file with that encoding")
+        }),
+    }
+}

@@ -1,0 +1,87 @@
+//! `settings.toml`, which people edit by hand too. While it has a mistake, the last good settings stay in force.
+
+mod edit;
+mod file;
+mod proxy;
+mod read;
+#[cfg(test)]
+mod tests;
+mod watch;
+
+use std::path::Path;
+
+use reins_protocol::{Result, SettingValue, Settings, SettingsProblem, SettingsState};
+use toml_edit::Value;
+
+pub use self::file::SettingsFile;
+pub use self::proxy::Proxy;
+use crate::feeds::feed;
+use crate::{Feed, Kernel, blocking};
+
+impl Kernel {
+    /// The settings in force.
+    pub async fn settings(&self) -> Settings {
+        self.settings_get().await.map(|state| state.settings).unwrap_or_default()
+    }
+
+    pub async fn settings_get(&self) -> Result<SettingsState> {
+        let file = self.shared.settings.clone();
+        blocking(move || Ok(file.state())).await
+    }
+
+    pub async fn settings_check(&self) -> Result<SettingsState> {
+        let state = self.settings_get().await?;
+        Ok(self.with_machine_warnings(state).await)
+    }
+
+    /// [`Self::settings_check`], for a file that is not in force.
+    pub async fn settings_check_file(&self, path: &Path) -> Result<SettingsState> {
+        let path = path.to_owned();
+        let state = blocking(move || file::inspect(&path)).await?;
+        Ok(self.with_machine_warnings(state).await)
+    }
+
+    pub async fn settings_set(&self, key: Vec<String>, value: Option<SettingValue>) -> Result<SettingsState> {
+        let value = value.map(|value| match value {
+            SettingValue::Switch(on) => Value::from(on),
+            SettingValue::Number(number) => Value::from(i64::from(number)),
+            SettingValue::Text(text) => Value::from(text),
+        });
+        self.change_setting(key, value).await
+    }
+
+    pub(crate) async fn change_setting(&self, key: Vec<String>, value: Option<Value>) -> Result<SettingsState> {
+        let file = self.shared.settings.clone();
+        blocking(move || file.change(&key, value)).await
+    }
+
+    pub async fn settings_watch(&self) -> Result<Feed<SettingsState>> {
+        let file = self.shared.settings.clone();
+        Ok(feed(|sender| watch::follow(file, sender)))
+    }
+
+    /// The proxy that the settings name, for a request that Reins makes or a program that it starts.
+    pub async fn proxy(&self) -> Option<Proxy> {
+        Proxy::new(&self.settings().await.proxy, self.user_environment().await)
+    }
+
+    /// Adds what is well written, and yet names something that this machine lacks.
+    async fn with_machine_warnings(&self, mut state: SettingsState) -> SettingsState {
+        let environment = self.user_environment().await;
+        let mut warn = |message| state.warnings.push(SettingsProblem { line: None, message });
+        let Settings { proxy, defaults, .. } = &state.settings;
+        if let Some(name) = proxy.password_env.as_ref().filter(|name| environment.get(name).is_none()) {
+            warn(format!("`proxy.password_env` names {name}, which is not set, so the proxy gets no password"));
+        }
+        if proxy.password_env.is_some() && proxy.url.as_ref().is_some_and(|url| !url.contains('@')) {
+            warn("`proxy.url` needs a user name for the password, as in http://me@proxy.example:8080".to_owned());
+        }
+        let catalog = reins_harness::catalog::all(&state.settings);
+        for id in state.settings.harness.keys().chain(&defaults.harness) {
+            if !catalog.iter().any(|row| row.id == *id) {
+                warn(format!("There is no harness `{id}`; to add one, give [harness.{id}] a `command`"));
+            }
+        }
+        state
+    }
+}

@@ -1,0 +1,185 @@
+//! From the file's text to settings. Serde would stop at the first mistake, know no line for an unknown key, and
+//! mind letter case, so the tables are walked here.
+
+use std::collections::BTreeSet;
+
+use reins_protocol::{Access, HarnessId, HarnessSettings, Language, Settings, SettingsProblem, TEXT_SIZES, Theme};
+use toml_edit::{Document, Item, TableLike};
+
+use super::proxy;
+
+const THEMES: [(&str, Theme); 3] = [("system", Theme::System), ("light", Theme::Light), ("dark", Theme::Dark)];
+const LANGUAGES: [(&str, Language); 3] = [("system", Language::System), ("en", Language::En), ("zh", Language::Zh)];
+
+#[derive(Default)]
+pub struct Reading {
+    pub settings: Settings,
+    pub mistakes: Vec<SettingsProblem>,
+    pub warnings: Vec<SettingsProblem>,
+}
+
+pub fn read(text: &str) -> Reading {
+    let mut reader = Reader { text, seen: BTreeSet::new(), reading: Reading::default() };
+    match Document::parse(text) {
+        Ok(document) => reader.table(&[], document.as_table()),
+        Err(error) => {
+            let line = error.span().map(|span| line_at(text.as_bytes(), span.start));
+            let message = format!("This is not valid TOML: {}", error.message().trim());
+            reader.reading.mistakes.push(SettingsProblem { line, message });
+        }
+    }
+    reader.reading.mistakes.sort_by_key(|problem| problem.line);
+    reader.reading.warnings.sort_by_key(|problem| problem.line);
+    reader.reading
+}
+
+pub fn line_at(text: &[u8], offset: usize) -> u32 {
+    text.iter().take(offset).filter(|byte| **byte == b'\n').count() as u32 + 1
+}
+
+enum Fault {
+    Unknown,
+    /// What follows the key's name in the message.
+    Wrong(String),
+}
+
+fn must_be(what: impl std::fmt::Display) -> Fault {
+    Fault::Wrong(format!("must be {what}"))
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    seen: BTreeSet<String>,
+    reading: Reading,
+}
+
+impl Reader<'_> {
+    fn table(&mut self, parents: &[&str], table: &dyn TableLike) {
+        for (key, item) in table.iter() {
+            let folded = key.to_lowercase();
+            let path = [parents, &[folded.as_str()]].concat();
+            let name = path.join(".");
+            let outcome = match (is_table(&path), item.as_table_like()) {
+                (true, None) => Err(must_be(format_args!("a table, as in [{name}]"))),
+                (true, Some(inner)) => {
+                    self.table(&path, inner);
+                    Ok(())
+                }
+                // An action's id has a dot, and without quotes that makes a table.
+                (false, Some(inner)) if parents.first() == Some(&"shortcuts") => {
+                    self.table(&path, inner);
+                    Ok(())
+                }
+                (false, _) => match assign(&mut self.reading.settings, &path, item) {
+                    Ok(()) if !self.seen.insert(name.clone()) => Err(Fault::Wrong("is set twice".to_owned())),
+                    outcome => outcome,
+                },
+            };
+            let Err(fault) = outcome else { continue };
+            let span = table.key(key).and_then(|key| key.span()).or(item.span());
+            let line = span.map(|span| line_at(self.text.as_bytes(), span.start));
+            match fault {
+                Fault::Wrong(why) => {
+                    self.reading.mistakes.push(SettingsProblem { line, message: format!("`{name}` {why}") });
+                }
+                Fault::Unknown => {
+                    // A line added at the end of the file lands in the last table.
+                    let belongs_on_top =
+                        !parents.is_empty() && assign(&mut Settings::default(), &[&folded], item).is_ok();
+                    let advice = if belongs_on_top { "; move it above the first [table]" } else { "" };
+                    let message = format!("`{name}` is not a setting{advice}");
+                    self.reading.warnings.push(SettingsProblem { line, message });
+                }
+            }
+        }
+    }
+}
+
+fn is_table(path: &[&str]) -> bool {
+    matches!(path, ["defaults" | "notifications" | "proxy" | "shortcuts" | "harness"] | ["harness", _])
+}
+
+fn assign(settings: &mut Settings, path: &[&str], item: &Item) -> Result<(), Fault> {
+    match path {
+        ["theme"] => settings.theme = choice(item, &THEMES)?,
+        ["text_size"] => settings.text_size = text_size(item)?,
+        ["language"] => settings.language = choice(item, &LANGUAGES)?,
+        ["keep_awake"] => settings.keep_awake = switch(item)?,
+        ["editor"] => settings.editor = text(item)?,
+        ["defaults", "harness"] => settings.defaults.harness = text(item)?.map(|id| HarnessId(id.to_lowercase())),
+        ["defaults", "access"] => {
+            settings.defaults.access = choice(item, &Access::ALL.map(|level| (level.name(), level)))?;
+        }
+        ["notifications", "finished"] => settings.notifications.finished = switch(item)?,
+        ["notifications", "asks"] => settings.notifications.asks = switch(item)?,
+        ["proxy", "url"] => {
+            settings.proxy.url = text(item)?.map(|url| proxy::checked_url(&url)).transpose().map_err(Fault::Wrong)?;
+        }
+        ["proxy", "password"] => return Err(Fault::Wrong(proxy::NO_PASSWORD.to_owned())),
+        ["proxy", "password_env"] => settings.proxy.password_env = variable(item)?,
+        ["proxy", "no_proxy"] if item.is_array() => settings.proxy.no_proxy = Some(list(item)?.join(", ")),
+        ["proxy", "no_proxy"] => settings.proxy.no_proxy = text(item)?,
+        ["shortcuts", action @ ..] if !action.is_empty() => {
+            settings.shortcuts.insert(action.join("."), text(item)?.unwrap_or_default());
+        }
+        ["harness", id, key] => assign_harness(settings.harness.entry((*id).into()).or_default(), key, item)?,
+        _ => return Err(Fault::Unknown),
+    }
+    Ok(())
+}
+
+fn assign_harness(harness: &mut HarnessSettings, key: &str, item: &Item) -> Result<(), Fault> {
+    match key {
+        "path" => harness.path = text(item)?,
+        "model" => harness.model = text(item)?,
+        "effort" => harness.effort = text(item)?.map(|effort| effort.to_lowercase()),
+        "command" => {
+            let command = list(item).ok().filter(|words| words.first().is_some_and(|program| !program.is_empty()));
+            harness.command = Some(command.ok_or_else(|| must_be(r#"a list, as in ["my-agent", "--acp"]"#))?);
+        }
+        _ => return Err(Fault::Unknown),
+    }
+    Ok(())
+}
+
+/// Blank text stands for none.
+fn text(item: &Item) -> Result<Option<String>, Fault> {
+    let text = item.as_str().ok_or_else(|| must_be("text in quotes"))?.trim();
+    if text.contains(char::is_control) {
+        // As "C:\tools\new" has.
+        return Err(Fault::Wrong("has a control character; put a path with backslashes in 'single quotes'".to_owned()));
+    }
+    Ok((!text.is_empty()).then(|| text.to_owned()))
+}
+
+fn list(item: &Item) -> Result<Vec<String>, Fault> {
+    let words = item.as_array().and_then(|words| words.iter().map(|word| word.as_str().map(str::to_owned)).collect());
+    words.ok_or_else(|| must_be("a list of text in quotes"))
+}
+
+fn switch(item: &Item) -> Result<bool, Fault> {
+    item.as_bool().ok_or_else(|| must_be("true or false, without quotes"))
+}
+
+fn choice<T: Copy>(item: &Item, choices: &[(&str, T)]) -> Result<T, Fault> {
+    let word = item.as_str().unwrap_or_default().trim();
+    choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|(_, value)| *value).ok_or_else(|| {
+        let names: Vec<_> = choices.iter().map(|(name, _)| format!("\"{name}\"")).collect();
+        must_be(format_args!("one of {}", names.join(", ")))
+    })
+}
+
+fn text_size(item: &Item) -> Result<u8, Fault> {
+    let size = item.as_integer().and_then(|size| u8::try_from(size).ok()).filter(|size| TEXT_SIZES.contains(size));
+    let (least, most) = TEXT_SIZES.into_inner();
+    size.ok_or_else(|| must_be(format_args!("a whole number from {least} to {most}, without quotes")))
+}
+
+fn variable(item: &Item) -> Result<Option<String>, Fault> {
+    match text(item)? {
+        Some(name) if !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') => {
+            Err(must_be("the name of an environment variable, such as PROXY_PASSWORD"))
+        }
+        name => Ok(name),
+    }
+}

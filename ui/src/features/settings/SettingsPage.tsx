@@ -1,0 +1,72 @@
+import { type KeyboardEvent, useEffect, useRef } from "react";
+import { ErrorBoundary } from "@/components/ErrorBoundary";
+import { WindowButtons } from "@/components/WindowButtons";
+import { useStrings } from "@/i18n";
+import { isComposing } from "@/lib/keys";
+import { Navigation } from "./Navigation";
+import { closeSettings, useSettingsPage } from "./page";
+import { SettingsSearch } from "./SettingsSearch";
+import { SECTIONS } from "./sections";
+import { strings } from "./sections/strings";
+import { strings as outerStrings } from "./strings";
+
+const TINTED_FOR = 2000;
+
+export function SettingsPage() {
+  const t = useStrings(strings);
+  const { settings } = useStrings(outerStrings);
+  const section = useSettingsPage((state) => state.section);
+  const sought = useSettingsPage((state) => state.sought);
+  const page = useRef<HTMLElement>(null);
+  useEffect(() => (sought && page.current ? reveal(page.current, sought.row) : undefined), [sought]);
+
+  function closeOnEscape(event: KeyboardEvent) {
+    // React also brings the keys of menus here, which are drawn outside the page.
+    const ours =
+      event.currentTarget.contains(event.target as Node) &&
+      !event.currentTarget.querySelector("[data-popup-open][aria-expanded]");
+    if (event.key === "Escape" && ours && !event.defaultPrevented && !isComposing(event)) closeSettings();
+  }
+
+  const { Content } = SECTIONS[section];
+  return (
+    <main
+      ref={page}
+      aria-label={settings}
+      tabIndex={-1}
+      className="flex min-w-0 flex-1 outline-none"
+      onKeyDown={closeOnEscape}
+    >
+      <Navigation />
+      <div className="m-1 flex min-w-0 flex-1 flex-col overflow-hidden rounded-xl border bg-panel">
+        <div data-tauri-drag-region className="flex h-12 shrink-0 items-center justify-end gap-1 px-2">
+          <SettingsSearch />
+          <WindowButtons />
+        </div>
+        <div key={section} className="min-h-0 flex-1 overflow-y-auto">
+          <div className="mx-auto flex max-w-240 flex-col gap-6 px-8 pt-2 pb-12">
+            <h1 className="font-medium text-page tracking-tight">{t.sections[section]}</h1>
+            <ErrorBoundary>
+              <Content />
+            </ErrorBoundary>
+          </div>
+        </div>
+      </div>
+    </main>
+  );
+}
+
+/** Scrolls to a row, tints it for a while, and gives its control the focus. */
+function reveal(page: HTMLElement, id: string) {
+  const row = page.querySelector<HTMLElement>(`[data-setting="${CSS.escape(id)}"]`);
+  if (!row) return;
+  row.scrollIntoView({ block: "center" });
+  row.querySelector<HTMLElement>("input, button:enabled")?.focus({ preventScroll: true });
+  const tint = (on: boolean) => void row.toggleAttribute("data-sought", on);
+  tint(true);
+  const timer = setTimeout(tint, TINTED_FOR, false);
+  return () => {
+    clearTimeout(timer);
+    tint(false);
+  };
+}

@@ -1,0 +1,32 @@
+import { Blocks, Keyboard, Settings, Stethoscope } from "lucide-react";
+import type { Action } from "@/lib/actions";
+import { openSettings } from "./page";
+import { strings } from "./strings";
+
+export const actions: Action[] = [
+  {
+    id: "settings.open",
+    label: (locale) => strings[locale].open,
+    icon: Settings,
+    keys: "Mod+,",
+    run: () => openSettings(),
+  },
+  {
+    id: "settings.harnesses",
+    label: (locale) => strings[locale].harnesses,
+    icon: Blocks,
+    run: () => openSettings("harnesses"),
+  },
+  {
+    id: "settings.shortcuts",
+    label: (locale) => strings[locale].shortcuts,
+    icon: Keyboard,
+    run: () => openSettings("shortcuts"),
+  },
+  {
+    id: "settings.diagnostics",
+    label: (locale) => strings[locale].diagnostics,
+    icon: Stethoscope,
+    run: () => openSettings("diagnostics"),
+  },
+];

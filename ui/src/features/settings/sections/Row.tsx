@@ -1,0 +1,45 @@
+import { type ReactNode, useId } from "react";
+import { useStrings } from "@/i18n";
+import type { RowId } from "./rows";
+import { strings } from "./strings";
+
+export const Card = ({ children }: { children: ReactNode }) => (
+  <div className="divide-y overflow-hidden rounded-xl border bg-inset">{children}</div>
+);
+
+/** Any line of a card. What follows the control, such as an error, can take a line of its own. */
+export const LINE = "flex flex-wrap items-center gap-x-6 gap-y-2 px-4 py-3";
+
+interface RowProps {
+  id: RowId;
+  /** The control, which is given its name. */
+  children(label: string): ReactNode;
+}
+
+export function Row({ id, children }: RowProps) {
+  const { label, help } = useStrings(strings).rows[id];
+  return (
+    <div data-setting={id} className={LINE}>
+      <div className="min-w-0 flex-1">
+        <p>{label}</p>
+        <p className="text-caption text-soft">{help}</p>
+      </div>
+      {children(label)}
+    </div>
+  );
+}
+
+/** A setting that needs a card of its own. */
+export function Group({ id, children }: { id: RowId; children: ReactNode }) {
+  const { label, help } = useStrings(strings).rows[id];
+  const heading = useId();
+  return (
+    <section data-setting={id} aria-labelledby={heading} className="-m-2 rounded-2xl p-2">
+      <h2 id={heading} className="font-medium">
+        {label}
+      </h2>
+      <p className="mb-3 text-caption text-soft">{help}</p>
+      {children}
+    </section>
+  );
+}

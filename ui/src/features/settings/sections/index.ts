@@ -1,0 +1,37 @@
+import {
+  Bell,
+  Blocks,
+  Globe,
+  Keyboard,
+  type LucideIcon,
+  Palette,
+  Settings2,
+  SquarePen,
+  Stethoscope,
+} from "lucide-react";
+import type { ComponentType } from "react";
+import { ShortcutsSection } from "@/features/shortcuts/ShortcutsSection";
+import type { SectionId } from "../page";
+import { Appearance } from "./Appearance";
+import { Defaults } from "./Defaults";
+import { Diagnostics } from "./Diagnostics";
+import { General, Notifications } from "./General";
+import { Harnesses } from "./Harnesses";
+import { ProxySection } from "./ProxySection";
+
+export const SECTIONS: Record<SectionId, { icon: LucideIcon; Content: ComponentType }> = {
+  appearance: { icon: Palette, Content: Appearance },
+  general: { icon: Settings2, Content: General },
+  notifications: { icon: Bell, Content: Notifications },
+  shortcuts: { icon: Keyboard, Content: ShortcutsSection },
+  defaults: { icon: SquarePen, Content: Defaults },
+  harnesses: { icon: Blocks, Content: Harnesses },
+  proxy: { icon: Globe, Content: ProxySection },
+  diagnostics: { icon: Stethoscope, Content: Diagnostics },
+};
+
+export const GROUPS = [
+  { group: "app", sections: ["appearance", "general", "notifications", "shortcuts"] },
+  { group: "sessions", sections: ["defaults", "harnesses"] },
+  { group: "system", sections: ["proxy", "diagnostics"] },
+] as const;

@@ -1,0 +1,16 @@
+import type { SectionId } from "../page";
+import type { strings } from "./strings";
+
+export type RowId = keyof typeof strings.en.rows;
+
+/** Where the search finds each row. Those of the shortcuts come from the actions. */
+export const ROWS: Record<SectionId, RowId[]> = {
+  appearance: ["theme", "text_size", "language"],
+  general: ["editor", "keep_awake"],
+  notifications: ["finished", "asks"],
+  shortcuts: [],
+  defaults: ["harness", "access", "models"],
+  harnesses: ["paths", "agent"],
+  proxy: ["proxy_url", "password_env", "no_proxy"],
+  diagnostics: ["version", "home", "file", "bundle"],
+};
