@@ -22,7 +22,7 @@ pub fn action(action: ToolAction) -> Words {
         ToolAction::Search => ("Search", "搜索"),
         ToolAction::Edit => ("Edit", "编辑"),
         ToolAction::Fetch => ("Fetch", "获取"),
-        ToolAction::Subagent => ("Subagent", "子代理"),
+        ToolAction::Subagent => ("Subagent", "子智能体"),
         ToolAction::Other => ("Tool", "工具"),
     }
 }
@@ -35,7 +35,7 @@ pub fn notice(notice: Notice) -> Words {
             ("The thread could not be resumed; a new one was given a packet", "无法恢复线程，已用交接包开启新线程")
         }
         Notice::EmptyTurn => ("The turn ended with no content", "本轮结束，但没有任何内容"),
-        Notice::ForcedStop => ("The harness did not stop, so it was ended", "代理没有响应停止，已被强制结束"),
+        Notice::ForcedStop => ("The harness did not stop, so it was ended", "智能体没有响应停止，已被强制结束"),
         Notice::Warning => ("Warning", "警告"),
     }
 }
@@ -45,7 +45,7 @@ pub fn next_step(class: FailureClass) -> Words {
         FailureClass::Connection => {
             ("Check the network and any proxy, then retry.", "请检查网络和代理设置，然后重试。")
         }
-        FailureClass::Login => ("Sign in to the harness, then retry.", "请先登录该代理，然后重试。"),
+        FailureClass::Login => ("Sign in to the harness, then retry.", "请先登录该智能体，然后重试。"),
         FailureClass::Quota => ("A usage limit was reached. Retry later.", "已达到用量上限，请稍后重试。"),
         FailureClass::Rejected => {
             ("The service refused the conversation. Start a new session.", "服务拒绝了这段对话，请新建会话。")
@@ -61,14 +61,15 @@ pub fn error_in_chinese(code: ErrorCode) -> &'static str {
         ErrorCode::Usage => "用法有误",
         ErrorCode::Invalid => "输入无效",
         ErrorCode::NotFound => "未找到",
-        ErrorCode::NotInstalled => "未安装该代理",
-        ErrorCode::Unsupported => "该代理不支持此操作",
-        ErrorCode::AccessUnsupported => "该代理无法保证此权限级别",
+        ErrorCode::NotInstalled => "未安装该智能体",
+        ErrorCode::Unsupported => "该智能体不支持此操作",
+        ErrorCode::AccessUnsupported => "该智能体无法保证此权限级别",
         ErrorCode::Untrusted => "项目尚未受信任",
         ErrorCode::InsideSession => "不能在会话内部执行此操作",
         ErrorCode::Busy => "会话正忙",
+        ErrorCode::InTerminal => "会话正在终端中继续",
         ErrorCode::TooLate => "已经结束",
-        ErrorCode::Harness => "代理出错",
+        ErrorCode::Harness => "智能体出错",
         ErrorCode::Settings => "设置文件有误",
         ErrorCode::DiskFull => "磁盘已满",
         ErrorCode::DatabaseLocked => "数据库被锁定",

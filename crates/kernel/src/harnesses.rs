@@ -10,14 +10,13 @@ use reins_protocol::{ErrorCode, HarnessId, HarnessInfo, HarnessOptions, ReinsErr
 use reins_session::{ThreadPlan, probe_options, remembered_options};
 
 use crate::Kernel;
-use crate::settings::{set, subtable};
 
 const VERSION_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_ID_CHARS: usize = 40;
 
 impl Kernel {
     pub async fn harness_list(&self) -> Result<Vec<HarnessInfo>> {
-        let rows = catalog::all(&self.shared.settings.read().await?);
+        let rows = catalog::all(&self.settings().await);
         Ok(join_all(rows.into_iter().map(|row| self.describe(row))).await)
     }
 
@@ -42,11 +41,8 @@ impl Kernel {
                 .map_err(|error| ReinsError::io(format_args!("find {program}"), &error))?;
             *program = absolute.to_string_lossy().into_owned();
         }
-        let name = id.clone();
-        let change = move |document: &mut toml_edit::DocumentMut| {
-            set(subtable(subtable(document.as_table_mut(), "harness")?, name.as_str())?, "command", command)
-        };
-        self.shared.settings.edit(change).await?;
+        let key = ["harness", id.as_str(), "command"].map(String::from);
+        self.change_setting(key.into(), Some(command.into_iter().collect())).await?;
         self.announce_reload().await;
         Ok(self.describe(self.harness(&id).await?).await)
     }
@@ -55,11 +51,7 @@ impl Kernel {
         if self.harness(&id).await?.vendor.is_some() {
             return Err(ReinsError::invalid(format!("{id} is built in, and cannot be removed")));
         }
-        let change = move |document: &mut toml_edit::DocumentMut| {
-            subtable(document.as_table_mut(), "harness")?.remove(id.as_str());
-            Ok(())
-        };
-        self.shared.settings.edit(change).await?;
+        self.change_setting(vec!["harness".to_owned(), id.0], None).await?;
         self.announce_reload().await;
         Ok(())
     }
@@ -68,14 +60,16 @@ impl Kernel {
         if let Some(options) = remembered_options(self.store(), &id, cwd.as_deref()).await? {
             return Ok(options);
         }
-        // Not in the project, which the user may not have trusted yet.
-        let empty = tempfile::tempdir().map_err(|error| ReinsError::io("make a temporary folder", &error))?;
+        // Not in the project, which the user may not have trusted yet, nor under /tmp, where anyone can leave
+        // settings that a harness reads from parent folders.
+        let empty = tempfile::tempdir_in(self.shared.options.home.join("run"))
+            .map_err(|error| ReinsError::io("make a temporary folder", &error))?;
         let plan = self.thread_plan(self.harness(&id).await?, empty.path()).await?;
         probe_options(&self.shared.services, &id, &plan).await
     }
 
     pub(crate) async fn harness(&self, id: &HarnessId) -> Result<Harness> {
-        let mut rows = catalog::all(&self.shared.settings.read().await?);
+        let mut rows = catalog::all(&self.settings().await);
         let Some(index) = rows.iter().position(|row| row.id == *id) else {
             let known: Vec<_> = rows.iter().map(|row| row.id.as_str()).collect();
             return Err(ReinsError::new(ErrorCode::NotFound, format!("There is no harness `{id}`"))

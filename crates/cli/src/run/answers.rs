@@ -101,7 +101,7 @@ impl<'a> Answerer<'a> {
         let say = |words| self.output.say(words);
         let mut text = String::new();
         if let Some(task) = &request.subagent {
-            let _ = writeln!(text, "{}: {task}", say(("Subagent", "子代理")));
+            let _ = writeln!(text, "{}: {task}", say(("Subagent", "子智能体")));
         }
         let choices = match &request.kind {
             RequestKind::Approval { call, reason, .. } => {

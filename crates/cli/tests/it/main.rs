@@ -5,7 +5,9 @@
 #![allow(clippy::unwrap_used, reason = "in a test's helper, a panic is the report")]
 
 mod bad_harness;
+mod config;
 mod contract;
+mod history;
 mod scenarios;
 mod serve;
 mod side_by_side;
