@@ -2,6 +2,8 @@ import { Fragment } from "react";
 import { useDialogs } from "@/lib/dialogs";
 
 export function Dialogs() {
-  const first = useDialogs((state) => state.waiting[0]);
-  return first && <Fragment key={first.id}>{first.element}</Fragment>;
+  // An urgent one lies over the first, which keeps what was typed in it.
+  return useDialogs((state) => state.waiting)
+    .filter(({ urgent }, index) => urgent || index === 0)
+    .map(({ id, element }) => <Fragment key={id}>{element}</Fragment>);
 }

@@ -1,34 +1,59 @@
-import { toastError } from "@/components/Toasts";
-import { loadAppearance } from "@/features/appearance/appearance";
+import { followAttention } from "@/features/attention/follow";
+import { notifyOf } from "@/features/attention/notify";
+import { isBeingRead } from "@/features/attention/reading";
 import { keepDrafts } from "@/features/composer/drafts";
 import { refreshHarnesses, refreshOptions } from "@/features/harnesses/queries";
+import { loadPalette } from "@/features/palette/actions";
+import { loadGoToFile } from "@/features/panel/actions";
+import { keepPanel } from "@/features/panel/store";
+import { noteForPanel } from "@/features/panel/tabs";
+import { followShown, noteShown, refreshShown } from "@/features/panes/shown";
 import { keepPanes } from "@/features/panes/store";
 import { noteProject, refreshProjects } from "@/features/projects/queries";
+import { loadSearch } from "@/features/search/actions";
+import { keepSettings } from "@/features/settings/settings";
+import { listenForShortcuts } from "@/features/shortcuts/listen";
 import { noteSession, refreshSessions } from "@/features/sidebar/sessions";
 import { keepSidebar } from "@/features/sidebar/store";
 import { type Change, commands, watch } from "@/kernel";
+import { throttle } from "@/lib/throttle";
+
+const RELOAD_PAUSE = 500;
+const AFTER_START = 1500;
+
+/** Reloads come in bursts, one for each process that starts or ends. */
+const reload = throttle(() => {
+  refreshProjects();
+  refreshSessions();
+  refreshShown();
+  refreshHarnesses();
+}, RELOAD_PAUSE);
 
 function applyChange(change: Change) {
   switch (change.type) {
     case "session":
       noteProject(change.session.cwd);
-      noteSession(change.session);
+      noteSession(isBeingRead(change.session) ? { ...change.session, unread: false } : change.session);
+      noteShown(change.session);
+      noteForPanel(change.session);
+      notifyOf(change.session);
       break;
     case "options":
       refreshOptions(change.harness);
       break;
     case "reload":
-      loadAppearance().catch(toastError);
-      refreshProjects();
-      refreshSessions();
-      refreshHarnesses();
+      reload();
   }
 }
 
 /** Brings back what the last launch left, which the first frame needs, then follows the kernel's news. */
 export async function start(): Promise<true> {
-  // A mistake in the settings file must not keep the window shut. The first reload reports it.
-  await Promise.all([keepPanes(), keepSidebar(), keepDrafts(), loadAppearance().catch(() => {})]);
+  await Promise.all([keepPanes(), keepSidebar(), keepPanel(), keepDrafts(), keepSettings()]);
+  followShown();
+  followAttention();
+  listenForShortcuts();
   watch(commands.changesWatch, applyChange);
+  // So that the letters typed just after their shortcuts reach them. Opening one reports a failure to load.
+  setTimeout(() => Promise.allSettled([loadPalette(), loadSearch(), loadGoToFile()]), AFTER_START);
   return true;
 }

@@ -1,3 +1,4 @@
+import clsx from "clsx";
 import { type KeyboardEvent, type ReactNode, useId, useState } from "react";
 import { arrowStep, isSubmit } from "@/lib/keys";
 
@@ -36,13 +37,20 @@ export function useOptionList<T>(options: T[], query: string, pick: (option: T) 
 interface OptionListProps<T> {
   list: ReturnType<typeof useOptionList<T>>;
   label: string;
+  /** Fills the room that it is given. */
+  tall?: boolean;
   children(option: T): ReactNode;
 }
 
-export function OptionList<T>({ list, label, children }: OptionListProps<T>) {
+export function OptionList<T>({ list, label, tall, children }: OptionListProps<T>) {
   if (list.options.length === 0) return null;
   return (
-    <div id={list.id} role="listbox" aria-label={label} className="max-h-64 min-h-0 scroll-py-1 overflow-y-auto p-1">
+    <div
+      id={list.id}
+      role="listbox"
+      aria-label={label}
+      className={clsx("min-h-0 scroll-py-1 overflow-y-auto p-1", !tall && "max-h-64")}
+    >
       {list.options.map((option, index) => (
         <button
           key={index}

@@ -1,6 +1,7 @@
 // What the page asks of the desktop window, and what stands in for it in a browser.
 
 import { isTauri } from "@tauri-apps/api/core";
+import { presence } from "./presence";
 
 const desktop = isTauri();
 const currentWindow = async () => (await import("@tauri-apps/api/window")).getCurrentWindow();
@@ -21,6 +22,7 @@ function frame(): "browser" | "traffic_lights" | "drawn" {
 }
 
 export const host = {
+  ...presence,
   desktop,
   /** Who draws the window's buttons: the browser, macOS over our top left corner, or the page. */
   frame: frame(),
@@ -39,6 +41,18 @@ export const host = {
   async pickFolder(defaultPath?: string): Promise<string | null> {
     const { open } = await import("@tauri-apps/plugin-dialog");
     return open({ directory: true, defaultPath });
+  },
+
+  /** The system's dialog for saving a file, which only the desktop window has. */
+  async pickSavePath(defaultPath: string): Promise<string | null> {
+    return (await import("@tauri-apps/plugin-dialog")).save({ defaultPath });
+  },
+
+  /** Has a browser save text as a file. */
+  download(name: string, text: string) {
+    const href = URL.createObjectURL(new Blob([text], { type: "text/plain" }));
+    Object.assign(document.createElement("a"), { href, download: name }).click();
+    setTimeout(URL.revokeObjectURL, 0, href);
   },
 
   async openUrl(url: string) {

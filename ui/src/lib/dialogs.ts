@@ -1,12 +1,17 @@
 import type { ReactElement } from "react";
 import { create } from "zustand";
 
-export const useDialogs = create<{ waiting: { id: number; element: ReactElement }[] }>(() => ({ waiting: [] }));
+export const useDialogs = create<{ waiting: { id: number; element: ReactElement; urgent: boolean }[] }>(() => ({
+  waiting: [],
+}));
 
 let lastId = 0;
 
-/** Shows a dialog, after any that are already open, and gives what it closes with. */
-export function showDialog<T = void>(render: (close: (result: T) => void) => ReactElement): Promise<T> {
+/** Shows a dialog, after any that are already open unless it is `urgent`, and gives what it closes with. */
+export function showDialog<T = void>(
+  render: (close: (result: T) => void) => ReactElement,
+  { urgent = false } = {},
+): Promise<T> {
   const id = ++lastId;
   return new Promise((resolve) => {
     const element = render((result) => {
@@ -14,6 +19,6 @@ export function showDialog<T = void>(render: (close: (result: T) => void) => Rea
       // Once the dialog has gone and given the focus back, so that what follows may move it.
       setTimeout(resolve, 0, result);
     });
-    useDialogs.setState(({ waiting }) => ({ waiting: [...waiting, { id, element }] }));
+    useDialogs.setState(({ waiting }) => ({ waiting: [...waiting, { id, element, urgent }] }));
   });
 }

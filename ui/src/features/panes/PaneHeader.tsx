@@ -2,7 +2,7 @@ import clsx from "clsx";
 import { Columns2, Rows2, SquareX } from "lucide-react";
 import type { ReactNode } from "react";
 import { IconButton } from "@/components/Button";
-import { WindowButtons } from "@/components/WindowButtons";
+import { PanelToggles } from "@/features/panel/PanelToggles";
 import { SidebarToggle } from "@/features/sidebar/SidebarToggle";
 import { useSidebarShown } from "@/features/sidebar/store";
 import { useStrings } from "@/i18n";
@@ -42,7 +42,7 @@ export function PaneHeader({ pane, children }: { pane: PaneId; children: ReactNo
           </div>
         )}
         {several && <IconButton icon={SquareX} label={t.close} onClick={() => closePane(pane)} />}
-        {topCorner(layout, "right") === pane && <WindowButtons />}
+        {topCorner(layout, "right") === pane && <PanelToggles />}
       </div>
     </header>
   );

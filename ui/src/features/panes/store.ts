@@ -1,4 +1,5 @@
 import { create } from "zustand";
+import { closeSettings } from "@/features/settings/page";
 import type { SessionConfig, SessionId } from "@/kernel";
 import { isRecord } from "@/lib/values";
 import { keepViewState } from "@/lib/viewState";
@@ -31,6 +32,9 @@ function isPanesState(saved: unknown): saved is PanesState {
 export const keepPanes = () => keepViewState("panes", usePanes, isPanesState);
 
 export const contentOf = (state: PanesState, pane: PaneId) => state.contents[pane] ?? BLANK;
+
+export const paneShowing = (state: PanesState, session: SessionId) =>
+  panesOf(state.layout).find((pane) => contentOf(state, pane).session === session);
 
 export const canSplit = (state: PanesState) => panesOf(state.layout).length < MOST_PANES;
 
@@ -71,15 +75,24 @@ export function closePane(pane: PaneId) {
 /** Shows a session in the focused pane, unless it is already in view. */
 export function openSession(session: SessionId, cwd: string) {
   const state = usePanes.getState();
-  const showing = panesOf(state.layout).find((pane) => contentOf(state, pane).session === session);
+  const showing = paneShowing(state, session);
+  closeSettings();
   if (showing) focusPane(showing);
   else fillPane(state.focused, { session, cwd });
+}
+
+/** Shows a session in a pane of its own, if there is room for one more. */
+export function openBeside(session: SessionId, cwd: string) {
+  const state = usePanes.getState();
+  if (!paneShowing(state, session)) splitPane(state.focused, "right");
+  openSession(session, cwd);
 }
 
 /** Counts the times that the user asked for a new session. Each one puts the caret in the focused pane's composer. */
 export const useFreshStarts = create<number>(() => 0);
 
 export function startNewSession(choices: Partial<Omit<PaneContent, "session">> = {}) {
+  closeSettings();
   fillPane(usePanes.getState().focused, { ...choices, session: null });
   useFreshStarts.setState((count) => count + 1, true);
 }

@@ -1,30 +1,31 @@
-import clsx from "clsx";
 import { Folder, FolderOpen, Plus } from "lucide-react";
 import { memo } from "react";
 import { Button, IconButton } from "@/components/Button";
 import { ErrorNote, Loading } from "@/components/Status";
-import { Monogram } from "@/features/harnesses/Monogram";
-import { useHarnessName } from "@/features/harnesses/queries";
-import { contentOf, openSession, startNewSession, usePanes } from "@/features/panes/store";
-import { SessionState, useTitle } from "@/features/session/SessionState";
-import { useLocale, useStrings } from "@/i18n";
-import { formatAge } from "@/i18n/format";
+import { startNewSession } from "@/features/panes/store";
+import { useStrings } from "@/i18n";
 import type { Project, Session } from "@/kernel";
+import { useInView } from "@/lib/useInView";
 import { useNow } from "@/lib/useNow";
+import { SessionRow } from "./SessionRow";
 import { useSessions } from "./sessions";
 import { useSidebar } from "./store";
 import { strings } from "./strings";
 
-export function ProjectGroup({ project, openAtFirst }: { project: Project; openAtFirst: boolean }) {
+/** Projects past this many start folded. */
+const OPEN_AT_FIRST = 6;
+
+export const ProjectGroup = memo(({ project, index }: { project: Project; index: number }) => {
   const t = useStrings(strings);
   const { path, name } = project;
-  const open = useSidebar((state) => state.expanded[path] ?? openAtFirst);
+  const open = useSidebar((state) => state.expanded[path] ?? index < OPEN_AT_FIRST);
   const Icon = open ? FolderOpen : Folder;
   return (
     <section aria-label={name} className="pb-1">
       <div className="group flex h-8 items-center rounded-lg pr-1 hover:bg-hover">
         <button
           type="button"
+          data-row
           title={path}
           aria-expanded={open}
           className="flex h-full min-w-0 flex-1 items-center gap-2 rounded-lg px-2"
@@ -41,68 +42,47 @@ export function ProjectGroup({ project, openAtFirst }: { project: Project; openA
           onClick={() => startNewSession({ cwd: path })}
         />
       </div>
-      {open && <Sessions cwd={path} />}
+      {open && <Sessions cwd={path} first={index === 0} />}
     </section>
   );
-}
-
-function Sessions({ cwd }: { cwd: string }) {
-  const t = useStrings(strings);
-  const { list, older } = useSessions(cwd);
-  const now = useNow(60_000);
-  if (!list.data) {
-    return list.error ? (
-      <ErrorNote error={list.error} onRetry={list.refetch} className="p-2" />
-    ) : (
-      <Loading className="h-8 pl-8" />
-    );
-  }
-  // A session whose first prompt was never accepted holds nothing.
-  const sessions = list.data.sessions.filter((session) => session.turns > 0);
-  return (
-    <>
-      {sessions.length === 0 && <p className="flex h-8 items-center pl-8 text-caption text-faint">{t.noSessions}</p>}
-      <ul className="flex flex-col gap-px">
-        {sessions.map((session) => (
-          <SessionRow key={session.id} session={session} now={now} />
-        ))}
-      </ul>
-      {list.data.more && (
-        <Button variant="ghost" className="ml-6" disabled={older.isPending} onClick={() => older.mutate()}>
-          {t.showMore}
-        </Button>
-      )}
-    </>
-  );
-}
-
-const SessionRow = memo(({ session, now }: { session: Session; now: number }) => {
-  const locale = useLocale();
-  const title = useTitle(session);
-  const harness = useHarnessName(session.config.harness);
-  const current = usePanes((state) => contentOf(state, state.focused).session === session.id);
-  return (
-    <li>
-      <button
-        type="button"
-        data-testid="session-row"
-        aria-current={current}
-        title={`${title}\n${harness}`}
-        className={clsx(
-          "flex h-8 w-full items-center gap-2 rounded-lg pr-2 pl-4 text-left",
-          current ? "bg-selected" : "text-soft hover:bg-hover",
-        )}
-        onClick={() => openSession(session.id, session.cwd)}
-      >
-        <Monogram name={harness} />
-        <span className="flex-1 truncate">{title}</span>
-        <SessionState session={session} />
-        {session.state === "idle" && (
-          <span className="shrink-0 text-faint text-small tabular-nums">
-            {formatAge(now - session.updated_at, locale)}
-          </span>
-        )}
-      </button>
-    </li>
-  );
 });
+
+/** They are read only while their place is in view. */
+function Sessions({ cwd, first }: { cwd: string; first: boolean }) {
+  const t = useStrings(strings);
+  const [place, inView] = useInView(first);
+  const { list, older } = useSessions("current", cwd, inView);
+  // A session whose first prompt was never accepted holds nothing.
+  const sessions = list.data?.sessions.filter((session) => session.turns > 0);
+  return (
+    <div ref={place}>
+      {list.error && <ErrorNote error={list.error} onRetry={list.refetch} className="p-2" />}
+      {list.isPending && <div className="h-8">{inView && <Loading className="h-8 pl-8" />}</div>}
+      {sessions?.length === 0 && !list.data?.more && (
+        <p className="flex h-8 items-center pl-8 text-caption text-faint">{t.noSessions}</p>
+      )}
+      {sessions && <Rows sessions={sessions.filter((session) => !session.pinned)} />}
+      {list.data?.more && <ShowMore disabled={older.isPending} onClick={() => older.mutate()} />}
+    </div>
+  );
+}
+
+export function Rows({ sessions }: { sessions: Session[] }) {
+  const now = useNow(60_000);
+  return (
+    <ul className="flex flex-col gap-px">
+      {sessions.map((session) => (
+        <SessionRow key={session.id} session={session} now={now} />
+      ))}
+    </ul>
+  );
+}
+
+export function ShowMore(props: { disabled?: boolean; onClick(): void }) {
+  const t = useStrings(strings);
+  return (
+    <Button data-row variant="ghost" className="ml-8.5" {...props}>
+      {t.showMore}
+    </Button>
+  );
+}

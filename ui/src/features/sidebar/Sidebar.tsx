@@ -1,28 +1,31 @@
 import clsx from "clsx";
-import { Blocks, FolderPlus, type LucideIcon, SquarePen } from "lucide-react";
+import { Command, Inbox, type LucideIcon, Search, Settings, SquarePen } from "lucide-react";
+import type { ReactNode } from "react";
+import { IconButton } from "@/components/Button";
 import { ErrorBoundary } from "@/components/ErrorBoundary";
 import { ResizeHandle } from "@/components/ResizeHandle";
-import { ErrorNote, Loading } from "@/components/Status";
-import { AppearanceMenu } from "@/features/appearance/AppearanceMenu";
-import { showHarnesses } from "@/features/harnesses/HarnessesDialog";
+import { AttentionCount } from "@/features/attention/AttentionCount";
+import { showAttention } from "@/features/attention/actions";
+import { strings as attentionStrings } from "@/features/attention/strings";
+import { showPalette } from "@/features/palette/actions";
+import { strings as paletteStrings } from "@/features/palette/strings";
 import { startNewSession } from "@/features/panes/store";
-import { askForProject } from "@/features/projects/ProjectDialog";
-import { useProjects } from "@/features/projects/queries";
+import { showSearch } from "@/features/search/actions";
+import { openSettings } from "@/features/settings/page";
+import { Keys } from "@/features/shortcuts/Keys";
 import { useStrings } from "@/i18n";
-import { ProjectGroup } from "./ProjectGroup";
+import { SessionTree } from "./SessionTree";
 import { SidebarToggle } from "./SidebarToggle";
 import { LEAST_WIDTH, useSidebar } from "./store";
 import { strings } from "./strings";
 
-/** Projects past this many start folded, so a long history is not read at launch. */
-const OPEN_AT_FIRST = 6;
-
 export function Sidebar() {
   const t = useStrings(strings);
+  const { attention } = useStrings(attentionStrings);
+  const { palette } = useStrings(paletteStrings);
   const shown = useSidebar((state) => state.shown);
   const width = useSidebar((state) => state.width);
   const cssWidth = `min(${width}px, 50vw)`;
-  const openProject = () => askForProject().then((project) => project && startNewSession({ cwd: project.path }));
 
   return (
     <nav
@@ -34,22 +37,22 @@ export function Sidebar() {
         !shown && "invisible",
       )}
     >
-      <div data-tauri-drag-region className="mt-1.25 flex h-12 shrink-0 items-center px-2.5">
+      <div data-tauri-drag-region className="mt-1.25 flex h-12 shrink-0 items-center justify-between pr-1.5 pl-2.5">
         <SidebarToggle />
+        <IconButton icon={Command} label={palette} onClick={showPalette} />
       </div>
       <div className="pr-1 pl-2">
-        <Action icon={SquarePen} label={t.newSession} onClick={() => startNewSession()} />
-        <Action icon={FolderPlus} label={t.openProject} onClick={openProject} />
+        <Action icon={SquarePen} label={t.newSession} action="session.new" onClick={() => startNewSession()} />
+        <Action icon={Search} label={t.search} action="search.show" onClick={() => showSearch()} />
+        <Action icon={Inbox} label={attention} action="attention.show" onClick={showAttention}>
+          <AttentionCount />
+        </Action>
       </div>
-      <h2 className="px-4 pt-4 pb-1 text-faint text-small">{t.projects}</h2>
-      <div className="min-h-0 flex-1 overflow-y-auto pr-1 pl-2">
-        <ErrorBoundary>
-          <Projects />
-        </ErrorBoundary>
-      </div>
-      <div className="flex items-center gap-1 py-2 pr-1 pl-2">
-        <Action icon={Blocks} label={t.harnesses} onClick={showHarnesses} />
-        <AppearanceMenu />
+      <ErrorBoundary>
+        <SessionTree />
+      </ErrorBoundary>
+      <div className="py-2 pr-1 pl-2">
+        <Action icon={Settings} label={t.settings} action="settings.open" onClick={() => openSettings()} />
       </div>
       <ResizeHandle
         label={t.resize}
@@ -67,25 +70,26 @@ export function Sidebar() {
   );
 }
 
-function Action({ icon: Icon, label, onClick }: { icon: LucideIcon; label: string; onClick(): void }) {
+interface ActionProps {
+  icon: LucideIcon;
+  label: string;
+  /** The action whose shortcut is hinted at. */
+  action: string;
+  onClick(): void;
+  children?: ReactNode;
+}
+
+function Action({ icon: Icon, label, action, onClick, children }: ActionProps) {
   return (
     <button
       type="button"
-      className="flex h-8 w-full items-center gap-2 rounded-lg px-2 hover:bg-hover"
+      className="group flex h-8 w-full items-center gap-2 rounded-lg px-2 hover:bg-hover"
       onClick={onClick}
     >
       <Icon className="text-soft" />
-      {label}
+      <span className="truncate">{label}</span>
+      {children}
+      <Keys action={action} className="invisible group-hover:visible group-focus-visible:visible" />
     </button>
   );
-}
-
-function Projects() {
-  const t = useStrings(strings);
-  const { data, error, refetch } = useProjects();
-  if (!data) return error ? <ErrorNote error={error} onRetry={refetch} className="p-2" /> : <Loading className="p-2" />;
-  if (data.length === 0) return <p className="px-2 py-1 text-caption text-faint">{t.noProjects}</p>;
-  return data.map((project, index) => (
-    <ProjectGroup key={project.path} project={project} openAtFirst={index < OPEN_AT_FIRST} />
-  ));
 }

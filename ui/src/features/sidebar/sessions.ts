@@ -1,36 +1,42 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { toastError } from "@/components/Toasts";
-import { commands, type Session, type SessionId } from "@/kernel";
+import { commands, type Session, type SessionId, type Shelf } from "@/kernel";
 import { queryClient } from "@/lib/queryClient";
+import { isOn, type SessionList, withNews } from "./shelves";
 
-const PAGE = 20;
+const FIRST_OF_PROJECT = 10;
+const PAGE = 50;
 
-/** A project's most recent sessions, newest first. */
-interface SessionList {
-  sessions: Session[];
-  more: boolean;
+type Key = readonly ["sessions", Shelf, cwd: string | null];
+
+const file = ([, shelf, cwd]: Key, list: SessionList, session: Session) =>
+  withNews(list, session, isOn(shelf, session) && (cwd ?? session.cwd) === session.cwd);
+
+/** For each reading under way, the news that came meanwhile, which the reading may be older than. */
+const readings = new Set<Session[]>();
+
+async function read(key: Key, before: SessionId | null, count: number, earlier: () => Session[] = () => []) {
+  const meanwhile: Session[] = [];
+  readings.add(meanwhile);
+  try {
+    const page = await commands.sessionList(key[1], key[2], before, count + 1);
+    const sessions = new Map([...earlier(), ...page.slice(0, count)].map((session) => [session.id, session]));
+    const list: SessionList = { sessions: [...sessions.values()], more: page.length > count };
+    return meanwhile.reduce((list, session) => file(key, list, session), list);
+  } finally {
+    readings.delete(meanwhile);
+  }
 }
 
-const keyOf = (cwd: string) => ["sessions", cwd];
-
-async function readSessions(cwd: string, before: SessionId | null, count: number): Promise<SessionList> {
-  const sessions = await commands.sessionList("current", cwd, before, count + 1);
-  return { sessions: sessions.slice(0, count), more: sessions.length > count };
-}
-
-export function useSessions(cwd: string) {
-  const queryKey = keyOf(cwd);
+/** A shelf, whole or of one project. It is read only while `wanted`, and kept up to date by the kernel's news. */
+export function useSessions(shelf: Shelf, cwd: string | null = null, wanted = true) {
+  const queryKey: Key = ["sessions", shelf, cwd];
   const listed = () => queryClient.getQueryData<SessionList>(queryKey)?.sessions ?? [];
-  const list = useQuery({ queryKey, queryFn: () => readSessions(cwd, null, Math.max(PAGE, listed().length)) });
+  const queryFn = () => read(queryKey, null, Math.max(cwd ? FIRST_OF_PROJECT : PAGE, listed().length));
+  const list = useQuery({ queryKey, queryFn, enabled: wanted });
   const older = useMutation({
-    mutationFn: () => readSessions(cwd, listed().at(-1)?.id ?? null, PAGE),
-    onSuccess({ sessions, more }) {
-      const known = new Set(listed().map((session) => session.id));
-      queryClient.setQueryData(queryKey, {
-        sessions: [...listed(), ...sessions.filter(({ id }) => !known.has(id))],
-        more,
-      });
-    },
+    mutationFn: () => read(queryKey, listed().at(-1)?.id ?? null, PAGE, listed),
+    onSuccess: (longer) => queryClient.setQueryData(queryKey, longer),
     onError: toastError,
   });
   return { list, older };
@@ -38,22 +44,13 @@ export function useSessions(cwd: string) {
 
 export const refreshSessions = () => queryClient.invalidateQueries({ queryKey: ["sessions"] });
 
-/** Puts a session's new summary in its project's list. */
-export async function noteSession(session: Session) {
-  const queryKey = keyOf(session.cwd);
-  queryClient.setQueryData<SessionList>(queryKey, (list) => {
-    if (!list) return undefined;
-    const known = list.sessions.some(({ id }) => id === session.id);
-    // One from beyond the loaded pages would become the place that the next page starts from.
-    if (!known && list.more && session.updated_at < (list.sessions.at(-1)?.updated_at ?? 0)) return list;
-    const sessions = known
-      ? list.sessions.map((old) => (old.id === session.id ? session : old))
-      : [session, ...list.sessions];
-    return { ...list, sessions: sessions.toSorted((a, b) => b.updated_at - a.updated_at) };
-  });
-  // A reading that is under way may be older than this news.
-  if (queryClient.isFetching({ queryKey })) {
-    await queryClient.cancelQueries({ queryKey });
-    await queryClient.invalidateQueries({ queryKey });
+/** Puts a session's new summary in the lists that it belongs to, and takes it out of the others. */
+export function noteSession(session: Session) {
+  for (const meanwhile of readings) meanwhile.push(session);
+  for (const query of queryClient.getQueryCache().findAll({ queryKey: ["sessions"] })) {
+    const list = query.state.data as SessionList | undefined;
+    const filed = list && file(query.queryKey as Key, list, session);
+    // Not `setQueryData`, which would call a list fresh that is still to be read again.
+    if (filed !== list) query.setState({ data: filed });
   }
 }

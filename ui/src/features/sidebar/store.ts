@@ -19,3 +19,5 @@ const isSidebarState = (saved: unknown): saved is SidebarState =>
 export const keepSidebar = () => keepViewState("sidebar", useSidebar, isSidebarState);
 
 export const useSidebarShown = () => useSidebar((state) => state.shown);
+
+export const toggleSidebar = () => useSidebar.setState(({ shown }) => ({ shown: !shown }));

@@ -1,0 +1,34 @@
+import { openSession } from "@/features/panes/store";
+import { strings as sessionStrings } from "@/features/session/strings";
+import { getSettings } from "@/features/settings/settings";
+import { useLocale } from "@/i18n";
+import { commands, type HarnessInfo, host, type Session, type SessionId } from "@/kernel";
+import { queryClient } from "@/lib/queryClient";
+import { type News, newsReader } from "./news";
+import { isWatched } from "./reading";
+import { strings } from "./strings";
+
+const readNews = newsReader(Date.now());
+
+/** It carries the redacted title and nothing that a model wrote, since it may show on a locked screen. */
+async function notify({ id, title, config }: Session, news: News) {
+  const locale = useLocale.getState();
+  const harness = queryClient.getQueryData<HarnessInfo[]>(["harnesses"])?.find(({ id }) => id === config.harness);
+  await host.notify({
+    session: id,
+    title: (await commands.textRedact(title)) || sessionStrings[locale].untitled,
+    body: strings[locale].news[news](harness?.name ?? config.harness),
+  });
+}
+
+export function notifyOf(session: Session) {
+  const news = readNews(session);
+  const { asks, finished } = getSettings().notifications;
+  if (!news || isWatched(session.id) || !(news === "asks" ? asks : finished)) return;
+  // The list of what needs the user still has it.
+  notify(session, news).catch(() => {});
+}
+
+export async function openNotified(id: SessionId) {
+  openSession(id, (await commands.sessionPage(id, null, 1)).session.cwd);
+}

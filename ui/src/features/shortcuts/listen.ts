@@ -1,0 +1,36 @@
+import { closeOverlay, useOverlay } from "@/features/palette/overlays";
+import { getSettings } from "@/features/settings/settings";
+import { useDialogs } from "@/lib/dialogs";
+import { chordsOf, isForShell, MAC } from "./chords";
+import { everyAction } from "./registry";
+import { actionsOn, isEnabled, runAction, useActions } from "./shortcuts";
+
+/** A terminal keeps the shell's keys. Adding Shift reaches the actions that have them. */
+function inTerminal(chords: string[]): string[] {
+  const ours = chords.filter((chord) => !isForShell(chord));
+  return MAC ? ours : [...ours, ...ours.map((chord) => chord.replace(/^Mod\+Shift\+/, "Mod+"))];
+}
+
+async function onKey(event: KeyboardEvent) {
+  const within = (selector: string) => event.target instanceof Element && event.target.closest(selector);
+  // Plain typing, which is nearly every key, costs nothing more.
+  if (!(event.ctrlKey || event.metaKey || event.altKey || /^F\d/.test(event.key))) return;
+  // An element names the key that it handles itself, or takes them all.
+  if (within(`[data-own-keys="all"], [data-own-keys="${CSS.escape(event.key)}"]`)) return;
+  const chords = within(".xterm") ? inTerminal(chordsOf(event).slice(0, 1)) : chordsOf(event);
+  const action = chords.flatMap((chord) => actionsOn(chord, getSettings().shortcuts)).find(isEnabled);
+  if (!action) return;
+  event.preventDefault();
+  event.stopPropagation();
+  if (event.repeat) return;
+
+  const overlay = useOverlay.getState();
+  if (overlay) await closeOverlay();
+  if (overlay?.action !== action.id && useDialogs.getState().waiting.length === 0) runAction(action);
+}
+
+export function listenForShortcuts() {
+  useActions.setState(everyAction, true);
+  // In the capture phase, since editors and terminals stop the keys that they get.
+  addEventListener("keydown", onKey, true);
+}

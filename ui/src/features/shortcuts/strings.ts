@@ -1,0 +1,36 @@
+import { defineStrings } from "@/i18n";
+
+export const strings = defineStrings({
+  en: {
+    filter: "Filter by action or keys",
+    nothing: "No action matches.",
+    none: "None",
+    change: (action: string, keys: string) => `${action}: ${keys}. Change the shortcut`,
+    press: "Press the keys…",
+    how: "Esc cancels. Backspace removes the shortcut.",
+    reset: (action: string) => `Reset the shortcut of ${action}`,
+    resetAll: "Reset all",
+    forTyping: (keys: string) => `${keys} is needed for typing. Try other keys.`,
+    taken: (keys: string, action: string) => `${keys} is the shortcut of “${action}”.`,
+    takeOver: "Use it here instead",
+    cancel: "Cancel",
+    shared: (action: string) => `“${action}” has the same shortcut.`,
+    unusable: (keys: string) => `The settings file has “${keys}”, which cannot be a shortcut.`,
+  },
+  zh: {
+    filter: "按操作或按键筛选",
+    nothing: "没有匹配的操作。",
+    none: "无",
+    change: (action, keys) => `${action}：${keys}。更改快捷键`,
+    press: "请按下按键…",
+    how: "按 Esc 取消，按 Backspace 移除快捷键。",
+    reset: (action) => `重置“${action}”的快捷键`,
+    resetAll: "全部重置",
+    forTyping: (keys) => `输入文字时需要 ${keys}，请换一组按键。`,
+    taken: (keys, action) => `${keys} 已是“${action}”的快捷键。`,
+    takeOver: "改用于此操作",
+    cancel: "取消",
+    shared: (action) => `与“${action}”的快捷键相同。`,
+    unusable: (keys) => `设置文件中的“${keys}”不能用作快捷键。`,
+  },
+});

@@ -1,0 +1,57 @@
+// Renaming, pinning, archiving and deleting. The lists follow from the kernel's news.
+
+import { toast, toastError } from "@/components/Toasts";
+import { keepUnread } from "@/features/attention/reading";
+import { fillPane, paneShowing, usePanes } from "@/features/panes/store";
+import { strings as sessionStrings } from "@/features/session/strings";
+import { useLocale } from "@/i18n";
+import { commands, type Session } from "@/kernel";
+import { strings } from "./strings";
+
+const TITLE_IN_TOAST = 32;
+
+let undoLast: (() => Promise<void>) | null = null;
+
+export const canUndo = () => undoLast !== null;
+export const undo = () => undoLast?.();
+
+export const togglePin = ({ id, pinned }: Session) => commands.sessionMark(id, "pinned", !pinned).catch(toastError);
+
+export function toggleUnread({ id, unread }: Session) {
+  if (!unread) keepUnread(id);
+  return commands.sessionMark(id, "unread", !unread).catch(toastError);
+}
+
+export const restore = ({ id, deleted_at }: Session) =>
+  commands.sessionMark(id, deleted_at === null ? "archived" : "deleted", false).catch(toastError);
+
+/** Archives or deletes a session, and offers to bring it back to its place. */
+export async function putAway({ id, cwd, title }: Session, mark: "archived" | "deleted") {
+  const pane = paneShowing(usePanes.getState(), id);
+  try {
+    await commands.sessionMark(id, mark, true);
+  } catch (error) {
+    return toastError(error);
+  }
+  if (pane && paneShowing(usePanes.getState(), id) === pane) fillPane(pane, { session: null });
+
+  async function bringBack() {
+    if (undoLast === bringBack) undoLast = null;
+    withdraw();
+    try {
+      await commands.sessionMark(id, mark, false);
+      const state = usePanes.getState();
+      if (pane && !state.contents[pane]?.session && !paneShowing(state, id)) fillPane(pane, { session: id, cwd });
+    } catch (error) {
+      toastError(error);
+    }
+  }
+  const locale = useLocale.getState();
+  const letters = [...(title || sessionStrings[locale].untitled)];
+  const name = letters.slice(0, TITLE_IN_TOAST).join("") + (letters.length > TITLE_IN_TOAST ? "…" : "");
+  const t = strings[locale];
+  const withdraw = toast({ text: t.done[mark](name), action: { label: t.undo, run: bringBack } });
+  undoLast = bringBack;
+}
+
+export const rename = async (session: Session) => (await import("./RenameDialog")).askForTitle(session);
