@@ -37,13 +37,18 @@ macro_rules! tauri_commands {
 
         pub fn builder() -> Builder<Wry> {
             Builder::new()
-                .commands(collect_commands![$($call,)* $($stream,)* stream_close])
+                .commands(collect_commands![
+                    $($call,)* $($stream,)*
+                    crate::closing::app_quit, crate::closing::close_question_heard, crate::editor::editor_open,
+                    crate::notifications::notification_show, crate::tray::tray_hide, stream_close
+                ])
                 .error_handling(ErrorHandlingMode::Throw)
                 // Times and token counts stay far below 2^53.
                 .dangerously_cast_bigints_to_number()
                 // One type for both directions, in which every field is present.
                 .disable_serde_phases()
                 .typ::<ReinsError>()
+                .typ::<crate::closing::CloseQuestion>()
         }
     };
 }

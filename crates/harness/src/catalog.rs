@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use reins_protocol::{Capabilities, HarnessId, Settings};
 
-use crate::Driver;
 use crate::drivers::{acp, claude, codex};
+use crate::{Driver, Interactive};
 
 #[derive(Clone)]
 pub struct Harness {
@@ -25,6 +25,7 @@ pub struct Vendor {
     pub install: &'static str,
     pub login: &'static str,
     pub homepage: &'static str,
+    pub interactive: Interactive,
 }
 
 /// The built-in rows, with the paths that the settings give them, then the agents that the user added.
@@ -41,9 +42,5 @@ pub fn all(settings: &Settings) -> Vec<Harness> {
 }
 
 fn built_in() -> Vec<Harness> {
-    vec![
-        codex::harness(),
-        claude::harness(),
-        acp::cline(),
-    ]
+    vec![codex::harness(), claude::harness(), acp::cline()]
 }

@@ -7,6 +7,8 @@ pub mod catalog;
 mod driver;
 mod drivers;
 mod failure;
+mod interactive;
 pub mod trust;
 
 pub use driver::*;
+pub use interactive::Interactive;

@@ -4,8 +4,10 @@
 //! [`command_table!`]. Several kernels may share a home: each session runs in one of them, and the others forward
 //! to it (see `routing`).
 
+mod diagnostics;
 mod dispatch;
 mod feeds;
+mod files;
 mod harnesses;
 mod home;
 mod logging;
@@ -16,6 +18,7 @@ mod routing;
 mod sessions;
 mod settings;
 mod table;
+mod terminals;
 mod values;
 pub mod wire;
 
@@ -33,6 +36,7 @@ pub use crate::home::default_home;
 pub use crate::logging::log_to;
 use crate::peers::Peers;
 use crate::routing::LiveSessions;
+pub use crate::settings::Proxy;
 use crate::settings::SettingsFile;
 
 /// Set, to the session's id, for every harness and so for all that it runs.
@@ -73,6 +77,8 @@ struct Shared {
     settings: SettingsFile,
     live: LiveSessions,
     peers: Peers,
+    finder: reins_workspace::Finder,
+    terminals: terminals::Terminals,
 }
 
 impl Kernel {
@@ -86,11 +92,15 @@ impl Kernel {
             settings: SettingsFile::new(&options.home),
             live: LiveSessions::default(),
             peers: Peers::new(&options.home),
+            finder: Default::default(),
+            terminals: Default::default(),
             options,
         };
         let kernel = Self { shared: Arc::new(shared), local_only: false };
         let probing = kernel.clone();
-        tokio::spawn(async move { drop(probing.environment().await) });
+        tokio::spawn(async move {
+            probing.user_environment().await;
+        });
         kernel.recover_abandoned().await;
         let store = kernel.store().clone();
         tokio::spawn(async move {
@@ -103,6 +113,7 @@ impl Kernel {
 
     /// Ends the sessions that run here, and returns when their harnesses are gone.
     pub async fn close(&self) {
+        self.shared.terminals.close_all().await;
         self.shared.live.close_all().await;
         self.shared.peers.leave().await;
     }
@@ -111,13 +122,22 @@ impl Kernel {
         &self.shared.services.store
     }
 
+    /// What harnesses and terminals are given: the user's environment, with the proxy of the settings.
     async fn environment(&self) -> Environment {
+        let environment = self.user_environment().await.clone();
+        match self.proxy().await {
+            Some(proxy) => proxy.given_to(environment),
+            None => environment,
+        }
+    }
+
+    async fn user_environment(&self) -> &Environment {
         let Options { environment, login_shell, helper, .. } = &self.shared.options;
         let probe = async || match login_shell {
             true => environment.clone().with_login_shell(helper, LOGIN_SHELL_TIMEOUT).await,
             false => environment.clone(),
         };
-        self.shared.environment.get_or_init(probe).await.clone()
+        self.shared.environment.get_or_init(probe).await
     }
 
     /// Tells every window on this home to read its lists again.

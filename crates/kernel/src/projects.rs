@@ -68,10 +68,7 @@ impl Kernel {
 
     /// The one spelling of an existing folder, so that two ways to write it are one project.
     pub async fn folder(&self, path: &str) -> Result<String> {
-        let typed = match (Path::new(path).strip_prefix("~"), self.shared.options.environment.home()) {
-            (Ok(rest), Some(home)) => home.join(rest),
-            _ => PathBuf::from(path),
-        };
+        let typed = self.expand_home(path);
         blocking(move || {
             let real = dunce::canonicalize(&typed).ok().filter(|real| real.is_dir()).ok_or_else(|| {
                 ReinsError::new(ErrorCode::NotFound, format!("There is no folder {}", typed.display()))

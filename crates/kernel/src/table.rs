@@ -24,6 +24,24 @@ macro_rules! command_table {
                 /// With no path, the user's home folder.
                 folder_list(path: Option<String>) -> FolderListing;
 
+                /// The project's files that best match a few typed letters. Ignored files are left out.
+                files_find(cwd: String, query: String, limit: u32) -> FileMatches;
+                /// What is in a folder of the project. An empty path is the project itself.
+                files_list(cwd: String, path: String) -> FolderEntries;
+                /// A file for the viewer. One that lies outside the project is read only with `outside`.
+                files_read(cwd: String, path: String, outside: bool) -> FileView;
+
+                /// Starts a program on a new terminal, which lasts until it is closed or Reins ends.
+                terminal_open(cwd: String, program: TerminalProgram, size: TerminalSize) -> TerminalInfo;
+                terminal_list() -> Vec<TerminalId>;
+                /// Types bytes. Calls may overtake each other, so wait for one before making the next.
+                terminal_write(terminal: TerminalId, base64: String) -> ();
+                terminal_resize(terminal: TerminalId, size: TerminalSize) -> ();
+                /// Says that the output up to `end` is drawn. The program is held up while 64 KiB are not.
+                terminal_acknowledge(terminal: TerminalId, end: u64) -> ();
+                /// Returns when every process in it is gone.
+                terminal_close(terminal: TerminalId) -> ();
+
                 /// The most recently active comes first. `before` is the last session of the previous page.
                 session_list(shelf: Shelf, cwd: Option<String>, before: Option<SessionId>, limit: u32) -> Vec<Session>;
                 session_create(cwd: String, config: SessionConfig) -> Session;
@@ -58,8 +76,17 @@ macro_rules! command_table {
                 /// A blob's bytes, in base64.
                 blob_read(id: BlobId) -> String;
 
-                appearance_get() -> Appearance;
-                appearance_set(appearance: Appearance) -> ();
+                settings_get() -> SettingsState;
+                /// Also warns of what the settings name and this machine lacks. It may wait for the login shell.
+                settings_check() -> SettingsState;
+                /// Writes one key, such as `["proxy", "url"]`. With no value, the key goes back to its default.
+                settings_set(key: Vec<String>, value: Option<SettingValue>) -> SettingsState;
+                about() -> About;
+                /// The text without its secrets, for showing outside Reins.
+                text_redact(text: String) -> String;
+                /// Versions, harnesses, settings and logs as text, redacted.
+                diagnostics_bundle() -> String;
+                diagnostics_save(path: String) -> ();
                 /// What the interface keeps between launches, such as its panes. The kernel does not read it.
                 view_state_get(key: String) -> Option<String>;
                 view_state_set(key: String, value: Option<String>) -> ();
@@ -67,8 +94,12 @@ macro_rules! command_table {
             streams {
                 /// News about the whole home, from every process that uses it. It begins with `reload`.
                 changes_watch() -> Change;
+                /// The settings now, and again whenever anyone changes their file.
+                settings_watch() -> SettingsState;
                 /// A session's events after the number `after`, then its live ones, at most one batch a frame.
                 session_watch(session: SessionId, after: Seq) -> Vec<Update>;
+                /// A terminal's recent output, then its live output, then its exit.
+                terminal_watch(terminal: TerminalId) -> TerminalUpdate;
             }
         }
     };

@@ -35,11 +35,7 @@ pub struct Launch {
 impl Launch {
     /// Starts the program with pipes for stdin and stdout, and its stderr going to `stderr`. Needs a Tokio runtime.
     pub fn spawn(&self, stderr: &StderrTail) -> io::Result<Child> {
-        if !self.cwd.is_dir() {
-            let message = format!("the folder {} does not exist; it may have been moved", self.cwd.display());
-            return Err(io::Error::new(ErrorKind::NotFound, message));
-        }
-        let program = self.env.locate(&self.program).ok_or_else(|| self.not_startable())?;
+        let program = self.startable()?;
         let mut tree = Tree::spawn(self, &program)?;
         let (stdin, stdout) = (tree.root.stdin.take(), tree.root.stdout.take());
         let mut draining = tokio::spawn(stderr.clone().drain(tree.root.stderr.take()));
@@ -93,6 +89,15 @@ impl Launch {
         command
     }
 
+    /// Where the program is, if it and its folder exist.
+    pub(crate) fn startable(&self) -> io::Result<PathBuf> {
+        if !self.cwd.is_dir() {
+            let message = format!("the folder {} does not exist; it may have been moved", self.cwd.display());
+            return Err(io::Error::new(ErrorKind::NotFound, message));
+        }
+        self.env.locate(&self.program).ok_or_else(|| self.not_startable())
+    }
+
     fn not_startable(&self) -> io::Error {
         let name = self.program.display();
         if self.program.is_absolute() && self.program.exists() {
@@ -117,6 +122,10 @@ enum State {
 }
 
 impl Child {
+    pub(crate) fn without_pipes(leash: Leash, watching: JoinHandle<io::Result<ExitStatus>>) -> Self {
+        Self { stdin: None, stdout: None, leash: Some(leash), state: State::Running(watching) }
+    }
+
     /// The program's own status, once its whole tree is gone and its stderr is read. Leaves stdin open.
     ///
     /// Cancel-safe; a second call gives the same answer.

@@ -2,6 +2,7 @@
 //!
 //! An [`Environment`] finds a program, a [`Launch`] starts it, and the [`Child`] stands for it and for everything
 //! that it starts in turn. A [`LineReader`] splits its output, and a [`StderrTail`] keeps its last complaints.
+//! A [`Terminal`] is a child on a pseudo-terminal.
 //!
 //! On Unix each child runs under a supervisor: any binary that calls [`supervise_if_asked`] first thing in `main`.
 //! On Windows it runs in a job object.
@@ -11,6 +12,7 @@ mod find;
 mod launch;
 mod lines;
 mod stderr;
+mod terminal;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
@@ -20,6 +22,7 @@ pub use environment::Environment;
 pub use launch::{Child, Launch};
 pub use lines::{LineError, LineReader, MAX_LINE};
 pub use stderr::StderrTail;
+pub use terminal::{Screen, Terminal};
 #[cfg(unix)]
 use unix as platform;
 #[cfg(windows)]

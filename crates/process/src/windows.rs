@@ -4,12 +4,14 @@
 
 use std::io;
 use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
+use std::os::windows::process::ExitStatusExt;
 use std::path::Path;
 use std::process::ExitStatus;
 use std::ptr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use portable_pty::{CommandBuilder, MasterPty, PtyPair};
 use windows_sys::Win32::Foundation::{HANDLE, INVALID_HANDLE_VALUE};
 use windows_sys::Win32::System::Diagnostics::ToolHelp::{
     CreateToolhelp32Snapshot, TH32CS_SNAPTHREAD, THREADENTRY32, Thread32First, Thread32Next,
@@ -67,13 +69,40 @@ impl Tree {
     /// Waits until nothing is left, and returns the program's status.
     pub(crate) async fn ended(mut self) -> io::Result<ExitStatus> {
         let status = self.root.wait().await;
-        self.job.terminate();
-        let began = Instant::now();
-        while self.job.has_processes() && began.elapsed() < KILL_PATIENCE {
-            tokio::time::sleep(RECHECK).await;
-        }
+        self.job.empty().await;
         status
     }
+}
+
+/// portable-pty cannot start a program suspended, so it joins the job a moment after it has begun to load.
+pub(crate) fn spawn_on_terminal(
+    launch: &Launch,
+    program: &Path,
+    pair: &PtyPair,
+) -> io::Result<(Leash, impl Future<Output = io::Result<ExitStatus>> + use<>)> {
+    let job = Arc::new(Job::new()?);
+    let mut command = CommandBuilder::new(program);
+    command.args(&launch.args);
+    command.cwd(&launch.cwd);
+    command.env_clear();
+    launch.env.clone().with_node_for(program).vars().for_each(|(name, value)| command.env(name, value));
+    let mut root = pair.slave.spawn_command(command).map_err(io::Error::other)?;
+    let process = root.as_raw_handle().ok_or(io::ErrorKind::NotFound)?;
+    // SAFETY: `job` and `root` keep both handles open.
+    if let Err(error) = check(unsafe { AssignProcessToJobObject(job.handle(), process) }) {
+        let _ = root.kill();
+        return Err(error);
+    }
+    let leash = Leash(Arc::clone(&job));
+    Ok((leash, async move {
+        let status = tokio::task::spawn_blocking(move || root.wait()).await;
+        job.empty().await;
+        Ok(ExitStatus::from_raw(status??.exit_code()))
+    }))
+}
+
+pub(crate) fn terminal_writer(master: &dyn MasterPty) -> io::Result<Box<dyn io::Write + Send>> {
+    master.take_writer().map_err(io::Error::other)
 }
 
 /// Ends the tree when it is dropped. Windows has no gentler request for a program without a window or console.
@@ -106,6 +135,14 @@ impl Job {
     fn terminate(&self) {
         // SAFETY: the handle is open.
         unsafe { TerminateJobObject(self.handle(), 1) };
+    }
+
+    async fn empty(&self) {
+        self.terminate();
+        let began = Instant::now();
+        while self.has_processes() && began.elapsed() < KILL_PATIENCE {
+            tokio::time::sleep(RECHECK).await;
+        }
     }
 
     fn has_processes(&self) -> bool {

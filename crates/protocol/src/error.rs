@@ -34,6 +34,8 @@ pub enum ErrorCode {
     InsideSession,
     /// A turn is running.
     Busy,
+    /// The session is being continued in its harness's own terminal interface.
+    InTerminal,
     /// The turn or request is already over.
     TooLate,
     /// The harness failed outside a turn.

@@ -5,6 +5,7 @@
 
 mod error;
 mod event;
+mod files;
 mod harness;
 mod ids;
 mod item;
@@ -14,10 +15,12 @@ mod request;
 mod search;
 mod session;
 mod settings;
+mod terminal;
 mod turn;
 
 pub use error::*;
 pub use event::*;
+pub use files::*;
 pub use harness::*;
 pub use ids::*;
 pub use item::*;
@@ -27,4 +30,5 @@ pub use request::*;
 pub use search::*;
 pub use session::*;
 pub use settings::*;
+pub use terminal::*;
 pub use turn::*;

@@ -11,6 +11,7 @@ use tokio::time::Instant;
 use crate::input::input_of;
 use crate::items::Items;
 use crate::journal::Journal;
+use crate::loan::{Loan, returned};
 use crate::requests::Requests;
 use crate::thread::{Closing, Planner, Thread, until};
 use crate::turn::RunningTurn;
@@ -35,6 +36,7 @@ pub enum Message {
     Answer(RequestId, Answer, Reply<()>),
     Configure(SessionConfig, Reply<()>),
     Attach(Reply<Attachment>),
+    Lend(Reply<Loan>),
     Close,
 }
 
@@ -50,6 +52,8 @@ pub struct Actor {
     pub turn: Option<RunningTurn>,
     pub thread: Option<Thread>,
     pub closing: Option<Closing>,
+    /// Set while another program has the thread; it closes when the thread is back.
+    pub lent: Option<oneshot::Receiver<Closing>>,
     /// Each harness's own id for its thread.
     pub thread_ids: HashMap<HarnessId, String>,
 }
@@ -83,6 +87,7 @@ impl Actor {
             turn: None,
             thread: None,
             closing: None,
+            lent: None,
             thread_ids: standing.threads.into_iter().collect(),
         };
         actor.pause_queue(Pause::Restarted);
@@ -105,6 +110,7 @@ impl Actor {
                 },
                 () = until(self.journal.due()) => saved = self.journal.save().await,
                 () = until(self.items.tails_due()) => self.items.show_tails(&mut self.journal),
+                closing = returned(&mut self.lent) => self.take_back(closing),
                 () = until(stop_by) => self.force_stop(),
                 () = until(idle_by) => match self.thread {
                     Some(_) => self.end_thread(Thread::close),
@@ -121,13 +127,14 @@ impl Actor {
 
     fn idle_deadline(&self) -> Option<Instant> {
         let busy = self.turn.is_some()
+            || self.lent.is_some()
             || self.queue.is_draining()
             || self.journal.due().is_some()
             || self.has_background_work();
         (!busy).then(|| Instant::now() + if self.thread.is_some() { IDLE_HARNESS } else { IDLE_ACTOR })
     }
 
-    fn has_background_work(&self) -> bool {
+    pub fn has_background_work(&self) -> bool {
         self.requests.any_open() || self.items.any_running()
     }
 
@@ -141,6 +148,7 @@ impl Actor {
             Message::Steer(prompt, reply) => drop(reply.send(self.steer(prompt).await)),
             Message::Answer(request, answer, reply) => drop(reply.send(self.answer(request, answer).await)),
             Message::Configure(config, reply) => drop(reply.send(self.configure(config).await)),
+            Message::Lend(reply) => drop(reply.send(self.lend())),
             Message::Stop(reply) => {
                 self.stop();
                 let _ = reply.send(Ok(()));
@@ -162,6 +170,7 @@ impl Actor {
             return Err(ReinsError::new(ErrorCode::Busy, "A turn is already running in this session")
                 .hint("Wait for it to end, or stop it."));
         }
+        self.require_thread()?;
         let (store, session) = (&self.services.store, self.journal.session());
         if session.deleted_at.is_some() {
             return Err(ReinsError::new(ErrorCode::NotFound, "This session was deleted").hint("Restore it first."));
@@ -244,6 +253,9 @@ impl Actor {
         if config.harness != self.config.harness && self.last_turn > 0 {
             let message = format!("This session runs on {}, and cannot change harness", self.config.harness);
             return Err(ReinsError::new(ErrorCode::Unsupported, message).hint("Start a new session."));
+        }
+        if (config.access, config.plan) != (self.config.access, self.config.plan) {
+            self.require_thread()?;
         }
         if config != self.config {
             self.journal.commit([Event::Configured { config: config.clone() }]).await?;

@@ -8,6 +8,7 @@ mod images;
 mod input;
 mod items;
 mod journal;
+mod loan;
 mod options;
 mod packet;
 mod queue;
@@ -27,6 +28,7 @@ use tokio::sync::{broadcast, mpsc, oneshot};
 use crate::actor::{Actor, Message, Reply};
 pub use crate::images::{MAX_IMAGE_BYTES, add_image};
 pub use crate::journal::Updates;
+pub use crate::loan::Loan;
 pub use crate::options::{probe_options, remembered_options};
 pub use crate::thread::{Planner, ThreadPlan};
 
@@ -97,6 +99,15 @@ impl LiveSession {
 
     pub async fn configure(&self, config: SessionConfig) -> Result<()> {
         self.ask(|reply| Message::Configure(config, reply)).await
+    }
+
+    /// Closes the idle harness, and returns when it is gone. No turn starts until the loan is dropped.
+    pub async fn lend(&self) -> Result<Loan> {
+        let mut loan = self.ask(Message::Lend).await?;
+        if let Some(closing) = loan.closing.take() {
+            let _ = closing.await;
+        }
+        Ok(loan)
     }
 
     pub async fn attach(&self) -> Result<Attachment> {

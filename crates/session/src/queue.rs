@@ -23,7 +23,7 @@ impl Actor {
 
     /// Sends the first prompt, if it is time to.
     pub async fn drain_queue(&mut self) {
-        let ready = self.turn.is_none() && self.queue.is_draining();
+        let ready = self.turn.is_none() && self.lent.is_none() && self.queue.is_draining();
         let Some(first) = self.queue.prompts.first().filter(|first| ready && !first.editing).cloned() else { return };
         let rest = Queue { prompts: self.queue.prompts[1..].to_vec(), paused: None };
         // In one transaction with the turn's start, so that a crash can neither lose it nor send it twice.

@@ -3,8 +3,10 @@ import { useEffect } from "react";
 import { ErrorNote, Loading } from "@/components/Status";
 import { Toasts } from "@/components/Toasts";
 import { ConnectionBanner, TokenHelp } from "@/features/connection/Connection";
+import { Docks } from "@/features/panel/Docks";
 import { Panes } from "@/features/panes/Panes";
 import { Pane } from "@/features/session/Pane";
+import { SettingsLayer } from "@/features/settings/SettingsLayer";
 import { Sidebar } from "@/features/sidebar/Sidebar";
 import { useConnection } from "@/kernel";
 import { Dialogs } from "./Dialogs";
@@ -30,8 +32,12 @@ export function App() {
 
   return (
     <div className="flex h-full">
-      <Sidebar />
-      <Panes>{(pane) => <Pane id={pane} />}</Panes>
+      <SettingsLayer>
+        <Sidebar />
+        <Docks>
+          <Panes>{(pane) => <Pane id={pane} />}</Panes>
+        </Docks>
+      </SettingsLayer>
       <Dialogs />
       <Toasts />
       {connection === "lost" && <ConnectionBanner />}

@@ -19,6 +19,22 @@ export const commands = {
 	projectTrust: (path: string, fingerprint: string) => __TAURI_INVOKE<null>("project_trust", { path, fingerprint }),
 	/**  With no path, the user's home folder. */
 	folderList: (path: string | null) => __TAURI_INVOKE<FolderListing>("folder_list", { path }),
+	/**  The project's files that best match a few typed letters. Ignored files are left out. */
+	filesFind: (cwd: string, query: string, limit: number) => __TAURI_INVOKE<FileMatches>("files_find", { cwd, query, limit }),
+	/**  What is in a folder of the project. An empty path is the project itself. */
+	filesList: (cwd: string, path: string) => __TAURI_INVOKE<FolderEntries>("files_list", { cwd, path }),
+	/**  A file for the viewer. One that lies outside the project is read only with `outside`. */
+	filesRead: (cwd: string, path: string, outside: boolean) => __TAURI_INVOKE<FileView>("files_read", { cwd, path, outside }),
+	/**  Starts a program on a new terminal, which lasts until it is closed or Reins ends. */
+	terminalOpen: (cwd: string, program: TerminalProgram, size: TerminalSize) => __TAURI_INVOKE<TerminalInfo>("terminal_open", { cwd, program, size }),
+	terminalList: () => __TAURI_INVOKE<string[]>("terminal_list"),
+	/**  Types bytes. Calls may overtake each other, so wait for one before making the next. */
+	terminalWrite: (terminal: string, base64: string) => __TAURI_INVOKE<null>("terminal_write", { terminal, base64 }),
+	terminalResize: (terminal: string, size: TerminalSize) => __TAURI_INVOKE<null>("terminal_resize", { terminal, size }),
+	/**  Says that the output up to `end` is drawn. The program is held up while 64 KiB are not. */
+	terminalAcknowledge: (terminal: string, end: number) => __TAURI_INVOKE<null>("terminal_acknowledge", { terminal, end }),
+	/**  Returns when every process in it is gone. */
+	terminalClose: (terminal: string) => __TAURI_INVOKE<null>("terminal_close", { terminal }),
 	/**  The most recently active comes first. `before` is the last session of the previous page. */
 	sessionList: (shelf: Shelf, cwd: string | null, before: SessionId | null, limit: number) => __TAURI_INVOKE<Session[]>("session_list", { shelf, cwd, before, limit }),
 	sessionCreate: (cwd: string, config: SessionConfig) => __TAURI_INVOKE<Session>("session_create", { cwd, config }),
@@ -51,20 +67,49 @@ export const commands = {
 	pasteAdd: (text: string) => __TAURI_INVOKE<Paste>("paste_add", { text }),
 	/**  A blob's bytes, in base64. */
 	blobRead: (id: BlobId) => __TAURI_INVOKE<string>("blob_read", { id }),
-	appearanceGet: () => __TAURI_INVOKE<Appearance>("appearance_get"),
-	appearanceSet: (appearance: Appearance) => __TAURI_INVOKE<null>("appearance_set", { appearance }),
+	settingsGet: () => __TAURI_INVOKE<SettingsState>("settings_get"),
+	/**  Also warns of what the settings name and this machine lacks. It may wait for the login shell. */
+	settingsCheck: () => __TAURI_INVOKE<SettingsState>("settings_check"),
+	/**  Writes one key, such as `["proxy", "url"]`. With no value, the key goes back to its default. */
+	settingsSet: (key: string[], value: SettingValue | null) => __TAURI_INVOKE<SettingsState>("settings_set", { key, value }),
+	about: () => __TAURI_INVOKE<About>("about"),
+	/**  The text without its secrets, for showing outside Reins. */
+	textRedact: (text: string) => __TAURI_INVOKE<string>("text_redact", { text }),
+	/**  Versions, harnesses, settings and logs as text, redacted. */
+	diagnosticsBundle: () => __TAURI_INVOKE<string>("diagnostics_bundle"),
+	diagnosticsSave: (path: string) => __TAURI_INVOKE<null>("diagnostics_save", { path }),
 	/**  What the interface keeps between launches, such as its panes. The kernel does not read it. */
 	viewStateGet: (key: string) => __TAURI_INVOKE<string | null>("view_state_get", { key }),
 	viewStateSet: (key: string, value: string | null) => __TAURI_INVOKE<null>("view_state_set", { key, value }),
 	/**  News about the whole home, from every process that uses it. It begins with `reload`. */
 	changesWatch: (channel: Channel<Change>) => __TAURI_INVOKE<number>("changes_watch", { channel }),
+	/**  The settings now, and again whenever anyone changes their file. */
+	settingsWatch: (channel: Channel<SettingsState>) => __TAURI_INVOKE<number>("settings_watch", { channel }),
 	/**  A session's events after the number `after`, then its live ones, at most one batch a frame. */
 	sessionWatch: (session: SessionId, after: number, channel: Channel<Update[]>) => __TAURI_INVOKE<number>("session_watch", { session, after, channel }),
+	/**  A terminal's recent output, then its live output, then its exit. */
+	terminalWatch: (terminal: string, channel: Channel<TerminalUpdate>) => __TAURI_INVOKE<number>("terminal_watch", { terminal, channel }),
+	/**  Quits without asking. */
+	appQuit: () => __TAURI_INVOKE<void>("app_quit"),
+	closeQuestionHeard: () => __TAURI_INVOKE<void>("close_question_heard"),
+	/**  Opens a file in the user's editor. Only the window has this command. */
+	editorOpen: (cwd: string, path: string, line: number | null) => __TAURI_INVOKE<null>("editor_open", { cwd, path, line }),
+	notificationShow: (notification: Notification) => __TAURI_INVOKE<null>("notification_show", { notification }),
+	/**  Hides the window, and leaves an icon in the tray. */
+	trayHide: (menu: TrayMenu) => __TAURI_INVOKE<null>("tray_hide", { menu }),
 	/**  Ends a stream. */
 	streamClose: (stream: number) => __TAURI_INVOKE<void>("stream_close", { stream }),
 };
 
 /* Types */
+/**  This installation of Reins. */
+export type About = {
+	version: string,
+	/**  The operating system and the processor's architecture. */
+	system: string,
+	home: string,
+};
+
 /**  Ordered from least to most. */
 export type Access = 
 /**  Nothing is written. */
@@ -81,12 +126,6 @@ export type Answer = { type: "allow" } | { type: "allow_session" } |
 { type: "refuse"; reason: string | null } | 
 /**  One list for each question, of option labels or the user's own words. */
 { type: "reply"; answers: string[][] };
-
-/**  The settings that the window shows and changes. */
-export type Appearance = {
-	theme: Theme,
-	language: Language,
-};
 
 /**  Bytes kept outside the log and fetched on demand. */
 export type Blob = {
@@ -135,10 +174,24 @@ export type ChipSource = { type: "file"; path: string } | { type: "command" } |
 /**  Words from an item of the same session. */
 { type: "quote"; item: number } | { type: "terminal" };
 
+export type CloseQuestion = {
+	/**  How many would be interrupted. */
+	sessions: number,
+	/**  Whether the system can show an icon in a tray. */
+	tray: boolean,
+};
+
 /**  How full the model's context is, in tokens. */
 export type ContextUse = {
 	used: number,
 	window: number,
+};
+
+/**  What a new session in the window starts with. */
+export type Defaults = {
+	/**  With none, the first one installed. */
+	harness: HarnessId | null,
+	access: Access,
 };
 
 export type ErrorCode = 
@@ -156,6 +209,8 @@ export type ErrorCode =
 "inside_session" | 
 /**  A turn is running. */
 "busy" | 
+/**  The session is being continued in its harness's own terminal interface. */
+"in_terminal" | 
 /**  The turn or request is already over. */
 "too_late" | 
 /**  The harness failed outside a turn. */
@@ -219,10 +274,45 @@ export type FileChange = {
 	removed: number,
 };
 
+export type FileContent = { type: "text"; text: string } | { type: "image"; media_type: string; base64: string } | { type: "binary" } | { type: "too_large" } | { type: "folder" } | 
+/**  A pipe, socket or device, which is not read. */
+{ type: "special" } | 
+/**  It lies outside the project, and has not been read. */
+{ type: "outside" };
+
+export type FileMatch = {
+	/**  From the project's folder, with `/` on every system. */
+	path: string,
+	/**  Which of the path's code points the query matched, in order. */
+	matched: number[],
+};
+
+export type FileMatches = {
+	/**  The best comes first. */
+	files: FileMatch[],
+	/**  False if the project is too big to search in full. */
+	complete: boolean,
+};
+
+export type FileView = {
+	/**  Where it really is, with links followed. */
+	path: string,
+	bytes: number,
+	content: FileContent,
+};
+
 /**  An item that holds the words looked for. */
 export type FindHit = {
 	item: number,
 	count: number,
+};
+
+/**  What a folder holds, by name, each list in natural order. */
+export type FolderEntries = {
+	folders: string[],
+	files: string[],
+	/**  False if there were too many to list. */
+	complete: boolean,
 };
 
 /**  A folder's subfolders, for choosing a project where there is no system dialog. */
@@ -262,6 +352,16 @@ export type HarnessOptions = {
 	default_model: string | null,
 	/**  Sent as a prompt that starts with `/name`. */
 	commands: SlashCommand[],
+};
+
+export type HarnessSettings = {
+	/**  Where the executable of a harness in the catalog is, when Reins should not look for it. */
+	path: string | null,
+	/**  The program and arguments of an ACP agent that the user added. */
+	command: string[] | null,
+	/**  What a new session in the window starts with. */
+	model: string | null,
+	effort: string | null,
 };
 
 export type Image = {
@@ -344,6 +444,18 @@ export type Notice =
 /**  A warning in the harness's own words. */
 "warning";
 
+export type Notification = {
+	session: SessionId,
+	title: string,
+	body: string,
+};
+
+/**  When a session that is out of view sends a system notification. */
+export type Notifications = {
+	finished: boolean,
+	asks: boolean,
+};
+
 /**  A prompt, as a place to jump to. */
 export type OutlineEntry = {
 	item: number,
@@ -401,6 +513,15 @@ export type Prompt = {
 	images: Image[],
 	pastes: Paste[],
 	chips: Chip[],
+};
+
+export type ProxySettings = {
+	/**  It may have a user name, and never has a password. With none, the environment's proxy is left as it is. */
+	url: string | null,
+	/**  The environment variable that holds the password. */
+	password_env: string | null,
+	/**  Hosts that are reached directly, with commas between them. */
+	no_proxy: string | null,
 };
 
 export type Question = {
@@ -541,6 +662,43 @@ export type SessionState = "idle" | "running" |
 /**  A request waits for the user. */
 "waiting";
 
+export type SettingValue = boolean | number | string;
+
+/**  The contents of `settings.toml`. */
+export type Settings = {
+	theme: Theme,
+	/**  Of body text, in pixels. */
+	text_size: number,
+	language: Language,
+	/**  Keeps the machine from sleeping while a turn runs. */
+	keep_awake: boolean,
+	/**  The command line of the user's editor. */
+	editor: string | null,
+	defaults: Defaults,
+	notifications: Notifications,
+	proxy: ProxySettings,
+	/**  Keys by the id of their action, where they are not the default. Empty keys stand for none. */
+	shortcuts: { [key in string]: string },
+	harness: { [key in HarnessId]: HarnessSettings },
+};
+
+export type SettingsProblem = {
+	/**  From 1. With none, it is about the whole file. */
+	line: number | null,
+	/**  In English. It never quotes a value that may be a secret. */
+	message: string,
+};
+
+/**  The settings in force, and how their file stands. */
+export type SettingsState = {
+	/**  While the file has a mistake, these are the last good ones. */
+	settings: Settings,
+	path: string,
+	mistakes: SettingsProblem[],
+	/**  These do not keep the file from being used. */
+	warnings: SettingsProblem[],
+};
+
 /**  Which sessions a list holds. Only `deleted` holds deleted ones. */
 export type Shelf = 
 /**  All but the archived. */
@@ -566,6 +724,37 @@ export type Snippet = {
 
 export type StepStatus = "pending" | "active" | "done";
 
+export type TerminalInfo = {
+	id: string,
+	/**  The name of its program. */
+	title: string,
+};
+
+/**  What a terminal runs. */
+export type TerminalProgram = 
+/**  The user's shell. */
+{ type: "shell" } | 
+/**
+ *  The session's thread, in its harness's own interface. Reins starts no turn there until it exits.
+ *  `accept_wider` lets it start although that interface cannot hold the session's access level or plan mode.
+ */
+{ type: "harness"; session: SessionId; accept_wider: boolean } | 
+/**  The harness's command for signing in. */
+{ type: "login"; harness: HarnessId };
+
+export type TerminalSize = {
+	columns: number,
+	rows: number,
+};
+
+export type TerminalUpdate = 
+/**  The first update: recent output, to draw on a blank screen. Questions in it must not be answered again. */
+{ type: "replay"; base64: string; end: number } | 
+/**  `end` counts all the bytes so far; give it to `terminal_acknowledge` once these are drawn. */
+{ type: "output"; base64: string; end: number } | 
+/**  With no code, a signal ended the program. */
+{ type: "exited"; code: number | null };
+
 export type Theme = "system" | "light" | "dark";
 
 export type ToolAction = "command" | "read" | "search" | "edit" | "fetch" | "subagent" | "other";
@@ -582,6 +771,12 @@ export type ToolCall = {
 	exit_code: number | null,
 	/**  It may go on after its turn has ended. */
 	background: boolean,
+};
+
+/**  The words of the icon's menu, in the user's language. */
+export type TrayMenu = {
+	show: string,
+	quit: string,
 };
 
 export type Turn = {

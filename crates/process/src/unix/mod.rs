@@ -11,7 +11,9 @@
 mod family;
 mod login_shell;
 mod supervisor;
+mod terminal;
 
+use std::fs::File;
 use std::io::{self, Read};
 use std::net::Shutdown;
 use std::os::fd::AsRawFd;
@@ -22,6 +24,7 @@ use std::process::ExitStatus;
 use std::sync::Arc;
 
 pub(crate) use login_shell::login_environment;
+pub(crate) use terminal::{spawn_on_terminal, terminal_writer};
 
 use self::family::Family;
 use crate::Launch;
@@ -35,7 +38,8 @@ pub(crate) fn help_if_asked() {
         return;
     }
     let outcome = match args.next() {
-        Some(job) if job == supervisor::JOB => supervisor::run(args),
+        Some(job) if job == supervisor::JOB => supervisor::run(args, false),
+        Some(job) if job == supervisor::TERMINAL_JOB => supervisor::run(args, true),
         Some(job) if job == login_shell::JOB => login_shell::print_environment(),
         _ => Err(io::Error::other(format!("{MARKER} is for Reins's own use"))),
     };
@@ -63,14 +67,23 @@ pub(crate) struct Tree {
 }
 
 impl Tree {
-    #[allow(unsafe_code)]
     pub(crate) fn spawn(launch: &Launch, program: &Path) -> io::Result<Self> {
+        Self::spawn_on(launch, program, None)
+    }
+
+    /// With a terminal, that stands in for the pipes.
+    #[allow(unsafe_code)]
+    fn spawn_on(launch: &Launch, program: &Path, terminal: Option<File>) -> io::Result<Self> {
         let (ours, theirs) = UnixStream::pair()?;
         ours.set_nonblocking(true)?;
         let inherited = theirs.as_raw_fd();
         let mut command = launch.command(&std::path::absolute(&launch.supervisor)?, program);
         command.arg0(supervisor::NAME.to_string_lossy().as_ref());
-        command.args([MARKER, supervisor::JOB, &inherited.to_string()]).arg(program).args(&launch.args);
+        let job = if terminal.is_some() { supervisor::TERMINAL_JOB } else { supervisor::JOB };
+        if let Some(terminal) = terminal {
+            command.stdin(terminal.try_clone()?).stdout(terminal.try_clone()?).stderr(terminal);
+        }
+        command.args([MARKER, job, &inherited.to_string()]).arg(program).args(&launch.args);
         // SAFETY: between fork and exec the closure makes two async-signal-safe calls and does not allocate.
         // `theirs` stays open until after the spawn. Clearing close-on-exec only here keeps it from other children.
         unsafe {

@@ -20,6 +20,7 @@ use signal_hook::iterator::Signals;
 use super::family::{Family, KILL_PATIENCE, RECHECK};
 
 pub(super) const JOB: &str = "supervise";
+pub(super) const TERMINAL_JOB: &str = "supervise-terminal";
 
 /// `pkill -9 reins` must not take the supervisor along with Reins.
 pub(super) const NAME: &CStr = c"harness-guard";
@@ -33,15 +34,20 @@ enum Wake {
 }
 
 /// The arguments are the lifeline's descriptor, the program, and the program's arguments.
-pub(super) fn run(mut args: impl Iterator<Item = OsString>) -> io::Result<()> {
+pub(super) fn run(mut args: impl Iterator<Item = OsString>, on_terminal: bool) -> io::Result<()> {
     let descriptor = args.next().and_then(|number| number.to_str()?.parse().ok());
     let (Some(descriptor @ 3..), Some(program)) = (descriptor, args.next()) else {
         return Err(io::Error::other("a supervisor needs a lifeline and a program"));
     };
     let lifeline = Arc::new(adopt(descriptor)?);
     let mut command = Command::new(&program);
-    // With a group of its own, the program can run `kill -9 0` without hitting the supervisor.
-    command.args(args).process_group(0);
+    command.args(args);
+    if on_terminal {
+        give_terminal(&mut command);
+    } else {
+        // With a group of its own, the program can run `kill -9 0` without hitting the supervisor.
+        command.process_group(0);
+    }
     #[cfg(target_os = "linux")]
     become_guardian(&mut command)?;
 
@@ -55,7 +61,7 @@ pub(super) fn run(mut args: impl Iterator<Item = OsString>) -> io::Result<()> {
     })?;
     release_stdio(&null);
 
-    let mut supervisor = Supervisor { program: child.id().cast_signed(), status: None, wakes };
+    let mut supervisor = Supervisor { program: child.id().cast_signed(), status: None, wakes, on_terminal };
     supervisor.watch();
     supervisor.end_tree();
     // Nobody is listening if Reins has died.
@@ -68,6 +74,7 @@ struct Supervisor {
     /// The program's wait status, once it has ended.
     status: Option<c_int>,
     wakes: Receiver<Wake>,
+    on_terminal: bool,
 }
 
 impl Supervisor {
@@ -84,7 +91,8 @@ impl Supervisor {
             return;
         }
         // A stopped process acts on SIGTERM only once it runs again.
-        family.signal_each(&[SIGTERM, SIGCONT]);
+        // An interactive shell ignores it, and saves its history on SIGHUP.
+        family.signal_each(if self.on_terminal { &[SIGHUP, SIGTERM, SIGCONT] } else { &[SIGTERM, SIGCONT] });
         let asked = Instant::now();
         while !self.all_gone(&mut family) && asked.elapsed() < GRACE + KILL_PATIENCE {
             if asked.elapsed() >= GRACE {
@@ -112,6 +120,23 @@ impl Supervisor {
                 _ => {}
             }
         }
+    }
+}
+
+/// Has the program lead a session whose terminal is its stdin, as job control needs.
+fn give_terminal(command: &mut Command) {
+    // SAFETY: the closure makes async-signal-safe calls and does not allocate.
+    unsafe {
+        command.pre_exec(|| {
+            // A Reins that was started in the background inherits these ignored, and Ctrl-C would do nothing.
+            for signal in [SIGINT, SIGQUIT, SIGHUP, libc::SIGTSTP] {
+                libc::signal(signal, libc::SIG_DFL);
+            }
+            if libc::setsid() == -1 || libc::ioctl(0, libc::TIOCSCTTY as _, 0) == -1 {
+                return Err(io::Error::last_os_error());
+            }
+            Ok(())
+        });
     }
 }
 

@@ -1,7 +1,7 @@
 //! Stands in for Reins in the tests: it is the supervisor, and a parent that can be killed.
 //!
 //! `reins-process-fixture PROGRAM ARGS…` runs a supervised program and passes on its stdout. With no arguments,
-//! it prints a line and sleeps.
+//! it prints a line and sleeps. With `ON_TERMINAL` set, the program gets a terminal.
 
 use std::io;
 
@@ -23,6 +23,13 @@ fn main() -> io::Result<()> {
         supervisor: std::env::current_exe()?,
     };
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+        if launch.env.get("ON_TERMINAL").is_some() {
+            let mut terminal = launch.spawn_in_terminal(80, 24)?;
+            while let Some(bytes) = terminal.output.recv().await {
+                io::Write::write_all(&mut io::stdout(), &bytes)?;
+            }
+            return terminal.child.wait().await.map(drop);
+        }
         let mut child = launch.spawn(&StderrTail::default())?;
         if let Some(stdout) = &mut child.stdout {
             tokio::io::copy(stdout, &mut tokio::io::stdout()).await?;

@@ -10,6 +10,8 @@ mod launch;
 mod login_shell;
 #[cfg(target_os = "linux")]
 mod supervision;
+#[cfg(target_os = "linux")]
+mod terminal;
 #[cfg(windows)]
 mod windows;
 

@@ -11,7 +11,7 @@ use tokio::io::{AsyncBufReadExt, AsyncRead, BufReader};
 use crate::{FIXTURE, Home, PATIENCE};
 
 /// Starts tools that try each way of getting loose, and prints the supervisor's id once they all have.
-const UNRULY: &str = r#"
+pub const UNRULY: &str = r#"
     start() { mkfifo ready; "$@" & read _ < ready; rm ready; }
     start sh -c 'echo > ready; exec sleep 300'
     start setsid sh -c 'echo > ready; exec sleep 300'
@@ -23,7 +23,7 @@ const UNRULY: &str = r#"
     read _
 "#;
 
-fn survivors(home: &Home) -> Vec<String> {
+pub fn survivors(home: &Home) -> Vec<String> {
     let mark = format!("HOME={}\0", home.path().display());
     let processes = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path());
     let is_ours = |environ: Vec<u8>| String::from_utf8_lossy(&environ).contains(&mark);
@@ -32,7 +32,7 @@ fn survivors(home: &Home) -> Vec<String> {
 }
 
 /// For the cases in which nobody is left to say that the tree has gone.
-async fn assert_all_end(home: &Home) {
+pub async fn assert_all_end(home: &Home) {
     let began = Instant::now();
     while let Some(survivor) = survivors(home).first() {
         assert!(began.elapsed() < PATIENCE, "{survivor} is still running");
@@ -40,7 +40,7 @@ async fn assert_all_end(home: &Home) {
     }
 }
 
-async fn first_line(stdout: impl AsyncRead + Unpin) -> String {
+pub async fn first_line(stdout: impl AsyncRead + Unpin) -> String {
     BufReader::new(stdout).lines().next_line().await.unwrap().unwrap()
 }
 

@@ -2,10 +2,11 @@ import { useRef } from "react";
 import { ErrorBoundary } from "@/components/ErrorBoundary";
 import { Mark } from "@/components/Mark";
 import { Composer } from "@/features/composer/Composer";
-import { defaultConfig } from "@/features/composer/config";
+import { startingConfig } from "@/features/composer/config";
 import { moveDraft } from "@/features/composer/drafts";
 import { HarnessList } from "@/features/harnesses/HarnessList";
 import { useHarnesses } from "@/features/harnesses/queries";
+import { adoptTabs } from "@/features/panel/store";
 import type { PaneId } from "@/features/panes/layout";
 import { PaneHeader } from "@/features/panes/PaneHeader";
 import { contentOf, fillPane, usePanes } from "@/features/panes/store";
@@ -13,6 +14,7 @@ import { askForProject } from "@/features/projects/ProjectDialog";
 import { ProjectPicker } from "@/features/projects/ProjectPicker";
 import { useProjects } from "@/features/projects/queries";
 import { withTrust } from "@/features/projects/TrustDialog";
+import { useSettings } from "@/features/settings/settings";
 import { useStrings } from "@/i18n";
 import { commands, type Prompt, type Session } from "@/kernel";
 import { strings } from "./strings";
@@ -46,7 +48,8 @@ function Start({ pane }: { pane: PaneId }) {
   const installed = harnesses.data?.filter((harness) => harness.installed);
   const cwd = content.cwd ?? projects?.[0]?.path ?? null;
   const gone = installed && !installed.some(({ id }) => id === content.config?.harness);
-  const config = gone ? (installed[0] ? defaultConfig(installed[0]) : null) : content.config;
+  const settings = useSettings((settings) => settings);
+  const config = gone ? startingConfig(installed, settings) : content.config;
   const draft = `pane:${pane}`;
   /** A session whose first prompt was not accepted. The next try uses it, so that none is left behind. */
   const created = useRef<Session | null>(null);
@@ -66,7 +69,9 @@ function Start({ pane }: { pane: PaneId }) {
     // The user may have opened another session here in the meantime.
     if (!created.current || contentOf(usePanes.getState(), pane).session) return;
     moveDraft(draft, created.current.id);
-    fillPane(pane, { session: created.current.id });
+    adoptTabs(created.current.cwd, created.current.id);
+    // The next new session here starts from the defaults again.
+    fillPane(pane, { session: created.current.id, cwd: created.current.cwd, config: null });
   }
 
   const settingUp = projects?.length === 0 || installed?.length === 0 || harnesses.isError;

@@ -10,6 +10,7 @@ import { useHarness } from "@/features/harnesses/queries";
 import { startNewSession } from "@/features/panes/store";
 import { withTrust } from "@/features/projects/TrustDialog";
 import { useLive, useLog } from "@/features/session/live";
+import { SignIn } from "@/features/terminal/SignIn";
 import { useStrings } from "@/i18n";
 import { commands, type Turn } from "@/kernel";
 import { plainOutput } from "@/lib/text";
@@ -71,6 +72,7 @@ export function Failed({ turn }: { turn: Turn }) {
   const login = useHarness(turn.harness)?.login;
   const [open, setOpen] = useState(false);
   const { class: kind, message, stderr } = turn.failure ?? { class: "unknown", message: "", stderr: null };
+  const canSignIn = kind === "login" && Boolean(login);
 
   return (
     <Card icon={<CircleAlert className="mt-0.5 text-danger" />} title={t.failures[kind].title}>
@@ -90,8 +92,13 @@ export function Failed({ turn }: { turn: Turn }) {
           <p>{t.failures[kind].next}</p>
           {kind === "login" && login && <ShellCommand command={login} />}
           <div className="mt-1 flex flex-wrap gap-2">
+            {canSignIn && <SignIn harness={turn.harness} />}
             {kind !== "rejected" && (
-              <Button variant="primary" disabled={send.isPending} onClick={() => send.mutate("retry")}>
+              <Button
+                variant={canSignIn ? "secondary" : "primary"}
+                disabled={send.isPending}
+                onClick={() => send.mutate("retry")}
+              >
                 {t.retry}
               </Button>
             )}

@@ -30,9 +30,18 @@ pub fn cline() -> Harness {
             resume: true,
             ..Capabilities::default()
         },
-        vendor: Some(Vendor { install: "npm install -g cline", login: "cline auth", homepage: "https://cline.bot" }),
+        vendor: Some(Vendor {
+            install: "npm install -g cline",
+            login: "cline auth",
+            homepage: "https://cline.bot",
+            interactive: crate::interactive::CLINE,
+        }),
         driver: super::driver(&Cline),
     }
+}
+
+pub fn prepare_cline(launch: &mut Launch) {
+    Cline.prepare(launch);
 }
 
 pub struct Cline;

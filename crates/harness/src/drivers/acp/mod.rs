@@ -23,7 +23,7 @@ use reins_process::Launch;
 use reins_protocol::{Access, Capabilities, Failure, FailureClass, HarnessId, SessionConfig};
 use serde_json::json;
 
-pub use cline::cline;
+pub use cline::{cline, prepare_cline};
 use profile::Profile;
 
 use super::jsonrpc::{self, Incoming, Payload, Peer, RpcError};

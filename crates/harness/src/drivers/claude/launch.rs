@@ -27,11 +27,16 @@ pub fn prepare(launch: &mut Launch, thread: &str, resuming: bool, config: &Sessi
     ];
     launch.args.extend(options.into_iter().filter_map(|(name, value)| Some(format!("--{name}={}", value?).into())));
 
-    let mut env = OF_A_PARENT.split(' ').fold(launch.env.clone(), |env, name| env.without(name)).without(BARE_MODE);
+    leave_parent(launch);
+    let mut env = launch.env.clone().without(BARE_MODE);
     if env.get(TODO_TOOLS).is_none() {
         env = env.with(TODO_TOOLS, "1");
     }
     launch.env = env;
+}
+
+pub fn leave_parent(launch: &mut Launch) {
+    launch.env = OF_A_PARENT.split(' ').fold(launch.env.clone(), |env, name| env.without(name));
 }
 
 /// Every access level runs in `default`, and Reins answers for it. `acceptEdits` would also pass commands such as

@@ -24,6 +24,7 @@ use reins_process::Launch;
 use reins_protocol::{Access, Capabilities, HarnessOptions, ItemKind, ItemStatus, Notice, SessionConfig};
 use reins_redact::redact;
 
+pub use self::launch::leave_parent;
 use super::stdio::{Outbox, StdioDriver, Translator};
 use crate::catalog::{Harness, Vendor};
 use crate::{Command, Key, Report, ThreadSpec};
@@ -52,6 +53,7 @@ pub fn harness() -> Harness {
             install: "npm install -g @anthropic-ai/claude-code",
             login: "claude auth login",
             homepage: "https://code.claude.com/docs",
+            interactive: crate::interactive::CLAUDE,
         }),
         driver: Arc::new(StdioDriver(Claude::new)),
     }

@@ -51,6 +51,7 @@ pub fn harness() -> Harness {
             install: "npm install -g @openai/codex",
             login: "codex login",
             homepage: "https://github.com/openai/codex",
+            interactive: crate::interactive::CODEX,
         }),
         driver: Arc::new(StdioDriver(Codex::new)),
     }

@@ -1,0 +1,46 @@
+import { toastError } from "@/components/Toasts";
+import { commands, type Session } from "@/kernel";
+import { queryClient } from "@/lib/queryClient";
+import {
+  activeTab,
+  focusTab,
+  hideDock,
+  isSameTab,
+  type PlacedTab,
+  removeTabs,
+  selectTab,
+  tabsIn,
+  usePanel,
+} from "./store";
+
+function endProgram(tab: PlacedTab) {
+  if (tab.kind === "terminal") commands.terminalClose(tab.id).catch(toastError);
+}
+
+/** Closes a tab, and its terminal with all that runs there. The focus goes to what comes into view. */
+export function closeTab(tab: PlacedTab) {
+  const state = usePanel.getState();
+  const { owner, dock } = tab;
+  const siblings = tabsIn(state, owner, dock);
+  const at = siblings.findIndex(({ id }) => id === tab.id);
+  const current = activeTab(state, owner, dock);
+  const next = current?.id === tab.id ? (siblings[at - 1] ?? siblings[at + 1]) : current;
+  if (next) selectTab(next);
+  removeTabs((other) => isSameTab(other, tab));
+  endProgram(tab);
+  if (next) focusTab(next);
+  else hideDock(dock);
+}
+
+/** The sessions in which a turn was last seen running. */
+const running = new Set<string>();
+
+/** Reads a project's files again when a turn ends there, and closes a deleted session's tabs. */
+export function noteForPanel(session: Session) {
+  if (session.last_status === "running") running.add(session.id);
+  else if (running.delete(session.id)) queryClient.invalidateQueries({ queryKey: ["files", session.cwd] });
+  if (session.deleted_at === null) return;
+  const isItsOwn = ({ owner }: PlacedTab) => owner === session.id;
+  usePanel.getState().tabs.filter(isItsOwn).forEach(endProgram);
+  removeTabs(isItsOwn);
+}

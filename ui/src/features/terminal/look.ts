@@ -1,0 +1,32 @@
+import type { ITerminalOptions } from "@xterm/xterm";
+
+/** xterm.js cannot use CSS variables, so the tokens are read for it. */
+export function currentLook(): ITerminalOptions {
+  const style = getComputedStyle(document.documentElement);
+  const token = (name: string) => style.getPropertyValue(`--${name}`).trim();
+  const dark = style.colorScheme === "dark";
+  const [red, green, yellow, blue] = ["danger", "success", "warning", "link"].map(token);
+  const [magenta, cyan] = ["syntax-token-function", "syntax-token-string"].map(token);
+  return {
+    fontSize: Number.parseFloat(token("text-size")) - 2,
+    fontFamily: token("font-mono"),
+    theme: {
+      background: token("panel"),
+      foreground: token("ink"),
+      cursor: token("ink"),
+      cursorAccent: token("panel"),
+      selectionBackground: token("focus"),
+      scrollbarSliderBackground: token("line"),
+      scrollbarSliderHoverBackground: token("line-strong"),
+      scrollbarSliderActiveBackground: token("line-strong"),
+      overviewRulerBorder: token("panel"),
+      black: token(dark ? "secondary" : "ink"),
+      brightBlack: token("faint"),
+      white: token(dark ? "soft" : "secondary"),
+      brightWhite: token(dark ? "ink" : "card"),
+      ...{ red, green, yellow, blue, magenta, cyan },
+      ...{ brightRed: red, brightGreen: green, brightYellow: yellow },
+      ...{ brightBlue: blue, brightMagenta: magenta, brightCyan: cyan },
+    },
+  };
+}
