@@ -27,6 +27,7 @@ test("requests are answered from the keyboard: refuse, allow for the session, an
   await keyboard.press("2");
   await textOf(pane.messages.last()).toBe("twice");
   await pane.turnIs("completed");
+  await button(pane.root, "Ran 2 commands").click();
   await tools.last().getByRole("button").click();
   await textOf(pane.root.getByTestId("output")).toBe("all good");
 

@@ -5,7 +5,17 @@ import { IconButton } from "./Button";
 import { strings } from "./strings";
 import { toastError } from "./Toasts";
 
-export function CopyButton({ text, className }: { text: string; className?: string }) {
+type Text = string | (() => string | Promise<string>);
+
+function copy(text: Text): Promise<void> {
+  const made = typeof text === "string" ? text : text();
+  if (typeof made === "string") return navigator.clipboard.writeText(made);
+  // WebKit lets a page write only during the click, so text that is still being read is promised.
+  const blob = made.then((text) => new Blob([text], { type: "text/plain" }));
+  return navigator.clipboard.write([new ClipboardItem({ "text/plain": blob })]);
+}
+
+export function CopyButton({ text, label, className }: { text: Text; label?: string; className?: string }) {
   const t = useStrings(strings);
   const [copied, setCopied] = useState(false);
   useEffect(() => {
@@ -17,9 +27,9 @@ export function CopyButton({ text, className }: { text: string; className?: stri
     <IconButton
       small
       icon={copied ? Check : Copy}
-      label={copied ? t.copied : t.copy}
+      label={copied ? t.copied : (label ?? t.copy)}
       className={className}
-      onClick={() => navigator.clipboard.writeText(text).then(() => setCopied(true), toastError)}
+      onClick={() => copy(text).then(() => setCopied(true), toastError)}
     />
   );
 }

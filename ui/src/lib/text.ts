@@ -1,10 +1,16 @@
-// biome-ignore lint/suspicious/noControlCharactersInRegex: terminal escapes are made of them
-const ESCAPES = /\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]/g;
+/** Control sequences, strings such as titles and links, short escapes, and lone control characters. */
+export const ESCAPES =
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: terminal escapes are made of them
+  /(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b[\]P^_X][^\x07\x1b\n]*(?:\x07|\x1b\\)?|\x1b[ -/]*[0-~]|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]/g;
+
+export const withoutEscapes = (text: string) => text.replace(ESCAPES, "");
+
+/** Matches these words as they are, in any letter case. */
+export const literalPattern = (words: string) => new RegExp(words.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "giu");
 
 /** A program's output without its escapes, and with only the last state of each line that it redrew. */
 export function plainOutput(output: string): string {
-  return output
-    .replace(ESCAPES, "")
+  return withoutEscapes(output)
     .split("\n")
     .map((line) => line.split("\r").findLast(Boolean) ?? "")
     .join("\n")

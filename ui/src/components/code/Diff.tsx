@@ -16,11 +16,11 @@ const STYLES = {
 };
 
 /** Unified hunks, coloured as the language of `path`. */
-export function Diff({ diff, path }: { diff: string; path: string }) {
+export function Diff({ diff, path, unabridged }: { diff: string; path: string; unabridged?: boolean }) {
   const t = useStrings(strings);
   const [limit, setLimit] = useState(LINES_AT_ONCE);
   const all = useMemo(() => parseHunks(diff), [diff]);
-  const lines = all.slice(0, limit);
+  const lines = unabridged ? all : all.slice(0, limit);
   const draw = useHighlight(lines.map((line) => line.text).join("\n"), path);
   const digits = String(lines.reduce((most, line) => Math.max(most, line.number ?? 0), 0) || "").length;
 
@@ -37,7 +37,7 @@ export function Diff({ diff, path }: { diff: string; path: string }) {
           </div>
         ))}
       </div>
-      {all.length > limit && (
+      {all.length > lines.length && (
         <Button variant="ghost" className="m-1" onClick={() => setLimit(limit + LINES_AT_ONCE)}>
           {t.moreLines(all.length - limit)}
         </Button>

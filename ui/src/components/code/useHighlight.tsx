@@ -14,12 +14,25 @@ function coloured(spans: Span[]): ReactNode {
   ));
 }
 
+interface Line {
+  text: string;
+  colours: string;
+  node: ReactNode;
+}
+
+/** A line that has not changed keeps its node, so that it is not drawn again. */
+function lineOf(spans: Span[], before: Line | undefined): Line {
+  const text = spans.map((span) => span.text).join("");
+  const colours = spans.map((span) => `${span.text.length}${span.color}`).join();
+  return before?.text === text && before.colours === colours ? before : { text, colours, node: coloured(spans) };
+}
+
 /** Gives a function that draws a line of `code`: plain at once, and in colour when the highlighter has answered. */
 export function useHighlight(code: string, language: string): (line: string, index: number) => ReactNode {
   const grammar = code.length <= LONGEST_HIGHLIGHTED ? grammarFor(language) : undefined;
   const [asked, setAsked] = useState({ code, grammar });
   const [resting, setResting] = useState(true);
-  const [lines, setLines] = useState<{ text: string; node: ReactNode }[]>([]);
+  const [lines, setLines] = useState<Line[]>([]);
   if (resting && (asked.code !== code || asked.grammar !== grammar)) {
     setAsked({ code, grammar });
     setResting(false);
@@ -29,7 +42,7 @@ export function useHighlight(code: string, language: string): (line: string, ind
     if (!asked.grammar) return setResting(true);
     setResting(false);
     highlight(asked.code, asked.grammar).then((result) => {
-      setLines(result.map((spans) => ({ text: spans.map((span) => span.text).join(""), node: coloured(spans) })));
+      setLines((before) => result.map((spans, index) => lineOf(spans, before[index])));
       setTimeout(setResting, PAUSE, true);
     });
   }, [asked]);
@@ -37,6 +50,7 @@ export function useHighlight(code: string, language: string): (line: string, ind
   return (line, index) => {
     const known = lines[index];
     if (!known || !line.startsWith(known.text)) return line;
+    if (line.length === known.text.length) return known.node;
     return (
       <>
         {known.node}

@@ -1,6 +1,7 @@
 import { renderToStaticMarkup } from "react-dom/server";
 import { describe, expect, test } from "vitest";
 import { lex, streamingLexer } from "./blocks";
+import { type FilePlace, fileInCode, fileInLink } from "./filePaths";
 import { Markdown } from "./Markdown";
 
 const html = (text: string) => renderToStaticMarkup(<Markdown text={text} />);
@@ -59,4 +60,38 @@ describe("streaming", () => {
     expect(lexStream("one\n\ntwo\n\nthree and four")[0]).toBe(first);
     expect(lexStream("other").map((token) => token.raw)).toEqual(["other"]);
   });
+});
+
+test("terminal escapes are dropped", () => {
+  expect(html("a\x1b]0;title\x07\x1b[31mb\x9b2J\x08c")).toContain("<p>abc</p>");
+});
+
+test.each([
+  ["$x^2$ and \\(y\\)", 2],
+  ["$$\na = b\n\n- c\n$$", 1],
+  ["So:\n\\[ a \\]\nand so on", 1],
+  ["It costs $5 or $6, from $HOME/$USER or $A:$B", 0],
+  ["`$x$` and \\$y\\$ and \\[1\\]", 0],
+])("%j holds %i formulas", (text, count) => {
+  expect(html(text).split("data-formula").length - 1).toBe(count);
+});
+
+test.each<readonly [string, FilePlace | null]>([
+  ["src/main.rs:12:5", { path: "src/main.rs", line: 12 }],
+  ["main.rs", { path: "main.rs" }],
+  ["C:\\code\\a.txt:3", { path: "C:\\code\\a.txt", line: 3 }],
+  ...["user.name", "a/b", "1.5", "*.rs", "cat a/b.rs", "https://a.b/c.rs", "\\\\host\\a.rs"].map(
+    (code) => [code, null] as const,
+  ),
+])("the inline code %s names %j", (code, file) => {
+  expect(fileInCode(code)).toEqual(file);
+});
+
+test.each<readonly [string, FilePlace | null]>([
+  ["docs/my%20page.md#L4-L9", { path: "docs/my page.md", line: 4 }],
+  ["file:///project/a.rs:7", { path: "/project/a.rs", line: 7 }],
+  ["README.md#install", { path: "README.md" }],
+  ...["#top", "javascript:1+1", "//example.com/a", "file://host/a", "%"].map((href) => [href, null] as const),
+])("the link %s leads to %j", (href, file) => {
+  expect(fileInLink(href)).toEqual(file);
 });

@@ -1,13 +1,19 @@
 import clsx from "clsx";
 import { Image, Square, SquareCheck } from "lucide-react";
 import type { MarkedToken, Token, Tokens } from "marked";
-import { createElement, memo, type ReactNode, useMemo, useState } from "react";
+import { createElement, memo, type ReactNode, use, useMemo, useState } from "react";
 import { useStrings } from "@/i18n";
+import { externalUrl } from "@/kernel";
+import { withoutEscapes } from "@/lib/text";
 import { CodeBlock } from "../code/CodeBlock";
 import { ExternalLink } from "../ExternalLink";
 import { strings } from "../strings";
 import { lex, streamingLexer } from "./blocks";
 import { decodeEntities } from "./entities";
+import { FileLink, FileOpener } from "./FileLink";
+import { Formula } from "./Formula";
+import { fileInCode, fileInLink } from "./filePaths";
+import type { MathToken } from "./mathSyntax";
 
 interface MarkdownProps {
   text: string;
@@ -19,7 +25,7 @@ interface MarkdownProps {
 export function Markdown({ text, streaming, className }: MarkdownProps) {
   const [lexStream] = useState(streamingLexer);
   // The finished text is read whole once, as a link may be defined long after its use.
-  const blocks = useMemo(() => (streaming ? lexStream(text) : lex(text)), [text, streaming, lexStream]);
+  const blocks = useMemo(() => (streaming ? lexStream : lex)(withoutEscapes(text)), [text, streaming, lexStream]);
   const runs = Array.from({ length: Math.ceil(blocks.length / RUN) }, (_, index) => (
     <Run key={index} blocks={blocks.slice(index * RUN, (index + 1) * RUN)} />
   ));
@@ -37,10 +43,10 @@ const Run = memo(
 
 const drawAll = (tokens: Token[]) => tokens.map((token, index) => <Node key={index} token={token} />);
 
-// With no extensions, the lexer makes only its own kinds of token.
-const Node = memo(({ token }: { token: Token }) => draw(token as MarkedToken));
+// The lexer makes only its own kinds of token, and formulas.
+const Node = memo(({ token }: { token: Token }) => draw(token as MarkedToken | MathToken));
 
-function draw(token: MarkedToken): ReactNode {
+function draw(token: MarkedToken | MathToken): ReactNode {
   switch (token.type) {
     case "paragraph":
       return <p>{drawAll(token.tokens)}</p>;
@@ -69,9 +75,11 @@ function draw(token: MarkedToken): ReactNode {
     case "code":
       return <CodeBlock code={token.text} language={token.lang?.split(/[\s,]/)[0] ?? ""} />;
     case "codespan":
-      return <code>{token.text}</code>;
+      return <InlineCode code={token.text} />;
+    case "math":
+      return <Formula token={token} />;
     case "link":
-      return <ExternalLink href={decodeEntities(token.href)}>{drawAll(token.tokens)}</ExternalLink>;
+      return <Link href={decodeEntities(token.href)}>{drawAll(token.tokens)}</Link>;
     case "image":
       return <ImageLink image={token} />;
     case "text":
@@ -85,6 +93,29 @@ function draw(token: MarkedToken): ReactNode {
     case "def":
       return null;
   }
+}
+
+function InlineCode({ code }: { code: string }) {
+  const file = use(FileOpener) && fileInCode(code);
+  if (!file) return <code>{code}</code>;
+  return (
+    <FileLink {...file} className="text-link">
+      <code>{code}</code>
+    </FileLink>
+  );
+}
+
+function Link({ href, children }: { href: string; children: ReactNode }) {
+  const file = externalUrl(href) ? null : fileInLink(href);
+  // A path inside a link is not another link.
+  const words = <FileOpener value={null}>{children}</FileOpener>;
+  return file ? (
+    <FileLink {...file} className="text-link underline decoration-link/30">
+      {words}
+    </FileLink>
+  ) : (
+    <ExternalLink href={href}>{words}</ExternalLink>
+  );
 }
 
 function TaskBox({ done }: { done: boolean }) {
@@ -103,10 +134,10 @@ function TaskBox({ done }: { done: boolean }) {
 function ImageLink({ image }: { image: Tokens.Image }) {
   const t = useStrings(strings);
   return (
-    <ExternalLink href={image.href}>
+    <Link href={image.href}>
       <Image className="mr-1 inline size-3.5 align-[-2px]" />
       {image.text || t.image}
-    </ExternalLink>
+    </Link>
   );
 }
 
@@ -117,7 +148,8 @@ function Table({ table }: { table: Tokens.Table }) {
     </tr>
   );
   return (
-    <div className="overflow-x-auto rounded-lg border">
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+    <div tabIndex={0} className="overflow-x-auto rounded-lg border">
       <table>
         <thead>{row("th", table.header)}</thead>
         <tbody>{table.rows.map((cells, index) => row("td", cells, index))}</tbody>

@@ -1,4 +1,5 @@
-import { Lexer, type Token } from "marked";
+import { Lexer, Marked, type Token } from "marked";
+import { mathSyntax } from "./mathSyntax";
 
 /** Inline syntax costs more than linear time, so a paragraph longer than this stays plain. */
 const LONGEST_INLINE = 20_000;
@@ -11,7 +12,9 @@ class BoundedLexer extends Lexer {
   }
 }
 
-export const lex = (text: string): Token[] => new BoundedLexer({ gfm: true, breaks: true }).lex(text);
+const { defaults } = new Marked({ gfm: true, breaks: true, extensions: mathSyntax });
+
+export const lex = (text: string): Token[] => new BoundedLexer({ ...defaults }).lex(text);
 
 /**
  * Makes a lexer for a text that grows. It reads only the end again, and gives the earlier blocks as the same

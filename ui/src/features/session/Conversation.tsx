@@ -7,6 +7,7 @@ import { usePanes } from "@/features/panes/store";
 import { withTrust } from "@/features/projects/TrustDialog";
 import { QueueTray } from "@/features/queue/QueueTray";
 import { Requests } from "@/features/requests/Requests";
+import { askTimeline } from "@/features/timeline/reveal";
 import { Timeline } from "@/features/timeline/Timeline";
 import { commands, type ReinsError, type Session } from "@/kernel";
 
@@ -47,7 +48,10 @@ function Dock({ pane, session }: { pane: PaneId; session: Session }) {
         focused={focused}
         session={session}
         onConfigure={(config) => commands.sessionConfigure(id, config).catch(toastError)}
-        onSend={(prompt) => withTrust(cwd, () => commands.sessionSend(id, prompt))}
+        onSend={(prompt) => {
+          askTimeline(id, { type: "end" });
+          return withTrust(cwd, () => commands.sessionSend(id, prompt));
+        }}
       />
     </div>
   );

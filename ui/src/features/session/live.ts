@@ -1,10 +1,14 @@
 import { createContext, use, useEffect, useMemo } from "react";
 import { createStore, useStore } from "zustand";
-import { commands, type Prompt, type ReinsError, type SessionId, type Update, watch } from "@/kernel";
+import { startingItem } from "@/features/timeline/places";
+import { commands, type Prompt, type ReinsError, type SessionId, type SessionPage, type Update, watch } from "@/kernel";
 import { beforeFrame } from "@/lib/frames";
-import { applyUpdates, fromPage, type SessionLog, withOlder } from "./log";
+import { applyUpdates, fromPage, inWindow, type SessionLog } from "./log";
+import { missingParents, PAGE, type Side, type Stretch, trimmed, withPage, withParent } from "./window";
 
-const PAGE = 80;
+/** Text is saved within a second. A page lacks what came since, so updates are kept for a little longer. */
+const RECENT = 3000;
+const END = Number.POSITIVE_INFINITY;
 
 interface LiveState {
   log: SessionLog | null;
@@ -12,21 +16,27 @@ interface LiveState {
   error: ReinsError | null;
 }
 
-/** One session, kept up to date while it is in view. */
+/** One session, kept up to date while it is in view. Of its items, it holds a window around what is looked at. */
 export class LiveSession {
   readonly store = createStore<LiveState>(() => ({ log: null, error: null }));
   private arrived: Update[][] = [];
-  private reading: { done: Promise<void>; meanwhile: Update[][] } | null = null;
+  private recent: { at: number; updates: Update[] }[] = [];
+  private readings = 0;
+  private jumps = 0;
+  private readonly soughtParents = new Set<number>();
+  private view: Stretch = { first: 0, last: END };
+  private favoured: Side = "newer";
 
-  constructor(private readonly id: SessionId) {}
+  constructor(readonly id: SessionId) {}
 
-  /** Reads the end of the session and follows it, until the returned function is called. */
+  /** Reads the session where it was left and follows it, until the returned function is called. */
   follow(): () => void {
     return watch<Update[]>(
       async (channel) => {
         this.applyArrived();
-        const log = this.store.getState().log ?? fromPage(await commands.sessionPage(this.id, null, PAGE));
+        const log = this.log ?? (await this.open());
         this.store.setState({ log });
+        this.findParents(log);
         return commands.sessionWatch(this.id, log.seq, channel);
       },
       (updates) => {
@@ -37,43 +47,107 @@ export class LiveSession {
     );
   }
 
-  /** Loads the page before the oldest loaded item. Calls that overlap share one reading. */
-  loadOlder(): Promise<void> {
-    const before = this.store.getState().log?.olderBefore;
-    if (!this.reading && before) {
-      const meanwhile: Update[][] = [];
-      const done = commands
-        .sessionPage(this.id, before, PAGE)
-        .then((page) => this.change((log) => withOlder(log, page, meanwhile.flat())))
-        .finally(() => {
-          this.reading = null;
-        });
-      this.reading = { done, meanwhile };
-    }
-    return this.reading?.done ?? Promise.resolve();
+  get log() {
+    return this.store.getState().log;
   }
 
-  /** The prompt that began a turn, which may lie in an older page. An unprompted turn has none. */
+  /** Says which items must stay loaded. */
+  look(view: Stretch) {
+    this.view = view;
+  }
+
+  /** Adds a page to one side of the window. */
+  async extend(side: Side) {
+    const edgeOf = (log: SessionLog | null) => (side === "older" ? log?.olderBefore : log?.newerFrom);
+    const edge = edgeOf(this.log);
+    if (!edge) return;
+    const read = side === "older" ? commands.sessionPage : commands.sessionPageFrom;
+    this.favoured = side;
+    await this.merge(read(this.id, edge, PAGE), (log, page, recent) =>
+      edgeOf(log) === edge ? withPage(log, page, recent, side) : log,
+    );
+  }
+
+  /** Moves the window to an item, or to the end, and reads nothing between. False if a later jump overtook it. */
+  async jump(item: number | null): Promise<boolean> {
+    const jump = ++this.jumps;
+    const view = item === null ? { first: 0, last: END } : { first: item, last: item };
+    if (this.log && inWindow(this.log, item ?? Number.MAX_SAFE_INTEGER)) return true;
+    await this.merge(this.readAround(item), (log, [page, before], recent) => {
+      if (jump !== this.jumps) return log;
+      this.view = view;
+      const moved = withPage(log, page, recent, "instead");
+      return before ? withPage(moved, before, recent, "older") : moved;
+    });
+    return jump === this.jumps;
+  }
+
+  /** The prompt that began the latest turn, if it is this one. An unprompted turn has none. */
   async promptOf(turn: number): Promise<Prompt | null> {
-    for (let { log } = this.store.getState(); log; { log } = this.store.getState()) {
-      for (const { id, kind } of log.items.filter((item) => item.turn === turn)) {
-        if (kind.type === "prompt" && !kind.steer)
-          return { text: log.texts.get(id) ?? "", images: kind.images, pastes: kind.pastes, chips: kind.chips };
-      }
-      if (!log.olderBefore || (log.items[0]?.turn ?? turn) < turn) break;
-      await this.loadOlder();
+    const [entry] = await commands.sessionOutline(this.id, 1);
+    if (entry?.turn !== turn) return null;
+    const [view] = (await commands.sessionPageFrom(this.id, entry.item, 1)).items;
+    if (view?.item.kind.type !== "prompt") return null;
+    const { images, pastes, chips } = view.item.kind;
+    return { text: view.text, images, pastes, chips };
+  }
+
+  private async open(): Promise<SessionLog> {
+    const [page, before] = await this.readAround(await startingItem(this.id));
+    return before ? withPage(fromPage(page), before, [], "older") : fromPage(page);
+  }
+
+  /** The page from an item on, and the one before it. With no item, or none from there on, the last page. */
+  private async readAround(item: number | null): Promise<[SessionPage, SessionPage | null]> {
+    const page = item === null ? null : await commands.sessionPageFrom(this.id, item, PAGE);
+    if (!page?.items.length) return [await commands.sessionPage(this.id, null, PAGE), null];
+    return [page, page.more ? await commands.sessionPage(this.id, item, PAGE / 2) : null];
+  }
+
+  private async merge<T>(reading: Promise<T>, join: (log: SessionLog, read: T, recent: Update[]) => SessionLog) {
+    this.readings++;
+    try {
+      const read = await reading;
+      const recent = this.recent.flatMap(({ updates }) => updates);
+      this.change((log) => join(log, read, recent));
+    } finally {
+      this.readings--;
     }
-    return null;
+  }
+
+  private findParents(log: SessionLog) {
+    for (const parent of missingParents(log)) {
+      if (this.soughtParents.has(parent)) continue;
+      this.soughtParents.add(parent);
+      this.merge(commands.sessionPageFrom(this.id, parent, 1), (log, page, recent) => {
+        // A parent that was taken back is not asked for again.
+        if (page.items[0]?.item.id !== parent) return log;
+        this.soughtParents.delete(parent);
+        return missingParents(log).has(parent) ? withParent(log, page, recent) : log;
+      })
+        // Its items stand alone until the next change tries again.
+        .catch(() => this.soughtParents.delete(parent));
+    }
   }
 
   private readonly applyArrived = () => {
     const updates = this.arrived.splice(0).flat();
-    this.reading?.meanwhile.push(updates);
+    const now = performance.now();
+    if (this.readings === 0) this.recent = this.recent.filter(({ at }) => now - at < RECENT);
+    this.recent.push({ at: now, updates });
+    if (this.view.last === END) this.favoured = "newer";
     this.change((log) => applyUpdates(log, updates));
   };
 
   private change(change: (log: SessionLog) => SessionLog) {
-    this.store.setState(({ log }) => ({ log: log && change(log) }));
+    const before = this.log;
+    if (!before) return;
+    let log = change(before);
+    if (log.items !== before.items) {
+      log = trimmed(log, this.view, this.favoured);
+      this.findParents(log);
+    }
+    this.store.setState({ log });
   }
 }
 

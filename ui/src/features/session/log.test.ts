@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import type { Event, Update } from "@/kernel";
-import { applyUpdates, fromPage, withOlder } from "./log";
-import { item, page, turn } from "./samples";
+import { applyUpdates, fromPage } from "./log";
+import { item, page } from "./samples";
 
 const live = (event: Event): Update => ({ seq: null, at: 5, event });
 const saved = (seq: number, event: Event): Update => ({ seq, at: 5, event });
@@ -64,13 +64,4 @@ test("a request outlives its turn, and the session's state follows both", () => 
   ];
   const states = events.map((_, index) => applyUpdates(start, events.slice(0, index + 1).map(live)).session.state);
   expect(states).toEqual(["waiting", "waiting", "idle", "running"]);
-});
-
-test("an older page goes in front, with what happened to it while it was read", () => {
-  const tail = fromPage(page([item(5, { turn: 2 })], { more: true, turns: [turn(2)] }));
-  const older = page([item(3), item(4, { turn: 2 })], { more: true, turns: [turn(1), turn(2)] });
-  const meanwhile = [saved(11, text(3, 0, "late")), saved(12, { type: "item", item: item(6, { turn: 2 }) })];
-  const log = withOlder(applyUpdates(tail, meanwhile), older, meanwhile);
-  expect(log.items.map(({ id }) => id)).toEqual([3, 4, 5, 6]);
-  expect([log.texts.get(3), log.olderBefore, log.turns]).toEqual(["late", 3, [turn(1), turn(2)]]);
 });

@@ -1,4 +1,4 @@
-// What the window knows of one session, and how pages and events change it. Every function here is pure.
+// What the page knows of one session, and how events change it. Every function here is pure.
 
 import type { Event, Item, Queue, Request, Session, SessionPage, Turn, Update, Usage } from "@/kernel";
 
@@ -6,12 +6,17 @@ export interface SessionLog {
   session: Session;
   /** The last saved event that this reflects. */
   seq: number;
-  /** The loaded items, oldest first. */
+  /** The window: a stretch of the session's items, after any older subagent calls that they belong to. Oldest first. */
   items: Item[];
   /** Kept apart from the items, so that a delta changes nothing that the rest of the timeline is made from. */
   texts: ReadonlyMap<number, string>;
   /** Items below this id exist but are not loaded. Null when all are. */
   olderBefore: number | null;
+  /** Items from this id on exist but are not loaded. Null when the window holds the end. */
+  newerFrom: number | null;
+  /** The latest prompt that began a turn while the session was watched. */
+  freshPrompt: number | null;
+  /** Those of the window, and the latest. */
   turns: Turn[];
   requests: Request[];
   queue: Queue;
@@ -19,32 +24,23 @@ export interface SessionLog {
 
 const NO_USAGE: Usage = { input_tokens: 0, cached_tokens: 0, output_tokens: 0, cost_usd: null };
 
-export function fromPage({ session, seq, items, more, turns, requests, queue }: SessionPage): SessionLog {
+export function fromPage({ session, seq, items, more, later, turns, requests, queue }: SessionPage): SessionLog {
   return {
     session,
     seq,
     items: items.map(({ item }) => item),
     texts: new Map(items.map(({ item, text }) => [item.id, text])),
     olderBefore: more ? (items[0]?.item.id ?? null) : null,
+    newerFrom: later ? (items.at(-1)?.item.id ?? 0) + 1 : null,
+    freshPrompt: null,
     turns,
     requests,
     queue,
   };
 }
 
-/** Adds an older page. `meanwhile` is what arrived while it was read, which may be news of its items. */
-export function withOlder(log: SessionLog, page: SessionPage, meanwhile: Update[]): SessionLog {
-  const older = applyUpdates(fromPage(page), meanwhile);
-  const items = older.items.filter(({ id }) => id < (log.olderBefore ?? 0));
-  const firstTurn = log.turns[0]?.number ?? Number.POSITIVE_INFINITY;
-  return {
-    ...log,
-    items: [...items, ...log.items],
-    texts: new Map([...items.map(({ id }) => [id, older.texts.get(id) ?? ""] as const), ...log.texts]),
-    olderBefore: older.olderBefore,
-    turns: [...older.turns.filter(({ number }) => number < firstTurn), ...log.turns],
-  };
-}
+export const inWindow = ({ olderBefore, newerFrom }: Pick<SessionLog, "olderBefore" | "newerFrom">, item: number) =>
+  item >= (olderBefore ?? 0) && item < (newerFrom ?? Number.POSITIVE_INFINITY);
 
 export function applyUpdates(before: SessionLog, updates: Update[]): SessionLog {
   const texts = new Map(before.texts);
@@ -77,7 +73,8 @@ function apply(log: SessionLog, texts: Map<number, string>, event: Event, at: nu
     }
     case "item": {
       const { item } = event;
-      if (item.id < (log.olderBefore ?? 0)) break;
+      if (item.kind.type === "prompt" && !item.kind.steer && item.parent === null) log.freshPrompt = item.id;
+      if (!inWindow(log, item.id) && !texts.has(item.id)) break;
       const previous = log.items.findLastIndex(({ id }) => id <= item.id);
       log.items = texts.has(item.id) ? log.items.with(previous, item) : log.items.toSpliced(previous + 1, 0, item);
       texts.set(item.id, texts.get(item.id) ?? "");

@@ -3,13 +3,15 @@
 import { Bot, FilePen, FileText, Globe, type LucideIcon, Search, SquareTerminal, Wrench } from "lucide-react";
 import { Diff } from "@/components/code/Diff";
 import { useHighlight } from "@/components/code/useHighlight";
+import { FileLink } from "@/components/markdown/FileLink";
 import { Badge } from "@/components/Status";
 import { useLog } from "@/features/session/live";
 import { useStrings } from "@/i18n";
 import type { FileChange, ToolAction, ToolCall } from "@/kernel";
 import { relativeTo } from "@/lib/paths";
 import { revealHidden } from "@/lib/text";
-import { Excerpt } from "./Inset";
+import { firstChangedLine } from "./changes";
+import { Excerpt } from "./Excerpt";
 import { strings } from "./strings";
 
 export const ACTION_ICONS: Record<ToolAction, LucideIcon> = {
@@ -31,7 +33,7 @@ export function useTarget({ action, target, changes }: ToolCall): string {
     .join(", ");
 }
 
-export function LineCounts({ changes }: { changes: FileChange[] }) {
+export function LineCounts({ changes }: { changes: Pick<FileChange, "added" | "removed">[] }) {
   const added = changes.reduce((sum, change) => sum + change.added, 0);
   const removed = changes.reduce((sum, change) => sum + change.removed, 0);
   return (
@@ -51,7 +53,7 @@ function prettyJson(json: string): string {
 }
 
 /** The whole of what a call asks for, as parts of an `Inset`. */
-export function CallDetails({ call }: { call: ToolCall }) {
+export function CallDetails({ call, unabridged }: { call: ToolCall; unabridged?: boolean }) {
   const target = useTarget(call);
   const { action, input, changes } = call;
   return (
@@ -61,7 +63,7 @@ export function CallDetails({ call }: { call: ToolCall }) {
       )}
       {input && <Source text={prettyJson(input)} language="json" />}
       {changes.map((change) => (
-        <ChangedFile key={change.path} change={change} />
+        <ChangedFile key={change.path} change={change} unabridged={unabridged} />
       ))}
     </>
   );
@@ -73,7 +75,8 @@ function Source({ text, language }: { text: string; language: string }) {
   return (
     <pre className="cursor-auto select-text whitespace-pre-wrap px-3 py-2 text-small wrap-anywhere">
       {code.split("\n").map((line, index) => (
-        <span key={index} className="block min-h-lh">
+        <span key={index}>
+          {index > 0 && "\n"}
           {draw(line, index)}
         </span>
       ))}
@@ -81,15 +84,22 @@ function Source({ text, language }: { text: string; language: string }) {
   );
 }
 
-function ChangedFile({ change }: { change: FileChange }) {
+function ChangedFile({ change, unabridged }: { change: FileChange; unabridged?: boolean }) {
   const t = useStrings(strings);
   const cwd = useLog((log) => log.session.cwd);
   const { path, kind, diff, full_diff } = change;
+  const name = revealHidden(relativeTo(cwd, path));
   return (
     <div className="divide-y">
       <div className="flex items-center gap-2 px-3 py-1.5">
         <code className="min-w-0 select-text text-small text-soft wrap-anywhere">
-          {revealHidden(relativeTo(cwd, path))}
+          {kind === "delete" ? (
+            name
+          ) : (
+            <FileLink path={path} line={firstChangedLine(diff)}>
+              {name}
+            </FileLink>
+          )}
         </code>
         {kind !== "update" && <Badge>{t.changes[kind]}</Badge>}
         <span className="ml-auto" />
@@ -98,8 +108,9 @@ function ChangedFile({ change }: { change: FileChange }) {
       {diff && (
         <Excerpt text={diff} whole={full_diff}>
           {(text) => (
-            <div className="max-h-96 overflow-y-auto">
-              <Diff diff={text} path={path} />
+            // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+            <div tabIndex={0} className="max-h-96 overflow-y-auto -outline-offset-2">
+              <Diff diff={text} path={path} unabridged={unabridged} />
             </div>
           )}
         </Excerpt>

@@ -1,12 +1,9 @@
-import { useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
-import { type ReactNode, useMemo, useState } from "react";
-import { Button } from "@/components/Button";
-import { ErrorNote, Spinner } from "@/components/Status";
+import { type ReactNode, useMemo } from "react";
+import { CopyButton } from "@/components/Copy";
 import { useStrings } from "@/i18n";
-import { formatBytes } from "@/i18n/format";
-import { type Blob, commands } from "@/kernel";
 import { plainOutput } from "@/lib/text";
+import { styledOutput } from "./ansi";
 import { strings } from "./strings";
 
 /** The block that holds a row's details, as ruled parts. */
@@ -18,72 +15,40 @@ export function Inset({ className, children }: { className?: string; children: R
   );
 }
 
-/** Each block of this many lines is laid out only when it is in view, so that megabytes of output open at once. */
-const BLOCK_LINES = 200;
+interface OutputProps {
+  text: string;
+  /** Gives the whole output, when `text` is only part of it. */
+  all?(): Promise<string>;
+  fromStart?: boolean;
+}
 
 /** A program's output. The reversed column opens at the last line, and stays there as more arrive. */
-export function Output({ text }: { text: string }) {
-  const blocks = useMemo(() => {
-    const lines = plainOutput(text).split("\n");
-    return Array.from({ length: Math.ceil(lines.length / BLOCK_LINES) }, (_, block) =>
-      lines.slice(block * BLOCK_LINES, (block + 1) * BLOCK_LINES).join("\n"),
-    );
-  }, [text]);
-  return (
-    <div className="flex max-h-72 flex-col-reverse overflow-y-auto">
-      <div data-testid="output" className="cursor-auto select-text px-3 py-2 text-small text-soft">
-        {blocks.map((block, index) => (
-          <pre
-            key={index}
-            className={clsx(
-              "whitespace-pre-wrap wrap-anywhere",
-              index < blocks.length - 1 && "[contain-intrinsic-height:auto_3600px] [content-visibility:auto]",
-            )}
-          >
-            {block}
-          </pre>
-        ))}
-      </div>
-    </div>
-  );
-}
-
-async function readText(blob: Blob): Promise<string> {
-  const binary = atob(await commands.blobRead(blob.id));
-  const bytes = new Uint8Array(binary.length);
-  for (let index = 0; index < binary.length; index++) bytes[index] = binary.charCodeAt(index);
-  return new TextDecoder().decode(bytes);
-}
-
-interface ExcerptProps {
-  text: string;
-  /** Holds the whole text, when `text` is only part of it. */
-  whole: Blob | null;
-  children(text: string): ReactNode;
-}
-
-/** Shows part of a long text, and fetches the rest on demand. */
-export function Excerpt({ text, whole, children }: ExcerptProps) {
+export function Output({ text, all, fromStart }: OutputProps) {
   const t = useStrings(strings);
-  const [wanted, setWanted] = useState(false);
-  const { data, error, isFetching, refetch } = useQuery({
-    queryKey: ["blob", whole?.id, "text"],
-    queryFn: () => whole && readText(whole),
-    enabled: wanted,
-    gcTime: 0,
-  });
+  const stretches = useMemo(() => styledOutput(text), [text]);
   return (
-    <>
-      {children(data ?? text)}
-      {error && <ErrorNote error={error} onRetry={refetch} className="p-3" />}
-      {whole && !data && !error && (
-        <div className="p-1">
-          <Button variant="ghost" disabled={isFetching} onClick={() => setWanted(true)}>
-            {isFetching && <Spinner />}
-            {t.showAll(formatBytes(whole.bytes))}
-          </Button>
-        </div>
-      )}
-    </>
+    <div className="group/output relative">
+      <div
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+        tabIndex={0}
+        className={clsx("flex max-h-72 overflow-y-auto -outline-offset-2", fromStart ? "flex-col" : "flex-col-reverse")}
+      >
+        <pre
+          data-testid="output"
+          className="cursor-auto select-text whitespace-pre-wrap py-2 pr-9 pl-3 text-small text-soft wrap-anywhere"
+        >
+          {stretches.map(({ text, style }, index) => (
+            <span key={index} style={style}>
+              {text}
+            </span>
+          ))}
+        </pre>
+      </div>
+      <CopyButton
+        text={() => (all ? all().then(plainOutput) : plainOutput(text))}
+        label={t.copyOutput}
+        className="absolute top-1 right-2.5 opacity-0 focus-visible:opacity-100 group-hover/output:opacity-100"
+      />
+    </div>
   );
 }

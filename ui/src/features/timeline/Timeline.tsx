@@ -1,113 +1,124 @@
-import { useMutation } from "@tanstack/react-query";
-import { useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown } from "lucide-react";
-import { useCallback, useEffect, useMemo, useRef, useState } from "react";
-import { IconButton } from "@/components/Button";
-import { ErrorBoundary } from "@/components/ErrorBoundary";
-import { ErrorNote, Loading } from "@/components/Status";
+import { useCallback, useLayoutEffect, useMemo, useRef, useState } from "react";
+import { Button } from "@/components/Button";
+import { FileOpener } from "@/components/markdown/FileLink";
+import { openFile } from "@/features/panel/store";
 import { useLive, useLog } from "@/features/session/live";
+import { inWindow } from "@/features/session/log";
 import { useStrings } from "@/i18n";
-import { ItemRow } from "./ItemRow";
-import { buildRows, type Toggled } from "./rows";
+import { Edge } from "./Edge";
+import { FindBar } from "./FindBar";
+import { Minimap } from "./Minimap";
+import { QuoteButton } from "./QuoteButton";
+import { RowView } from "./RowView";
+import { buildRows, itemKey } from "./rows";
 import { strings } from "./strings";
-import { TurnEnd } from "./TurnEnd";
-import { useFollowEnd } from "./useFollowEnd";
+import { useErrandRunner } from "./useErrandRunner";
+import { useMatchMarks } from "./useMatchMarks";
+import { TimelineView, useTimelineView, useView, ViewContext } from "./view";
+import "./timeline.css";
 
-const ESTIMATED_HEIGHT = 56;
-/** An older page is read once the view is within this many rows of the first. */
+/** The next page is read once no more than this many rows are left undrawn on its side. */
 const LOAD_AHEAD = 4;
 
 export function Timeline() {
-  const t = useStrings(strings);
   const live = useLive();
+  const cwd = useLog((log) => log.session.cwd);
+  const [view] = useState(() => new TimelineView(live));
+  const frame = useRef<HTMLDivElement>(null);
+  const open = useCallback((path: string, line?: number) => openFile(cwd, path, line), [cwd]);
+  useErrandRunner(view, frame);
+  useMatchMarks(view, frame);
+
+  return (
+    <ViewContext value={view}>
+      <FileOpener value={open}>
+        <div ref={frame} className="relative flex min-h-0 flex-1 flex-col overflow-hidden">
+          <FindBar frame={frame} />
+          <div className="relative min-h-0 flex-1">
+            <Rows />
+            <Minimap />
+            <ToEnd />
+          </div>
+          <QuoteButton frame={frame} />
+        </div>
+      </FileOpener>
+    </ViewContext>
+  );
+}
+
+function Rows() {
+  const t = useStrings(strings);
+  const { live, viewport } = useTimelineView();
   const items = useLog((log) => log.items);
   const turns = useLog((log) => log.turns);
   const olderBefore = useLog((log) => log.olderBefore);
-  // Kept here, because a row that scrolls out of view is unmounted.
-  const [toggled, setToggled] = useState<Toggled>(new Map());
-  const rows = useMemo(() => buildRows(items, turns, toggled), [items, turns, toggled]);
+  const newerFrom = useLog((log) => log.newerFrom);
+  const pinned = useLog((log) => (log.freshPrompt === null ? null : itemKey(log.freshPrompt)));
+  const toggled = useView((state) => state.toggled);
+  const following = useView((state) => state.following);
+  useView((state) => state.drawings);
+  const rows = useMemo(
+    () => buildRows({ items, turns, olderBefore, newerFrom }, toggled),
+    [items, turns, olderBefore, newerFrom, toggled],
+  );
+  const span = viewport.span(rows);
 
   const scroller = useRef<HTMLDivElement>(null);
-  const list = useVirtualizer({
-    count: rows.length,
-    getScrollElement: () => scroller.current,
-    getItemKey: useCallback((index: number) => rows[index]?.key ?? index, [rows]),
-    estimateSize: () => ESTIMATED_HEIGHT,
-    initialOffset: () => rows.length * ESTIMATED_HEIGHT,
-    overscan: 6,
-    paddingEnd: 12,
-    // The list keeps the view still when a page is put before it. Following the end is left to `useFollowEnd`.
-    anchorTo: "end",
-    scrollEndThreshold: -1,
+  const sheet = useRef<HTMLDivElement>(null);
+  const list = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    if (!scroller.current || !sheet.current || !list.current) return;
+    return viewport.attach({ scroller: scroller.current, sheet: sheet.current, list: list.current });
+  }, [viewport]);
+
+  useLayoutEffect(() => {
+    const near = rows.slice(Math.max(0, span.from - 2 * LOAD_AHEAD), span.to + 2 * LOAD_AHEAD);
+    // A subagent's call from before the window says nothing of where the view is, unless it is folded.
+    const ids = near.flatMap(({ first, last }) =>
+      first === last && !inWindow({ olderBefore, newerFrom }, first) ? [] : [first, last],
+    );
+    live.look({ first: Math.min(...ids), last: following ? Number.POSITIVE_INFINITY : Math.max(...ids) });
+    viewport.drawn({ rows, span, holdsEnd: newerFrom === null, pinned });
   });
-  const visible = list.getVirtualItems();
-  const { away, follow, hold } = useFollowEnd(scroller, list.getTotalSize());
-
-  const lastPrompt = items.findLast(({ kind, parent }) => kind.type === "prompt" && parent === null)?.id;
-  useEffect(() => {
-    if (lastPrompt !== undefined) follow();
-  }, [lastPrompt, follow]);
-
-  const { mutate: loadOlder, error: olderError, isPending } = useMutation({ mutationFn: () => live.loadOlder() });
-  const nearStart = (visible[0]?.index ?? Number.POSITIVE_INFINITY) < LOAD_AHEAD;
-  useEffect(() => {
-    if (nearStart && olderBefore !== null) loadOlder();
-  }, [nearStart, olderBefore, loadOlder]);
-
-  const toggle = useCallback(
-    (item: number, open: boolean) => {
-      hold();
-      setToggled((before) => new Map(before).set(item, open));
-    },
-    [hold],
-  );
 
   return (
-    <div className="relative min-h-0 flex-1 overflow-hidden">
+    <>
       <div
         ref={scroller}
         role="log"
         aria-label={t.timeline}
         aria-live="off"
+        data-loaded={items.length}
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
         tabIndex={0}
-        className="absolute inset-0 overflow-y-auto overflow-x-hidden [overflow-anchor:none] focus-visible:-outline-offset-2"
+        className="absolute inset-0 overflow-y-auto overflow-x-hidden contain-strict [overflow-anchor:none] focus-visible:-outline-offset-2"
       >
-        <div className="relative" style={{ height: list.getTotalSize() }}>
-          {/* Rows are in normal flow, so one that grows pushes the next down before it is measured. */}
-          <div className="column absolute inset-x-0" style={{ top: visible[0]?.start ?? 0 }}>
-            {visible.map(({ index, key }) => {
-              const row = rows[index];
-              return (
-                <div key={key} ref={list.measureElement} data-index={index} className="flow-root">
-                  <ErrorBoundary>
-                    {row?.type === "turn" && <TurnEnd turn={row.turn} />}
-                    {row?.type === "item" && (
-                      <ItemRow item={row.item} depth={row.depth} open={row.open} steps={row.steps} onToggle={toggle} />
-                    )}
-                  </ErrorBoundary>
-                </div>
-              );
-            })}
+        <div ref={sheet} style={{ paddingTop: span.above, paddingBottom: span.below + 12 }}>
+          <div ref={list} className="column">
+            {rows.slice(span.from, span.to).map((row) => (
+              <RowView key={row.key} row={row} />
+            ))}
           </div>
         </div>
       </div>
-      <div className="pointer-events-none absolute inset-x-3 top-0 h-3 bg-linear-to-b from-panel" />
-      <div className="pointer-events-none absolute inset-x-3 bottom-0 h-4 bg-linear-to-t from-panel" />
       {rows.length === 0 && <p className="absolute inset-0 grid place-items-center text-faint">{t.empty}</p>}
-      <div className="absolute inset-x-0 top-1 mx-auto w-fit">
-        {isPending && <Loading label={t.loadingOlder} className="floating px-3 py-1" />}
-        {olderError && nearStart && <ErrorNote error={olderError} onRetry={loadOlder} className="floating p-3" />}
-      </div>
-      {away && (
-        <IconButton
-          icon={ArrowDown}
-          variant="secondary"
-          label={t.toEnd}
-          className="absolute inset-x-0 bottom-3 mx-auto border shadow-float"
-          onClick={follow}
-        />
-      )}
+      {olderBefore !== null && span.from <= LOAD_AHEAD && <Edge side="older" at={olderBefore} />}
+      {newerFrom !== null && span.to >= rows.length - LOAD_AHEAD && <Edge side="newer" at={newerFrom} />}
+    </>
+  );
+}
+
+function ToEnd() {
+  const t = useStrings(strings);
+  const { showEnd } = useTimelineView();
+  if (!useView((state) => state.away)) return null;
+  return (
+    <div className="absolute inset-x-0 bottom-3 mx-auto w-fit overflow-hidden rounded-full border bg-card shadow-xs">
+      <Button variant="ghost" className="rounded-full! px-3 -outline-offset-2!" onClick={showEnd}>
+        <ArrowDown className="size-3.5" />
+        {t.toEnd}
+      </Button>
     </div>
   );
 }

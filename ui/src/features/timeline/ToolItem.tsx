@@ -1,79 +1,112 @@
 import clsx from "clsx";
+import { FileLink } from "@/components/markdown/FileLink";
 import { Markdown } from "@/components/markdown/Markdown";
 import { Badge } from "@/components/Status";
 import { useItemText, useLog } from "@/features/session/live";
 import { useStrings } from "@/i18n";
 import type { Item, ToolCall } from "@/kernel";
-import { plainOutput } from "@/lib/text";
+import { literalPattern, plainOutput, revealHidden } from "@/lib/text";
 import { ACTION_ICONS, CallDetails, LineCounts, useTarget } from "./Call";
-import { Excerpt, Inset, Output } from "./Inset";
+import { fileOf } from "./changes";
+import { Excerpt } from "./Excerpt";
+import { Inset, Output } from "./Inset";
 import { type Fold, Line } from "./Line";
 import { strings } from "./strings";
+import { useTargetIn } from "./view";
 
-interface ToolItemProps {
+interface CallProps {
   item: Item;
   call: ToolCall;
-  steps: number;
-  fold: Fold;
 }
 
-export function ToolItem({ item, call, steps, fold }: ToolItemProps) {
-  const t = useStrings(strings);
-  const target = useTarget(call);
-  const { action, name, changes, exit_code, background } = call;
-  const { status } = item;
-  const asking = useLog((log) => log.requests.some((request) => request.item === item.id));
-  const running = status === "running" && !asking;
-  // "Edited" would be untrue of an edit that was refused or failed. A command that exited has still run.
-  const tense = running ? "running" : status === "completed" || exit_code !== null ? "done" : "asked";
+/** "Edited" would be untrue of an edit that was refused or failed. A command that exited has still run. */
+export const hasHappened = (item: Item, call: ToolCall) => item.status === "completed" || call.exit_code !== null;
 
+export function ToolItem({ item, call, steps, fold }: CallProps & { steps: number; fold: Fold }) {
+  const t = useStrings(strings);
+  const searched = Boolean(useTargetIn(item.id)?.words);
   return (
     <>
-      <Line icon={ACTION_ICONS[action]} fold={fold}>
-        <span className={clsx(action === "other" ? "max-w-3/5 truncate" : "", "shrink-0", running && "shimmer")}>
-          {action === "other" ? name : t.verbs[action][tense]}
-        </span>
-        <span className={clsx("truncate text-soft", action !== "subagent" && "font-mono text-small")}>
-          {target.slice(0, 300)}
-        </span>
-        <LineCounts changes={changes} />
+      <Line icon={ACTION_ICONS[call.action]} fold={fold}>
+        <CallWords item={item} call={call} />
         {steps > 0 && <span className="shrink-0 text-small">{t.steps(steps)}</span>}
-        {background && <Badge>{t.background}</Badge>}
-        {status !== "running" && status !== "completed" && (
-          <span className={clsx("shrink-0 text-small", status === "failed" ? "text-danger" : "text-warning")}>
-            {status === "failed" && exit_code ? t.exitCode(exit_code) : t.itemStatus[status]}
-          </span>
-        )}
       </Line>
-      {fold.open && (
+      {fold.open ? (
         <Inset className="mt-0.5 mb-2">
-          {action !== "subagent" && <CallDetails call={call} />}
-          <ToolOutput item={item} action={action} />
+          {(call.action !== "subagent" || searched) && <CallDetails call={call} unabridged={searched} />}
+          <ToolOutput item={item} call={call} />
         </Inset>
+      ) : (
+        <LatestOutput item={item} call={call} />
       )}
-      {!fold.open && running && action === "command" && <LatestOutput item={item.id} />}
     </>
   );
 }
 
-function ToolOutput({ item, action }: { item: Item; action: ToolCall["action"] }) {
+/** A call's verb, target and outcome, as the words of a `Line`. */
+export function CallWords({ item, call }: CallProps) {
+  const t = useStrings(strings);
+  const target = revealHidden(useTarget(call).slice(0, 300).replace(/\s+/g, " "));
+  const { action, name, changes, exit_code, background } = call;
+  const { status } = item;
+  const asking = useLog((log) => log.requests.some((request) => request.item === item.id));
+  const running = status === "running" && !asking;
+  const tense = running ? "running" : hasHappened(item, call) ? "done" : "asked";
+  const file = fileOf(call);
+  const style = clsx("truncate text-soft", action !== "subagent" && "font-mono text-small");
+  return (
+    <>
+      <span className={clsx(action === "other" && "max-w-64 truncate", "shrink-0", running && "shimmer")}>
+        {action === "other" ? name : t.verbs[action][tense]}
+      </span>
+      {file ? (
+        <FileLink {...file} className={clsx(style, "pointer-events-auto relative")}>
+          {target}
+        </FileLink>
+      ) : (
+        <span className={style}>{target}</span>
+      )}
+      <LineCounts changes={changes} />
+      {background && <Badge>{t.background}</Badge>}
+      {status !== "running" && status !== "completed" && (
+        <span className={clsx("shrink-0 text-small", status === "failed" ? "text-danger" : "text-warning")}>
+          {status === "failed" && exit_code ? t.exitCode(exit_code) : t.itemStatus[status]}
+        </span>
+      )}
+    </>
+  );
+}
+
+function ToolOutput({ item, call }: CallProps) {
   const t = useStrings(strings);
   const text = useItemText(item.id);
-  if (!text.trim()) {
-    if (action !== "command") return null;
+  const target = useTargetIn(item.id);
+  if (!text.trim() && !item.full_text) {
+    if (call.action !== "command") return null;
     return <p className="px-3 py-2 text-faint text-small">{item.status === "running" ? t.noOutputYet : t.noOutput}</p>;
   }
+  // An item's matches are counted through its target and its diffs before its output.
+  const before = [call.target, ...call.changes.map(({ diff }) => diff)].join("\n");
+  const sought = target?.words
+    ? { words: target.words, nth: target.nth - (before.match(literalPattern(target.words))?.length ?? 0) }
+    : undefined;
   return (
-    <Excerpt text={text} whole={item.full_text}>
-      {(text) =>
-        action === "subagent" ? <Markdown text={text} className="p-3 text-caption" /> : <Output text={text} />
+    <Excerpt text={text} whole={item.full_text} fromEnd sought={sought}>
+      {(part, all, atEnd) =>
+        call.action === "subagent" ? (
+          <Markdown text={part} className="p-3 text-caption" />
+        ) : (
+          <Output text={part} all={all} fromStart={!atEnd || call.action !== "command"} />
+        )
       }
     </Excerpt>
   );
 }
 
 /** The last line that a running command printed, so that a long build is seen to move. */
-function LatestOutput({ item }: { item: number }) {
-  const line = plainOutput(useItemText(item).slice(-500)).split("\n").at(-1);
+export function LatestOutput({ item, call }: CallProps) {
+  const running = item.status === "running" && call.action === "command";
+  const tail = useLog((log) => (running ? log.texts.get(item.id)?.slice(-500) : ""));
+  const line = tail && plainOutput(tail).split("\n").at(-1);
   return line ? <p className="truncate pb-1 pl-5.5 font-mono text-faint text-small">{line}</p> : null;
 }

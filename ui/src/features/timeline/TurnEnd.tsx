@@ -1,21 +1,27 @@
-import { memo } from "react";
+import { Quote } from "lucide-react";
+import { IconButton } from "@/components/Button";
+import { CopyButton } from "@/components/Copy";
 import { Spinner } from "@/components/Status";
 import { useHarnessName } from "@/features/harnesses/queries";
-import { useLog } from "@/features/session/live";
+import { useLive, useLog } from "@/features/session/live";
 import { useLocale, useStrings } from "@/i18n";
 import { formatCost, formatDuration, formatTokens } from "@/i18n/format";
-import type { Turn } from "@/kernel";
+import type { Item, Turn } from "@/kernel";
+import { withoutEscapes } from "@/lib/text";
 import { useNow } from "@/lib/useNow";
+import { ChangedFiles } from "./ChangedFiles";
+import { isReply, quote } from "./quote";
 import { strings } from "./strings";
 import { Failed, Interrupted } from "./Unfinished";
 
-export const TurnEnd = memo(({ turn }: { turn: Turn }) => (
+export const TurnEnd = ({ turn, items, whole }: { turn: Turn; items: Item[]; whole: boolean }) => (
   <div data-testid="turn-end" data-status={turn.status} className="pb-2">
     {turn.status === "failed" && <Failed turn={turn} />}
     {turn.status === "interrupted" && <Interrupted turn={turn} />}
-    {turn.status === "running" ? <Progress turn={turn} /> : <Summary turn={turn} />}
+    {turn.status !== "running" && <ChangedFiles turn={turn.number} items={items} whole={whole} />}
+    {turn.status === "running" ? <Progress turn={turn} /> : <Summary turn={turn} reply={items.findLast(isReply)} />}
   </div>
-));
+);
 
 function Progress({ turn }: { turn: Turn }) {
   const t = useStrings(strings);
@@ -33,7 +39,7 @@ function Elapsed({ since }: { since: number }) {
   return <span className="tabular-nums">{formatDuration(useNow(1000) - since, useLocale())}</span>;
 }
 
-function Summary({ turn }: { turn: Turn }) {
+function Summary({ turn, reply }: { turn: Turn; reply: Item | undefined }) {
   const t = useStrings(strings);
   const locale = useLocale();
   const { input_tokens: input, cached_tokens: cached, output_tokens: output, cost_usd: cost } = turn.usage;
@@ -41,14 +47,31 @@ function Summary({ turn }: { turn: Turn }) {
   const took = turn.status !== "interrupted" && turn.ended_at !== null && turn.ended_at - turn.started_at;
   return (
     <p className="flex min-h-7 flex-wrap items-center gap-x-3 text-faint text-small tabular-nums">
+      {reply && <ReplyButtons item={reply.id} />}
       {turn.status === "cancelled" && <span className="text-warning">{t.cancelled}</span>}
       <span>{useHarnessName(turn.harness)}</span>
       {turn.unprompted && <span>{t.unprompted}</span>}
-      {took !== false && <span>{formatDuration(Math.max(took, 1000), locale)}</span>}
+      {took !== false && (
+        <span title={new Date(turn.started_at).toLocaleString(locale)}>
+          {formatDuration(Math.max(took, 1000), locale)}
+        </span>
+      )}
       {input + output > 0 && (
         <span title={t.tokenDetail(input, cached, output)}>{t.tokens(formatTokens(input), formatTokens(output))}</span>
       )}
       {cost !== null && cost > 0 && <span>{formatCost(cost)}</span>}
     </p>
+  );
+}
+
+function ReplyButtons({ item }: { item: number }) {
+  const t = useStrings(strings);
+  const live = useLive();
+  const text = () => withoutEscapes(live.log?.texts.get(item) ?? "");
+  return (
+    <span className="-mr-1.5 -ml-1.25 flex">
+      <CopyButton text={text} label={t.copyReply} />
+      <IconButton small icon={Quote} label={t.quoteReply} onClick={() => quote(live.id, item, text())} />
+    </span>
   );
 }

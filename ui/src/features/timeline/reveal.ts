@@ -1,22 +1,24 @@
+// What the rest of the interface can ask of a session's timeline, whether or not it is on screen yet.
+
 import { create } from "zustand";
 import type { SessionId } from "@/kernel";
 
-export interface Reveal {
-  item: number;
-  /** Highlighted where the item holds them. */
-  words: string;
-}
+export type Errand =
+  | { type: "item"; item: number; words: string }
+  | { type: "prompt"; step: 1 | -1 }
+  | { type: "start" | "end" | "find" | "quote" | "copy" };
 
-/** What each session's timeline is asked to show. It takes its entry once it is mounted. */
-export const useReveals = create<Partial<Record<SessionId, Reveal>>>(() => ({}));
+/** A timeline takes its entry as soon as it is mounted. */
+export const useErrands = create<Partial<Record<SessionId, Errand>>>(() => ({}));
 
-/** Jumps to an item, unfolds it and tints it, now or when its session is next shown. */
-export function revealItem(session: SessionId, item: number, words = "") {
-  useReveals.setState({ [session]: { item, words } });
-}
+export const askTimeline = (session: SessionId, errand: Errand) => useErrands.setState({ [session]: errand });
 
-export function takeReveal(session: SessionId): Reveal | undefined {
-  const { [session]: reveal, ...others } = useReveals.getState();
-  if (reveal) useReveals.setState(others, true);
-  return reveal;
+/** Jumps to an item, unfolds it, tints it and highlights `words` in it. */
+export const revealItem = (session: SessionId, item: number, words = "") =>
+  askTimeline(session, { type: "item", item, words });
+
+export function takeErrand(session: SessionId): Errand | undefined {
+  const { [session]: errand, ...others } = useErrands.getState();
+  if (errand) useErrands.setState(others, true);
+  return errand;
 }

@@ -1,37 +1,63 @@
 import { expect, test } from "vitest";
 import { item, turn } from "@/features/session/samples";
-import type { Item, ItemKind } from "@/kernel";
-import { buildRows, type Toggled } from "./rows";
+import type { Item, ItemKind, ToolAction } from "@/kernel";
+import { buildRows, keysAround, type Window } from "./rows";
 
-const subagent: ItemKind = {
+const tool = (action: ToolAction): ItemKind => ({
   type: "tool",
-  call: { action: "subagent", name: "Task", target: "", input: null, changes: [], exit_code: null, background: false },
-};
+  call: { action, name: "", target: "", input: null, changes: [], exit_code: null, background: false },
+});
+const subagent = tool("subagent");
+const call = (id: number, fields: Partial<Item> = {}) => item(id, { kind: tool("read"), ...fields });
 
-const outline = (items: Item[], turns = [1], toggled: Toggled = new Map()) =>
-  buildRows(items, turns.map(turn), toggled).map((row) => (row.type === "item" ? "-".repeat(row.depth) : "") + row.key);
+function outline(items: Item[], opened: string[] = [], window: Partial<Window> = {}) {
+  const toggled = new Map(opened.map((key) => [key, true]));
+  const rows = buildRows({ items, turns: [turn(1)], olderBefore: null, newerFrom: null, ...window }, toggled);
+  return rows.map((row) => "-".repeat(row.depth) + row.key).join(", ");
+}
 
 test("each turn ends after its items, even one that has none", () => {
-  expect(outline([item(1), item(2, { turn: 3 })], [1, 2, 3])).toEqual([
-    "item 1",
-    "turn 1",
-    "turn 2",
-    "item 2",
-    "turn 3",
-  ]);
+  expect(outline([item(1), item(2, { turn: 3 })], [], { turns: [1, 2, 3].map(turn) })).toBe(
+    "item 1, turn 1, turn 2, item 2, turn 3",
+  );
+});
+
+test("a turn that goes on past the window has no end yet", () => {
+  const window = { turns: [1, 2, 3, 9].map(turn), olderBefore: 5, newerFrom: 7 };
+  expect(outline([item(5, { turn: 2 }), item(6, { turn: 3 })], [], window)).toBe("item 5, turn 2, item 6");
 });
 
 test("a running subagent's items hang under it, wherever they arrived", () => {
   const items = [item(1, { kind: subagent }), item(2), item(3, { parent: 1, kind: subagent }), item(4, { parent: 3 })];
-  expect(outline(items)).toEqual(["item 1", "-item 3", "--item 4", "item 2", "turn 1"]);
+  expect(outline(items)).toBe("item 1, -item 3, --item 4, item 2, turn 1");
 });
 
 test("a finished subagent is folded until the user opens it", () => {
   const items = [item(1, { kind: subagent, status: "completed" }), item(2, { parent: 1 })];
-  expect(outline(items)).toEqual(["item 1", "turn 1"]);
-  expect(outline(items, [1], new Map([[1, true]]))).toEqual(["item 1", "-item 2", "turn 1"]);
+  expect(outline(items)).toBe("item 1, turn 1");
+  expect(outline(items, ["item 1"])).toBe("item 1, -item 2, turn 1");
 });
 
 test("an item whose parent is not loaded is still shown", () => {
-  expect(outline([item(9, { parent: 2 })])).toEqual(["item 9", "turn 1"]);
+  expect(outline([item(9, { parent: 2 })])).toBe("item 9, turn 1");
+});
+
+test("neighbouring calls fold into a run with the thoughts between them, and a lone call does not", () => {
+  const items = [call(1), item(2, { kind: { type: "reasoning" } }), call(3), item(4), call(5)];
+  expect(outline(items)).toBe("run 1, item 4, item 5, turn 1");
+  expect(outline(items, ["run 1"])).toBe("run 1, -item 1, -item 2, -item 3, item 4, item 5, turn 1");
+});
+
+test("a call that is open stays in sight when it becomes part of a run", () => {
+  expect(outline([call(1), call(2)], ["item 1"])).toBe("run 1, -item 1, -item 2, turn 1");
+});
+
+test("a very long run is divided", () => {
+  const calls = Array.from({ length: 160 }, (_, index) => call(index + 1));
+  expect(outline(calls)).toBe("run 1, run 100, run 150, turn 1");
+});
+
+test("an item is reached by opening its run and its subagents", () => {
+  const items = [item(1, { kind: subagent, status: "completed" }), call(2, { parent: 1 }), call(3, { parent: 1 })];
+  expect(outline(items, keysAround(items, 3))).toBe("item 1, -run 2, --item 2, --item 3, turn 1");
 });
