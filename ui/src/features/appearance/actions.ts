@@ -1,4 +1,4 @@
-import { AArrowDown, AArrowUp, ALargeSmall, type LucideIcon } from "lucide-react";
+import { AArrowDown, AArrowUp, ALargeSmall, Languages, type LucideIcon } from "lucide-react";
 import { changeSetting, getSettings } from "@/features/settings/settings";
 import type { Action } from "@/lib/actions";
 import { resizeText, TEXT_SIZES, THEMES } from "./appearance";
@@ -25,6 +25,15 @@ export const actions: Action[] = [
       icon,
       enabled: () => getSettings().theme !== theme,
       run: () => changeSetting("theme", theme),
+    }),
+  ),
+  ...(["en", "zh", "system"] as const).map(
+    (language): Action => ({
+      id: `appearance.language_${language}`,
+      label: (locale) => strings[locale].languages[language],
+      icon: Languages,
+      enabled: () => getSettings().language !== language,
+      run: () => changeSetting("language", language),
     }),
   ),
   textAction("larger", AArrowUp, "Mod+=", () => getSettings().text_size + 1),

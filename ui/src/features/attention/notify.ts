@@ -8,6 +8,10 @@ import { type News, newsReader } from "./news";
 import { isWatched } from "./reading";
 import { strings } from "./strings";
 
+/** Time for a terminal or another window that shows the session to mark it read, which calls the news off. */
+const PAUSE = 600;
+
+const pending = new Map<SessionId, number>();
 const readNews = newsReader(Date.now());
 
 /** It carries the redacted title and nothing that a model wrote, since it may show on a locked screen. */
@@ -22,11 +26,20 @@ async function notify({ id, title, config }: Session, news: News) {
 }
 
 export function notifyOf(session: Session) {
+  const { id, unread, state } = session;
   const news = readNews(session);
+  if (news || (!unread && state !== "waiting")) {
+    clearTimeout(pending.get(id));
+    pending.delete(id);
+  }
   const { asks, finished } = getSettings().notifications;
-  if (!news || isWatched(session.id) || !(news === "asks" ? asks : finished)) return;
-  // The list of what needs the user still has it.
-  notify(session, news).catch(() => {});
+  if (!news || isWatched(id) || !(news === "asks" ? asks : finished)) return;
+  const timer = setTimeout(() => {
+    pending.delete(id);
+    // If the system shows none, the list of what needs the user still has it.
+    if (!isWatched(id)) notify(session, news).catch(() => {});
+  }, PAUSE);
+  pending.set(id, timer);
 }
 
 export async function openNotified(id: SessionId) {

@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { ChevronRight, Command, Folder, Search } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { OptionList, useOptionList } from "@/components/OptionList";
+import { focusedSession } from "@/features/panes/shown";
 import { openSession, startNewSession } from "@/features/panes/store";
 import { useProjects } from "@/features/projects/queries";
 import { showSearch } from "@/features/search/actions";
@@ -45,7 +46,7 @@ function useTitled(query: string): Session[] {
     enabled: query !== "",
     gcTime: 0,
   });
-  if (!query) return recent.slice(0, RECENT_SESSIONS);
+  if (!query) return recent.filter(({ id }) => id !== focusedSession()?.id).slice(0, RECENT_SESSIONS);
   const found = rank(recent, query, ({ title }) => [title]);
   const older = hits.filter(({ item, session }) => item === null && !found.some(({ id }) => id === session.id));
   return [...found, ...older.map(({ session }) => session)].slice(0, MOST_OF_A_KIND);

@@ -1,6 +1,6 @@
-import type { ComponentType } from "react";
-import { createElement } from "react";
+import { type ComponentType, createElement } from "react";
 import { create } from "zustand";
+import { usePanes } from "@/features/panes/store";
 import { showDialog } from "@/lib/dialogs";
 
 export interface OverlayProps {
@@ -15,6 +15,7 @@ export const closeOverlay = async () => useOverlay.getState()?.close();
 
 export function showOverlay(action: string, Overlay: ComponentType<OverlayProps>) {
   if (useOverlay.getState()) return;
+  const adrift = document.activeElement === document.body;
   const closed: Promise<void> = showDialog((end) => {
     const close = () => {
       useOverlay.setState(null, true);
@@ -23,5 +24,9 @@ export function showOverlay(action: string, Overlay: ComponentType<OverlayProps>
     };
     useOverlay.setState({ action, close }, true);
     return createElement(Overlay, { close });
+  }).then(() => {
+    // With nowhere to return to, the focus would go to whatever opened some earlier dialog.
+    if (adrift)
+      document.querySelector<HTMLElement>(`[data-pane="${usePanes.getState().focused}"] [data-composer]`)?.focus();
   });
 }

@@ -2,5 +2,12 @@ import type { Action } from "@/lib/actions";
 
 const lists = import.meta.glob<Action[]>("../*/actions.ts", { eager: true, import: "actions" });
 
+/** The features whose actions are wanted most come first, and those of the appearance last. */
+const ORDER = ["sidebar", "search", "attention", "panes", "*", "settings", "appearance"];
+
+const placeOf = (path: string) => ORDER.indexOf(ORDER.find((feature) => path.includes(`/${feature}/`)) ?? "*");
+
 /** Every feature's actions. Only the start imports this, so that any feature may import `shortcuts.ts`. */
-export const everyAction = Object.values(lists).flat();
+export const everyAction = Object.entries(lists)
+  .toSorted(([a], [b]) => placeOf(a) - placeOf(b))
+  .flatMap(([, actions]) => actions);

@@ -5,6 +5,7 @@ import { MenuItem, MenuSeparator } from "@/components/Menu";
 import { canSplit, openBeside, paneShowing, usePanes } from "@/features/panes/store";
 import { useStrings } from "@/i18n";
 import type { Session } from "@/kernel";
+import { carryFocus, passFocusOn } from "./rows";
 import { strings } from "./strings";
 import { putAway, rename, togglePin, toggleUnread } from "./tidy";
 
@@ -29,6 +30,14 @@ export function RowMenu() {
     useRowMenu.setState(null, true);
     row.focus();
   }
+  function pin() {
+    carryFocus(session.id);
+    togglePin(session);
+  }
+  function remove(mark: "archived" | "deleted") {
+    passFocusOn(row);
+    putAway(session, mark);
+  }
   // After the menu has closed, so that what follows may take the focus.
   const then = (action: (session: Session) => unknown) => () => setTimeout(action, 0, session);
 
@@ -50,17 +59,17 @@ export function RowMenu() {
             <MenuItem icon={Pencil} onClick={then(rename)}>
               {t.rename}
             </MenuItem>
-            <MenuItem icon={session.pinned ? PinOff : Pin} onClick={then(togglePin)}>
+            <MenuItem icon={session.pinned ? PinOff : Pin} onClick={then(pin)}>
               {session.pinned ? t.unpin : t.pin}
             </MenuItem>
             <MenuItem icon={session.unread ? MailOpen : Mail} onClick={then(toggleUnread)}>
               {session.unread ? t.markRead : t.markUnread}
             </MenuItem>
             <MenuSeparator />
-            <MenuItem icon={Archive} onClick={then((session) => putAway(session, "archived"))}>
+            <MenuItem icon={Archive} onClick={then(() => remove("archived"))}>
               {t.archive}
             </MenuItem>
-            <MenuItem icon={Trash2} onClick={then((session) => putAway(session, "deleted"))}>
+            <MenuItem icon={Trash2} onClick={then(() => remove("deleted"))}>
               <span className="text-danger">{t.delete}</span>
             </MenuItem>
           </Menu.Popup>

@@ -11,7 +11,7 @@ import { formatAge } from "@/i18n/format";
 import type { Session } from "@/kernel";
 import { hideCard, showCardSoon } from "./HoverCard";
 import { useRowMenu } from "./RowMenu";
-import { neighbourOf } from "./rows";
+import { passFocusOn, takeFocusIfMoved } from "./rows";
 import { strings } from "./strings";
 import { putAway, rename } from "./tidy";
 
@@ -23,6 +23,7 @@ export const SessionRow = memo(({ session, now }: { session: Session; now: numbe
   const current = usePanes((state) => contentOf(state, state.focused).session === session.id);
   const menuOpen = useRowMenu((opened) => opened?.session.id === session.id);
   const button = useRef<HTMLButtonElement>(null);
+  useEffect(() => takeFocusIfMoved(button.current), []);
   // A row that goes from under the pointer is never left.
   useEffect(() => hideCard, []);
 
@@ -42,7 +43,7 @@ export const SessionRow = memo(({ session, now }: { session: Session; now: numbe
     if (key === "F2") rename(session);
     else if (key === "ContextMenu" || (key === "F10" && event.shiftKey)) openMenu(row.getBoundingClientRect());
     else if ((key === "Delete" || (key === "Backspace" && event.metaKey)) && !event.repeat) {
-      (neighbourOf(row, 1) ?? neighbourOf(row, -1))?.focus();
+      passFocusOn(row);
       putAway(session, "deleted");
     } else return;
     event.preventDefault();

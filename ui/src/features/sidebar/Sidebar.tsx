@@ -89,7 +89,9 @@ function Action({ icon: Icon, label, action, onClick, children }: ActionProps) {
       <Icon className="text-soft" />
       <span className="truncate">{label}</span>
       {children}
-      <Keys action={action} className="invisible group-hover:visible group-focus-visible:visible" />
+      <span className="hidden group-hover:contents group-focus-visible:contents">
+        <Keys action={action} />
+      </span>
     </button>
   );
 }

@@ -2,13 +2,30 @@
 
 import type { KeyboardEvent } from "react";
 import { contentOf, openSession, usePanes } from "@/features/panes/store";
+import type { SessionId } from "@/kernel";
 import { arrowStep } from "@/lib/keys";
 
 const rows = (selector = "[data-row]") => [...document.querySelectorAll<HTMLElement>(selector)];
 
-export function neighbourOf(row: HTMLElement, step: number): HTMLElement | undefined {
+function neighbourOf(row: HTMLElement, step: number): HTMLElement | undefined {
   const all = rows();
   return all[all.indexOf(row) + step];
+}
+
+/** For a row that is about to go. */
+export const passFocusOn = (row: HTMLElement) => (neighbourOf(row, 1) ?? neighbourOf(row, -1))?.focus();
+
+let moving: SessionId | null = null;
+
+/** Pinning draws a row anew in another list. It takes the focus with it, by `takeFocusIfMoved`. */
+export function carryFocus(session: SessionId) {
+  moving = session;
+}
+
+export function takeFocusIfMoved(row: HTMLElement | null) {
+  if (!row || row.dataset.row !== moving) return;
+  moving = null;
+  row.focus({ preventScroll: true });
 }
 
 export function moveByArrow(event: KeyboardEvent) {
