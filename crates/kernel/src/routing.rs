@@ -42,6 +42,11 @@ pub fn not_here() -> ReinsError {
 }
 
 impl Kernel {
+    /// Whether the session would end with this process.
+    pub async fn runs_here(&self, id: &SessionId) -> bool {
+        self.shared.live.get(id).await.is_some()
+    }
+
     /// Carries out a command on a session: by `here` if it runs, or can run, in this process, and else by sending
     /// `call` to its owner.
     pub(crate) async fn route<T: DeserializeOwned, F: Future<Output = Result<T>>>(

@@ -35,13 +35,22 @@ pub const TO_TEST: &[Package] = &[
     Package("chromium", Program(&["chromium", "chromium-browser", "google-chrome"])),
     Package("webkit2gtk-driver", Program(&["WebKitWebDriver"])),
     Package("xvfb", Program(&["Xvfb"])),
+    Package("dbus-daemon", Program(&["dbus-daemon"])),
+    Package("libglib2.0-bin", Program(&["gdbus"])),
     Package("fonts-noto-cjk", Font("zh-cn")),
     Package("git", Program(&["git"])),
     Package("zsh", Program(&["zsh"])),
     Package("fish", Program(&["fish"])),
 ];
 
-pub const TO_BENCH: &[Package] = &[Package("jq", Program(&["jq"]))];
+pub const TO_BENCH: &[Package] = &[
+    Package("jq", Program(&["jq"])),
+    Package("ripgrep", Program(&["rg"])),
+    Package("webkit2gtk-driver", Program(&["WebKitWebDriver"])),
+    Package("xvfb", Program(&["Xvfb"])),
+    Package("xdotool", Program(&["xdotool"])),
+    Package("fonts-noto-cjk", Font("zh-cn")),
+];
 
 impl Sign {
     fn is_present(&self) -> bool {

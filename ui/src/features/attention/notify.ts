@@ -14,6 +14,9 @@ const PAUSE = 600;
 const pending = new Map<SessionId, number>();
 const readNews = newsReader(Date.now());
 
+/** For a change that the user makes, which is no news. */
+export const takeAsKnown = (session: Session) => void readNews(session);
+
 /** It carries the redacted title and nothing that a model wrote, since it may show on a locked screen. */
 async function notify({ id, title, config }: Session, news: News) {
   const locale = useLocale.getState();

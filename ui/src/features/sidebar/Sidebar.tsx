@@ -33,8 +33,8 @@ export function Sidebar() {
       inert={!shown}
       style={{ width: cssWidth, marginLeft: shown ? 0 : `calc(-1 * ${cssWidth})` }}
       className={clsx(
-        "relative flex shrink-0 flex-col transition-[margin,visibility] duration-200",
-        !shown && "invisible",
+        "relative flex shrink-0 flex-col duration-200",
+        shown ? "transition-[margin]" : "invisible transition-[margin,visibility]",
       )}
     >
       <div data-tauri-drag-region className="mt-1.25 flex h-12 shrink-0 items-center justify-between pr-1.5 pl-2.5">

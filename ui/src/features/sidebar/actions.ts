@@ -73,5 +73,5 @@ export const actions: Action[] = [
   { id: "session.undo", label: says("undo"), icon: Undo2, keys: "Mod+Alt+Z", enabled: canUndo, run: undo },
   { id: "session.put_away", label: says("putAway"), icon: ArchiveRestore, run: showPutAway },
   { id: "sidebar.toggle", label: says("toggle"), icon: PanelLeft, keys: "Mod+B", run: toggleSidebar },
-  { id: "sidebar.focus", label: says("focus"), icon: ListTree, keys: "Mod+Shift+L", run: goToSidebar },
+  { id: "sidebar.focus", label: says("focus"), icon: ListTree, keys: "Mod+Alt+S", run: goToSidebar },
 ];

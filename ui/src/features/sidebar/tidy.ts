@@ -1,6 +1,7 @@
 // Renaming, pinning, archiving and deleting. The lists follow from the kernel's news.
 
 import { toast, toastError } from "@/components/Toasts";
+import { takeAsKnown } from "@/features/attention/notify";
 import { keepUnread } from "@/features/attention/reading";
 import { fillPane, paneShowing, usePanes } from "@/features/panes/store";
 import { strings as sessionStrings } from "@/features/session/strings";
@@ -17,13 +18,24 @@ export const undo = () => undoLast?.();
 
 export const togglePin = ({ id, pinned }: Session) => commands.sessionMark(id, "pinned", !pinned).catch(toastError);
 
-export function toggleUnread({ id, unread }: Session) {
-  if (!unread) keepUnread(id);
+export function toggleUnread(session: Session) {
+  const { id, unread } = session;
+  if (!unread) {
+    keepUnread(id);
+    takeAsKnown({ ...session, unread: true });
+  }
   return commands.sessionMark(id, "unread", !unread).catch(toastError);
 }
 
-export const restore = ({ id, deleted_at }: Session) =>
-  commands.sessionMark(id, deleted_at === null ? "archived" : "deleted", false).catch(toastError);
+/** Brings a session back to the sidebar, even one that was archived and then deleted. */
+export async function restore({ id, archived, deleted_at }: Session) {
+  try {
+    if (deleted_at !== null) await commands.sessionMark(id, "deleted", false);
+    if (archived) await commands.sessionMark(id, "archived", false);
+  } catch (error) {
+    toastError(error);
+  }
+}
 
 /** Archives or deletes a session, and offers to bring it back to its place. */
 export async function putAway({ id, cwd, title }: Session, mark: "archived" | "deleted") {

@@ -1,0 +1,9 @@
+//! An empty Tauri window, which the benchmarks compare Reins with. It has the same size, and is drawn the same way.
+
+#[path = "../../src/graphics.rs"]
+mod graphics;
+
+fn main() -> tauri::Result<()> {
+    graphics::choose();
+    tauri::Builder::default().run(tauri::generate_context!("examples/empty/tauri.conf.json"))
+}
