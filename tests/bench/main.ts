@@ -1,14 +1,35 @@
 // Runs the benchmarks that are named, or all of them. It fails if a target is missed.
 
 import { cpus, loadavg, totalmem } from "node:os";
+import { parseArgs } from "node:util";
+import { idle } from "./idle";
+import { launch } from "./launch";
 import { longReply } from "./long-reply";
+import { opening } from "./opening";
+import { search } from "./search";
 import { shortTurn } from "./short-turn";
+import { MINUTES, streaming } from "./streaming";
 import { type Benchmark, type Figure, isMet, table } from "./support/figures";
 
-const BENCHMARKS: Record<string, Benchmark> = { "long-reply": longReply, "short-turn": shortTurn };
+const { values, positionals } = parseArgs({
+  args: process.argv.slice(1),
+  options: { minutes: { type: "string", default: String(MINUTES) } },
+  allowPositionals: true,
+});
+const minutes = Number(values.minutes);
+if (!(minutes >= 0.5)) throw new Error(`--minutes takes a number from 0.5 up, not "${values.minutes}"`);
 
-const names = process.argv.length > 1 ? process.argv.slice(1) : Object.keys(BENCHMARKS);
-const chosen = names.map((name) => {
+const BENCHMARKS: Record<string, Benchmark> = {
+  "long-reply": longReply,
+  "short-turn": shortTurn,
+  launch,
+  opening,
+  search,
+  idle,
+  streaming: () => streaming(minutes),
+};
+
+const chosen = (positionals.length > 0 ? positionals : Object.keys(BENCHMARKS)).map((name) => {
   const benchmark = BENCHMARKS[name];
   if (!benchmark) throw new Error(`There is no benchmark "${name}", only ${Object.keys(BENCHMARKS).join(", ")}`);
   return benchmark;
@@ -25,4 +46,5 @@ for (const benchmark of chosen) {
   }
 }
 console.log(`\n${table(figures)}`);
+if (minutes < MINUTES) console.log(`\nThis was a tuning run. The targets are for ${MINUTES} minutes of streaming.`);
 if (!figures.every(isMet)) process.exitCode = 1;

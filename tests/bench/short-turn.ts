@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { type Lab, script } from "../journeys/support/programs";
 import { driveDirectly, HARNESSES, type Harness } from "./support/direct";
-import { type Figure, median, milliseconds, quantile } from "./support/figures";
+import { type Figure, median, withQuartiles } from "./support/figures";
 import { inLab } from "./support/lab";
 
 const REPLY = "Hello there.";
@@ -42,6 +42,3 @@ async function timePairs(lab: Lab, harness: Harness) {
   }
   return times;
 }
-
-const withQuartiles = (times: number[]) =>
-  `${milliseconds(median(times))} (${Math.round(quantile(times, 0.25))} to ${Math.round(quantile(times, 0.75))})`;

@@ -19,7 +19,7 @@ const USAGE: &str = "usage: cargo xtask <command>
 
   run [--release]   build the app and open it
   test              run every check
-  bench [NAME...]   measure a release build against its targets";
+  bench [NAME...]   measure a release build against its targets; --minutes N streams for less time, for tuning";
 
 fn main() -> ExitCode {
     let args: Vec<String> = std::env::args().skip(1).collect();
@@ -34,7 +34,7 @@ fn dispatch(args: &[&str]) -> Result<ExitCode> {
         ["run"] => run::run(&Workspace::find()?, false)?,
         ["run", "--release"] => run::run(&Workspace::find()?, true)?,
         ["test"] => return Ok(test::test()),
-        ["bench", names @ ..] => bench::bench(&Workspace::find()?, names)?,
+        ["bench", args @ ..] => bench::bench(&Workspace::find()?, args)?,
         [] | ["help" | "--help" | "-h"] => println!("{USAGE}"),
         _ => bail!("`{}` is not a command\n\n{USAGE}", args.join(" ")),
     }

@@ -22,6 +22,9 @@ export const median = (values: number[]) => quantile(values, 0.5);
 
 export const milliseconds = (value: number) => `${Math.round(value)} ms`;
 
+export const withQuartiles = (times: number[]) =>
+  `${milliseconds(median(times))} (${Math.round(quantile(times, 0.25))} to ${Math.round(quantile(times, 0.75))})`;
+
 export const MEGABYTE = 1e6;
 
 export const megabytes = (bytes: number) => `${(bytes / MEGABYTE).toFixed(2)} MB`;

@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Lab } from "../../journeys/support/programs";
-import { childrenOf, isAlive, nameOf, procFile, statOf, threadsOf } from "../../window/support/processes";
+import { childrenOf, isAlive, nameOf, procFile, statOf, threadsOf, treeOf } from "../../window/support/processes";
 
 const SAMPLE_MS = 10;
 const SUPERVISOR = "harness-guard";
@@ -28,7 +28,30 @@ const peakOf = (pid: number) => 1024 * Number(/^VmHWM:\s*(\d+)/m.exec(procFile(p
 /** From the scheduler's nanoseconds, since a supervisor may use less than one tick. */
 function cpuOfLiveThreads(pid: number): number {
   const times = threadsOf(pid).map((id) => Number(procFile(pid, `task/${id}/schedstat`)?.split(" ")[0] ?? 0));
-  return times.reduce((sum, time) => sum + time, 0) / 1e6;
+  return sum(times) / 1e6;
+}
+
+/** The app and its webview's processes. Each harness is below a supervisor, and both are left out. */
+function windowProcesses(app: number): number[] {
+  const own = childrenOf(app).filter((child) => nameOf(child) !== SUPERVISOR);
+  return [app, ...own.flatMap(treeOf)];
+}
+
+const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
+
+/** Their proportional set size, in bytes. */
+export function windowMemory(app: number): number {
+  const kibibytes = (pid: number) => Number(/^Pss:\s*(\d+)/m.exec(procFile(pid, "smaps_rollup") ?? "")?.[1] ?? 0);
+  return 1024 * sum(windowProcesses(app).map(kibibytes));
+}
+
+/** The percentage of one core that they use while `work` runs. */
+export async function windowLoad(app: number, work: () => Promise<unknown>): Promise<number> {
+  const ticksOf = (stat: string[]) => Number(stat[STAT.userTicks] ?? 0) + Number(stat[STAT.systemTicks] ?? 0);
+  const ticks = () => sum(windowProcesses(app).map(statOf).map(ticksOf));
+  const [before, start] = [ticks(), performance.now()];
+  await work();
+  return (100 * (ticks() - before) * TICK_MS) / (performance.now() - start);
 }
 
 /** Runs a command to its end with its output going to a file. Its supervisors are measured apart. */

@@ -32,3 +32,9 @@ export function beforeFrame(task: () => void) {
   }
   queued.add(task);
 }
+
+/** Marks the end of the next frame for profilers and benchmarks, the first time that it is called with this name. */
+export function markFirstFrame(name: string) {
+  if (performance.getEntriesByName(name).length > 0) return;
+  requestAnimationFrame(() => setTimeout(() => performance.mark(name)));
+}

@@ -1,9 +1,10 @@
 import clsx from "clsx";
-import { File, type LucideIcon, SquareTerminal, TextQuote } from "lucide-react";
+import { File, Folder, type LucideIcon, SquareTerminal, TextQuote } from "lucide-react";
 import { type ComponentProps, Fragment, useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
 import { VERBATIM } from "@/components/Field";
 import { useFreshStarts } from "@/features/panes/store";
 import type { ChipSource } from "@/kernel";
+import { markFirstFrame } from "@/lib/frames";
 import { EDGE, type Range, type ShownChip } from "./content";
 import type { EditorState } from "./useEditor";
 
@@ -28,6 +29,7 @@ export function Editor({ editor, focused, onOpenChip, ...props }: EditorProps) {
     // A click inside the pane has already put the focus where the user wants it.
     const pane = field.current?.closest("[data-pane]");
     if (!pane?.contains(document.activeElement) && !pane?.matches(":active")) editor.focus();
+    markFirstFrame("ready");
   });
   // biome-ignore lint/correctness/useExhaustiveDependencies: a fresh start is a reason to take the focus again
   useEffect(() => {
@@ -95,7 +97,7 @@ interface ChipFaceProps {
 
 /** It covers the same letters in the field, so nothing about it may change their size or place. */
 function ChipFace({ chip: { start, end, text, source }, selection, onOpen, children }: ChipFaceProps) {
-  const Icon = ICONS[source.type];
+  const Icon = source.type === "file" && source.path.endsWith("/") ? Folder : ICONS[source.type];
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: Alt+Enter beside the chip does the same
     // biome-ignore lint/a11y/useKeyWithClickEvents: as above
