@@ -58,7 +58,8 @@ impl Store {
         if text.is_empty() {
             return Ok(Vec::new());
         }
-        let (session, pattern, home) = (session.clone(), literal(&text)?, self.0.home.clone());
+        let (session, home) = (session.clone(), self.0.home.clone());
+        let (plain, marked_up) = (literal(&text)?, through_markup(&text)?);
         self.read(move |db| {
             let sql = format!("SELECT {ITEM_COLUMNS} FROM items WHERE session = ? AND NOT retracted ORDER BY id DESC");
             let mut query = db.prepare_cached(&sql)?;
@@ -72,6 +73,8 @@ impl Store {
                     .full_text
                     .as_ref()
                     .and_then(|blob| std::fs::read_to_string(path_of(&home, &blob.id).ok()?).ok());
+                let is_markdown = matches!(item.kind, ItemKind::Message | ItemKind::Reasoning | ItemKind::Plan { .. });
+                let pattern = if is_markdown { &marked_up } else { &plain };
                 let count = pattern.find_iter(&searchable(&item, &whole.unwrap_or(text))).count();
                 hits.extend((count > 0).then_some(FindHit { item: item.id, count: count as u32 }));
             }
@@ -152,6 +155,12 @@ fn literal(text: &str) -> Result<Regex> {
         return Err(ReinsError::invalid("The search is over 500 characters").hint("Search for a part of it."));
     }
     RegexBuilder::new(&regex::escape(text)).case_insensitive(true).build().map_err(ReinsError::internal)
+}
+
+/// Matches text as it reads once Markdown is drawn: the signs for emphasis and code may stand between its characters.
+fn through_markup(text: &str) -> Result<Regex> {
+    let characters: Vec<_> = text.chars().map(|character| regex::escape(&character.to_string())).collect();
+    RegexBuilder::new(&characters.join("[*`~]*?")).case_insensitive(true).build().map_err(ReinsError::internal)
 }
 
 /// The words that an item shows.
