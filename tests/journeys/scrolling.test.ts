@@ -80,7 +80,7 @@ test("a sent prompt is pinned near the top until its reply fills the view, and t
   play([say("\n\nSome more."), "pause"]);
   await textOf(pane.messages.last()).toContain("Some more.");
   expect(await depthOf(prompt)).toBe(12);
-  play([say("\n\nMuch more.".repeat(40))]);
+  play([say("\n\nMuch more.".repeat(28))]);
   await pane.turnIs("completed");
   await expect.poll(() => depthOf(prompt)).toBeLessThan(0);
   await expect.poll(() => fromEnd(pane.timeline)).toBeLessThan(2);

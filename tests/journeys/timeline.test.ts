@@ -40,7 +40,7 @@ test("HTML, script links, remote images and escapes in a reply do nothing and lo
   await countOf(pane.timeline.locator("img, script, link, [style*=url]")).toBe(0);
   await textOf(pane.timeline.locator("[href]")).toBe("remote");
   expect(await page.title()).not.toBe("taken");
-  expect(requests.filter((url) => !/\/assets\/[\w.-]+\.(js|css)$/.test(url))).toEqual([]);
+  expect(requests.filter((url) => !/\/assets\/[\w.-]+\.(js|css|woff2)$/.test(url))).toEqual([]);
 });
 
 test("calls fold into a run, output keeps its colours, and the turn ends with its files", async ({ begin }) => {
@@ -65,7 +65,7 @@ test("calls fold into a run, output keeps its colours, and the turn ends with it
   ]);
   await pane.turnIs("completed");
   await countOf(pane.root.getByTestId("item-tool")).toBe(0);
-  await button(line, /^read 1 file, ran 1 command, edited 2 files \+3 ?−1 1 failed$/i).press("Enter");
+  await button(line, /^read 1 file, ran 2 commands, edited 2 files \+3 ?−1 1 failed$/i).press("Enter");
   await button(pane.root, "Ran npm test").click();
   const passed = pane.root.getByTestId("output").getByText("passed");
   expect(await passed.evaluate((element) => getComputedStyle(element).color)).toBe("rgb(24, 116, 52)");

@@ -43,8 +43,19 @@ const Run = memo(
 
 const drawAll = (tokens: Token[]) => tokens.map((token, index) => <Node key={index} token={token} />);
 
-// The lexer makes only its own kinds of token, and formulas.
-const Node = memo(({ token }: { token: Token }) => draw(token as MarkedToken | MathToken));
+/** Equal source draws equally, except that a link may be defined elsewhere, and a later item can loosen a list. */
+const drawsAlike = (a: Token, b: Token) =>
+  a === b ||
+  (a.type === b.type &&
+    a.raw === b.raw &&
+    !a.raw.includes("]") &&
+    ("loose" in a && a.loose) === ("loose" in b && b.loose));
+
+const Node = memo(
+  // The lexer makes only its own kinds of token, and formulas.
+  ({ token }: { token: Token }) => draw(token as MarkedToken | MathToken),
+  (before, after) => drawsAlike(before.token, after.token),
+);
 
 function draw(token: MarkedToken | MathToken): ReactNode {
   switch (token.type) {

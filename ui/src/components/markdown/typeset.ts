@@ -1,4 +1,6 @@
 import temml from "temml";
+import "temml/dist/Temml-Local.css";
+import "./typeset.css";
 
 /** Sets TeX as MathML, which the engine draws with the system's fonts. It is built as nodes, never parsed as HTML. */
 export function typeset(tex: string, displayMode: boolean): Node | null {

@@ -23,7 +23,7 @@ export class LiveSession {
   private recent: { at: number; updates: Update[] }[] = [];
   private readings = 0;
   private jumps = 0;
-  private readonly soughtParents = new Set<number>();
+  private readonly soughtParents = new Map<number, Promise<unknown>>();
   private view: Stretch = { first: 0, last: END };
   private favoured: Side = "newer";
 
@@ -54,6 +54,7 @@ export class LiveSession {
   /** Says which items must stay loaded. */
   look(view: Stretch) {
     this.view = view;
+    beforeFrame(this.trim);
   }
 
   /** Adds a page to one side of the window. */
@@ -72,13 +73,15 @@ export class LiveSession {
   async jump(item: number | null): Promise<boolean> {
     const jump = ++this.jumps;
     const view = item === null ? { first: 0, last: END } : { first: item, last: item };
-    if (this.log && inWindow(this.log, item ?? Number.MAX_SAFE_INTEGER)) return true;
-    await this.merge(this.readAround(item), (log, [page, before], recent) => {
-      if (jump !== this.jumps) return log;
-      this.view = view;
-      const moved = withPage(log, page, recent, "instead");
-      return before ? withPage(moved, before, recent, "older") : moved;
-    });
+    if (!this.log || !inWindow(this.log, item ?? Number.MAX_SAFE_INTEGER))
+      await this.merge(this.readAround(item), (log, [page, before], recent) => {
+        if (jump !== this.jumps) return log;
+        this.view = view;
+        const moved = withPage(log, page, recent, "instead");
+        return before ? withPage(moved, before, recent, "older") : moved;
+      });
+    // An item can be unfolded only once every call that it is inside is here. Each may add its own parent.
+    for (const reading of this.soughtParents.values()) await reading;
     return jump === this.jumps;
   }
 
@@ -118,15 +121,17 @@ export class LiveSession {
   private findParents(log: SessionLog) {
     for (const parent of missingParents(log)) {
       if (this.soughtParents.has(parent)) continue;
-      this.soughtParents.add(parent);
-      this.merge(commands.sessionPageFrom(this.id, parent, 1), (log, page, recent) => {
+      const reading = this.merge(commands.sessionPageFrom(this.id, parent, 1), (log, page, recent) => {
         // A parent that was taken back is not asked for again.
         if (page.items[0]?.item.id !== parent) return log;
         this.soughtParents.delete(parent);
         return missingParents(log).has(parent) ? withParent(log, page, recent) : log;
-      })
-        // Its items stand alone until the next change tries again.
-        .catch(() => this.soughtParents.delete(parent));
+      });
+      // If it fails, its items stand alone until the next change tries again.
+      this.soughtParents.set(
+        parent,
+        reading.catch(() => this.soughtParents.delete(parent)),
+      );
     }
   }
 
@@ -137,6 +142,11 @@ export class LiveSession {
     this.recent.push({ at: now, updates });
     if (this.view.last === END) this.favoured = "newer";
     this.change((log) => applyUpdates(log, updates));
+  };
+
+  private readonly trim = () => {
+    const log = this.log && trimmed(this.log, this.view, this.favoured);
+    if (log !== this.log) this.store.setState({ log });
   };
 
   private change(change: (log: SessionLog) => SessionLog) {

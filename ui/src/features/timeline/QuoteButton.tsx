@@ -15,7 +15,7 @@ const HALF_WIDTH = 48;
 export function QuoteButton({ frame }: { frame: RefObject<HTMLElement | null> }) {
   const t = useStrings(strings);
   const session = useLive().id;
-  const { viewport } = useTimelineView();
+  const view = useTimelineView();
   const [at, setAt] = useState<{ left: number; top: number } | null>(null);
 
   useEffect(() => {
@@ -36,14 +36,18 @@ export function QuoteButton({ frame }: { frame: RefObject<HTMLElement | null> })
     element.addEventListener("pointerup", place, options);
     element.addEventListener("keyup", place, options);
     element.addEventListener("scroll", () => setAt(null), options);
+    let holding = false;
     const onSelection = () => {
+      const held = holding;
+      holding = selectedIn(element) !== null;
       // Words that are being selected must not scroll away under the pointer.
-      if (selectedIn(element)) viewport.stay();
-      else setAt(null);
+      if (holding) return view.viewport.stay();
+      setAt(null);
+      if (held && !view.store.getState().away) view.viewport.goTo(null);
     };
     document.addEventListener("selectionchange", onSelection, options);
     return () => listeners.abort();
-  }, [frame, viewport]);
+  }, [frame, view]);
 
   if (!at) return null;
   return (

@@ -1,5 +1,5 @@
 import { ArrowDown } from "lucide-react";
-import { useCallback, useLayoutEffect, useMemo, useRef, useState } from "react";
+import { type KeyboardEvent, type RefObject, useCallback, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { Button } from "@/components/Button";
 import { FileOpener } from "@/components/markdown/FileLink";
 import { openFile } from "@/features/panel/store";
@@ -37,8 +37,10 @@ export function Timeline() {
           <FindBar frame={frame} />
           <div className="relative min-h-0 flex-1">
             <Rows />
+            <div className="pointer-events-none absolute inset-x-3 top-0 h-3 bg-linear-to-b from-panel" />
+            <div className="pointer-events-none absolute inset-x-3 bottom-0 h-3 bg-linear-to-t from-panel" />
             <Minimap />
-            <ToEnd />
+            <ToEnd frame={frame} />
           </div>
           <QuoteButton frame={frame} />
         </div>
@@ -49,7 +51,7 @@ export function Timeline() {
 
 function Rows() {
   const t = useStrings(strings);
-  const { live, viewport } = useTimelineView();
+  const { live, viewport, showAtTop, showEnd } = useTimelineView();
   const items = useLog((log) => log.items);
   const turns = useLog((log) => log.turns);
   const olderBefore = useLog((log) => log.olderBefore);
@@ -78,9 +80,18 @@ function Rows() {
     const ids = near.flatMap(({ first, last }) =>
       first === last && !inWindow({ olderBefore, newerFrom }, first) ? [] : [first, last],
     );
-    live.look({ first: Math.min(...ids), last: following ? Number.POSITIVE_INFINITY : Math.max(...ids) });
+    if (ids.length > 0)
+      live.look({ first: Math.min(...ids), last: following ? Number.POSITIVE_INFINITY : Math.max(...ids) });
     viewport.drawn({ rows, span, holdsEnd: newerFrom === null, pinned });
   });
+
+  /** The browser's own Home and End would stop at the edges of what is loaded. */
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.target !== event.currentTarget || (event.key !== "Home" && event.key !== "End")) return;
+    event.preventDefault();
+    if (event.key === "Home") showAtTop(1);
+    else showEnd();
+  }
 
   return (
     <>
@@ -93,6 +104,7 @@ function Rows() {
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
         tabIndex={0}
         className="absolute inset-0 overflow-y-auto overflow-x-hidden contain-strict [overflow-anchor:none] focus-visible:-outline-offset-2"
+        onKeyDown={onKeyDown}
       >
         <div ref={sheet} style={{ paddingTop: span.above, paddingBottom: span.below + 12 }}>
           <div ref={list} className="column">
@@ -109,13 +121,18 @@ function Rows() {
   );
 }
 
-function ToEnd() {
+function ToEnd({ frame }: { frame: RefObject<HTMLElement | null> }) {
   const t = useStrings(strings);
   const { showEnd } = useTimelineView();
   if (!useView((state) => state.away)) return null;
+  function go() {
+    // The button is about to go, and the focus must not go with it.
+    frame.current?.querySelector<HTMLElement>("[role=log]")?.focus({ preventScroll: true });
+    showEnd();
+  }
   return (
     <div className="absolute inset-x-0 bottom-3 mx-auto w-fit overflow-hidden rounded-full border bg-card shadow-xs">
-      <Button variant="ghost" className="rounded-full! px-3 -outline-offset-2!" onClick={showEnd}>
+      <Button variant="ghost" className="rounded-full! px-3 -outline-offset-2!" onClick={go}>
         <ArrowDown className="size-3.5" />
         {t.toEnd}
       </Button>

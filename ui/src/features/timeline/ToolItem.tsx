@@ -19,8 +19,9 @@ interface CallProps {
   call: ToolCall;
 }
 
-/** "Edited" would be untrue of an edit that was refused or failed. A command that exited has still run. */
-export const hasHappened = (item: Item, call: ToolCall) => item.status === "completed" || call.exit_code !== null;
+/** "Edited" would be untrue of an edit that was refused or failed. A command that failed has still run. */
+export const hasHappened = (item: Item, call: ToolCall) =>
+  item.status === "completed" || call.exit_code !== null || (item.status === "failed" && call.action === "command");
 
 export function ToolItem({ item, call, steps, fold }: CallProps & { steps: number; fold: Fold }) {
   const t = useStrings(strings);
@@ -28,7 +29,7 @@ export function ToolItem({ item, call, steps, fold }: CallProps & { steps: numbe
   return (
     <>
       <Line icon={ACTION_ICONS[call.action]} fold={fold}>
-        <CallWords item={item} call={call} />
+        <CallWords item={item} call={call} repeated={fold.open} />
         {steps > 0 && <span className="shrink-0 text-small">{t.steps(steps)}</span>}
       </Line>
       {fold.open ? (
@@ -43,8 +44,8 @@ export function ToolItem({ item, call, steps, fold }: CallProps & { steps: numbe
   );
 }
 
-/** A call's verb, target and outcome, as the words of a `Line`. */
-export function CallWords({ item, call }: CallProps) {
+/** A call's verb, target and outcome, as the words of a `Line`. A `repeated` target is found below, not here. */
+export function CallWords({ item, call, repeated }: CallProps & { repeated?: boolean }) {
   const t = useStrings(strings);
   const target = revealHidden(useTarget(call).slice(0, 300).replace(/\s+/g, " "));
   const { action, name, changes, exit_code, background } = call;
@@ -53,7 +54,7 @@ export function CallWords({ item, call }: CallProps) {
   const running = status === "running" && !asking;
   const tense = running ? "running" : hasHappened(item, call) ? "done" : "asked";
   const file = fileOf(call);
-  const style = clsx("truncate text-soft", action !== "subagent" && "font-mono text-small");
+  const style = clsx("truncate text-soft", action !== "subagent" && "font-mono text-small", !repeated && "select-text");
   return (
     <>
       <span className={clsx(action === "other" && "max-w-64 truncate", "shrink-0", running && "shimmer")}>

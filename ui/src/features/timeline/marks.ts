@@ -3,6 +3,7 @@
 import { literalPattern } from "@/lib/text";
 
 const MOST_MATCHES = 5000;
+const SELECTABLE = ".select-text, .prose";
 
 /** The matches in an item's own words, which are those that can be selected. One may span several elements. */
 export function rangesIn(item: Element, words: string): Range[] {
@@ -10,7 +11,7 @@ export function rangesIn(item: Element, words: string): Range[] {
   let text = "";
   const walker = document.createTreeWalker(item, NodeFilter.SHOW_TEXT);
   for (let node = walker.nextNode(); node; node = walker.nextNode()) {
-    if (!node.parentElement?.closest(".select-text, .select-none, [data-item]")?.matches(".select-text")) continue;
+    if (!node.parentElement?.closest(`${SELECTABLE}, .select-none, [data-item]`)?.matches(SELECTABLE)) continue;
     nodes.push({ node, start: text.length });
     text += node.nodeValue;
   }

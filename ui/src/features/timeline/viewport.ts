@@ -70,11 +70,7 @@ export class Viewport {
     scroller.addEventListener("scroll", () => scroller.scrollTop !== this.last.top && this.settle(), options);
     // These are heard a frame before their scroll, which a fast stream would otherwise undo.
     scroller.addEventListener("wheel", (event) => event.deltaY < 0 && this.leave(event), options);
-    scroller.addEventListener(
-      "keydown",
-      (event) => /^(ArrowUp|PageUp|Home)$/.test(event.key) && this.leave(event),
-      options,
-    );
+    scroller.addEventListener("keydown", (event) => /^(ArrowUp|PageUp)$/.test(event.key) && this.leave(event), options);
     return () => {
       resizes.disconnect();
       listeners.abort();
@@ -145,7 +141,10 @@ export class Viewport {
     const { scroller, sheet, list } = this.parts;
     const { rows, span, holdsEnd, pinned } = this.drawing;
     const { scrollTop, clientHeight: height } = scroller;
-    if (height === 0) return;
+    if (height === 0) {
+      this.last.height = 0;
+      return;
+    }
 
     // The browser also moves the view up, when there is no longer enough below it.
     const forced = scroller.scrollHeight - height - scrollTop <= 1 || height !== this.last.height;
