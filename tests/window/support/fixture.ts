@@ -16,7 +16,7 @@ export async function saveScreenshot(app: App, path: string) {
 interface Fixtures {
   lab: Lab;
   /** Starts the real app in the lab, as often as the journey needs. */
-  launch(): Promise<{ app: App; window: Window }>;
+  launch(env?: Record<string, string>): Promise<{ app: App; window: Window; screen: Screen }>;
 }
 
 export const test = base.extend<Fixtures>({
@@ -30,10 +30,10 @@ export const test = base.extend<Fixtures>({
   async launch({ lab, task }, use) {
     const screen = await Screen.open();
     const apps: App[] = [];
-    await use(async () => {
-      const app = await App.launch(binary("reins-desktop"), screen, lab.facts.env);
+    await use(async (env = lab.facts.env) => {
+      const app = await App.launch(binary("reins-desktop"), screen, env);
       apps.push(app);
-      return { app, window: new Window(app.page) };
+      return { app, window: new Window(app.page), screen };
     });
 
     const latest = apps.at(-1);

@@ -1,4 +1,5 @@
 import { X } from "lucide-react";
+import { createPortal } from "react-dom";
 import { create } from "zustand";
 import { useStrings } from "@/i18n";
 import { type ReinsError, toReinsError } from "@/kernel";
@@ -56,7 +57,8 @@ export function Toasts() {
   const notice = useNotice();
   const t = useStrings(strings);
   const errors = useToasts((state) => state.errors);
-  return (
+  // Beside the dialogs, so that it can lie over them.
+  return createPortal(
     <div className="pointer-events-none fixed top-14 right-4 z-50 flex w-88 flex-col gap-2 *:pointer-events-auto">
       {errors.map((error) => (
         <div key={error.message} className="flex gap-2 rounded-2xl border bg-card p-3 shadow-float">
@@ -65,6 +67,7 @@ export function Toasts() {
         </div>
       ))}
       <div aria-live="polite">{notice && <NoticeToast notice={notice} />}</div>
-    </div>
+    </div>,
+    document.body,
   );
 }

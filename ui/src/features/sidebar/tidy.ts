@@ -9,7 +9,7 @@ import { useLocale } from "@/i18n";
 import { commands, type Session } from "@/kernel";
 import { strings } from "./strings";
 
-const TITLE_IN_TOAST = 32;
+const TITLE_IN_TOAST = 20;
 
 let undoLast: (() => Promise<void>) | null = null;
 
@@ -60,7 +60,7 @@ export async function putAway({ id, cwd, title }: Session, mark: "archived" | "d
   }
   const locale = useLocale.getState();
   const letters = [...(title || sessionStrings[locale].untitled)];
-  const name = letters.slice(0, TITLE_IN_TOAST).join("") + (letters.length > TITLE_IN_TOAST ? "…" : "");
+  const name = letters.slice(0, TITLE_IN_TOAST).join("").trimEnd() + (letters.length > TITLE_IN_TOAST ? "…" : "");
   const t = strings[locale];
   const withdraw = toast({ text: t.done[mark](name), action: { label: t.undo, run: bringBack } });
   undoLast = bringBack;
