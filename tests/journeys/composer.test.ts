@@ -69,6 +69,14 @@ test("Enter sends, but not with Shift or from an input method; Up recalls; a dra
   await pane.prompt.fill("");
   await keyboard.press("Control+s");
   await draftOf(pane).toBe("another");
+
+  await button(pane.root, "Quote the reply").last().click();
+  await textOf(pane.root.getByTestId("draft-chip")).toMatch(/heard:\ssecond/);
+  await pane.root.getByTestId("draft-chip").click();
+  await textOf(pane.root.locator("[data-tinted]")).toContain("heard: second");
+  await keyboard.type("why?");
+  await keyboard.press("Enter");
+  await textOf(pane.messages.last()).toMatch(/heard: another\s+heard: second\s*why\?/);
 });
 
 test("a file is a chip, a long paste an attachment, and both outlive a kill", async ({ begin }) => {

@@ -6,16 +6,21 @@ interface MenuProps {
   trigger: ReactElement;
   side?: "top" | "bottom";
   align?: "start" | "end";
+  /** What has the focus once it closes, if not the trigger. */
+  finalFocus?: Base.Popup.Props["finalFocus"];
   children: ReactNode;
 }
 
-export function Menu({ trigger, side = "bottom", align = "start", children }: MenuProps) {
+export function Menu({ trigger, side = "bottom", align = "start", finalFocus, children }: MenuProps) {
   return (
     <Base.Root modal={false}>
       <Base.Trigger render={trigger} />
       <Base.Portal>
         <Base.Positioner side={side} align={align} sideOffset={6} collisionPadding={8} className="z-40">
-          <Base.Popup className="floating max-h-(--available-height) min-w-44 max-w-88 overflow-y-auto p-1">
+          <Base.Popup
+            finalFocus={finalFocus}
+            className="floating max-h-(--available-height) min-w-44 max-w-88 overflow-y-auto p-1"
+          >
             {children}
           </Base.Popup>
         </Base.Positioner>

@@ -95,18 +95,19 @@ export function Refusals({ attaching: { refusals, dismiss } }: { attaching: Atta
 }
 
 interface AddMenuProps {
+  field: EditorState["field"];
   takesImages: boolean;
   onPick(files: File[]): void;
   /** Types the character that opens a list. */
   onType(trigger: "@" | "/"): void;
 }
 
-export function AddMenu({ takesImages, onPick, onType }: AddMenuProps) {
+export function AddMenu({ field, takesImages, onPick, onType }: AddMenuProps) {
   const t = useStrings(strings);
   const input = useRef<HTMLInputElement>(null);
   return (
     <>
-      <Menu side="top" trigger={<IconButton icon={Plus} label={t.add} />}>
+      <Menu side="top" finalFocus={field} trigger={<IconButton icon={Plus} label={t.add} />}>
         {takesImages && (
           <MenuItem icon={ImagePlus} onClick={() => input.current?.click()}>
             {t.attach}

@@ -100,7 +100,7 @@ export function Composer({ draft, cwd, config, session, focused, onConfigure, on
 
   function openChip(source: ChipSource | undefined) {
     if (source?.type === "quote" && session) revealItem(session.id, source.item);
-    if (source?.type === "file" && cwd) openFile(cwd, source.path);
+    if (source?.type === "file" && cwd && !source.path.endsWith("/")) openFile(cwd, source.path);
   }
 
   function handleKey(event: KeyboardEvent) {
@@ -171,8 +171,8 @@ export function Composer({ draft, cwd, config, session, focused, onConfigure, on
         {...(typing && suggestions.list.fieldProps)}
       />
       <div className="flex flex-wrap items-center p-2 @max-lg:pl-1.5">
-        <AddMenu takesImages={takesImages} onPick={attaching.addFiles} onType={typeTrigger} />
-        <Aside draft={draft} />
+        <AddMenu field={editor.field} takesImages={takesImages} onPick={attaching.addFiles} onType={typeTrigger} />
+        <Aside draft={draft} field={editor.field} />
         {config && (
           <Settings
             config={config}

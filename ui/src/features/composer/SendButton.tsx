@@ -3,12 +3,11 @@ import { memo, useEffect, useState } from "react";
 import { Button, IconButton } from "@/components/Button";
 import { toastError } from "@/components/Toasts";
 import { Tooltip } from "@/components/Tooltip";
+import { MAC } from "@/features/shortcuts/chords";
 import { useStrings } from "@/i18n";
 import { commands, type SessionId } from "@/kernel";
 import { strings } from "./strings";
 import type { Intent } from "./useSend";
-
-const MAC = navigator.userAgent.includes("Macintosh");
 
 export const withMod = (event: { ctrlKey: boolean; metaKey: boolean }) => (MAC ? event.metaKey : event.ctrlKey);
 

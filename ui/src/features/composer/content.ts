@@ -30,11 +30,14 @@ const LONGEST_LABEL = 36;
 export const EDGE = "\u202f";
 const ICON_ROOM = "\u2007\u2007\u202f";
 const PADDING = "\u00a0";
+const JOINER = "\u2060";
+const MAY_BREAK = /[-?\u3001-\u9fff\uac00-\ud7af\uff01-\uff60]/g;
 
 function faceOf({ label, source }: NewChip): string {
   const letters = [...label.trim().replace(/\s+/g, "\u00a0")];
   const name = letters.length > LONGEST_LABEL ? `${letters.slice(0, LONGEST_LABEL - 1).join("")}…` : letters.join("");
-  return `${EDGE}${source.type === "command" ? PADDING : ICON_ROOM}${name}${PADDING}${EDGE}`;
+  const unbroken = name.replace(MAY_BREAK, `${JOINER}$&${JOINER}`).replaceAll(JOINER + JOINER, JOINER);
+  return `${EDGE}${source.type === "command" ? PADDING : ICON_ROOM}${unbroken}${PADDING}${EDGE}`;
 }
 
 export const plain = (text: string): Content => ({ text, chips: [] });
@@ -116,6 +119,6 @@ export const withoutQuotes = <T extends Words>(words: T): T => ({
 
 /** A prompt in one line, for a list. */
 export function summaryOf(prompt: Prompt): string {
-  const line = shown(prompt).text.slice(0, 400).replace(/\s+/g, " ").trim();
+  const line = shown(prompt).text.slice(0, 400).replaceAll(JOINER, "").replace(/\s+/g, " ").trim();
   return line || [...prompt.images, ...prompt.pastes].map(({ name }) => name).join(", ");
 }

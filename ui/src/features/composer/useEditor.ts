@@ -8,6 +8,7 @@ import {
   useRef,
   useState,
 } from "react";
+import { MAC } from "@/features/shortcuts/chords";
 import { isComposing } from "@/lib/keys";
 import {
   type Content,
@@ -46,6 +47,8 @@ export function useEditor(draft: DraftKey, { text, chips }: Words) {
   const selected = (): Range => ({ start: field.current?.selectionStart ?? 0, end: field.current?.selectionEnd ?? 0 });
 
   function show(next: Snapshot) {
+    // From empty to empty, nothing is drawn.
+    if (!content.text && !next.content.text) return;
     pending.current = next.selection;
     editDraft(draft, () => written(next.content));
   }
@@ -110,7 +113,7 @@ export function useEditor(draft: DraftKey, { text, chips }: Words) {
     if (added === " " && run === "insertText") undo.current.endRun();
     replace(range, plain(added), run, beforeInput.current);
     // An input method may leave the caret inside what it wrote.
-    if (run === "Composition") pending.current = selected();
+    if (run === "Composition" && pending.current) pending.current = selected();
   }
 
   /** Moves an end of the selection that has landed inside a chip: across it from an edge, else to the nearer one. */
@@ -138,7 +141,7 @@ export function useEditor(draft: DraftKey, { text, chips }: Words) {
     if (/^(Arrow|Home|End|Page)/.test(event.key)) undo.current.endRun();
     // With a layout that has no Latin letters, the key's place stands for it.
     const letter = /^[a-z]$/i.test(event.key) ? event.key.toLowerCase() : event.code.replace("Key", "").toLowerCase();
-    const redo = letter === "y" && event.ctrlKey && !navigator.userAgent.includes("Macintosh");
+    const redo = letter === "y" && event.ctrlKey && !MAC;
     if (event.altKey || !(redo || (letter === "z" && (event.ctrlKey || event.metaKey)))) return false;
     event.preventDefault();
     travel(redo || event.shiftKey ? "redo" : "undo");

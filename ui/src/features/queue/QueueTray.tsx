@@ -93,7 +93,7 @@ export const QueueTray = memo(({ session, cwd }: TrayProps) => {
       ) : (
         <p className="shrink-0 px-3 pt-2 text-faint text-small">{t.queued(prompts.length)}</p>
       )}
-      <ol ref={list} className="max-h-[min(152px,22vh)] min-h-0 overflow-y-auto p-1">
+      <ol ref={list} className="max-h-[min(152px,22vh)] min-h-0 overflow-y-auto p-1 short:max-h-10">
         {prompts.map((queued, index) => (
           <QueueRow
             key={queued.id}
