@@ -36,7 +36,7 @@ test("the page and the file follow each other, and a mistake keeps the last good
       row.clientHeight,
     ]);
   expect(await sizes()).toEqual(["14px", 16, 32]);
-  await button(page, "Larger text").click({ clickCount: 8 });
+  await choose(page, "Text size", "20");
   await fileText(lab.settingsFile).toBe(`${mine}text_size = 20\n`);
   expect(await sizes()).toEqual(["20px", 16, 32]);
 
@@ -113,7 +113,7 @@ test("a new session starts from the defaults, and its approval waits beneath the
   await ui.openProject(lab.facts.project);
   await ui.openSettings("Defaults");
   await choose(page, "Default harness", "bad");
-  await button(page, "Model for Codex: Default model").click();
+  await button(page, /^Model for Codex: /).click();
   await page.getByRole("combobox", { name: "Search, or type a model id" }).fill("my-own-model");
   await page.keyboard.press("Enter");
   await fileText(lab.settingsFile).toContain('model = "my-own-model"');

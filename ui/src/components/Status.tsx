@@ -37,7 +37,7 @@ export function ErrorNote({ error, onRetry, className }: ErrorNoteProps) {
   const { code, message, hint } = toReinsError(error);
   return (
     <div role="alert" className={clsx("flex min-w-0 gap-2 text-caption", className)}>
-      <CircleAlert className="mt-0.5 text-danger" />
+      <CircleAlert className="h-lh text-danger" />
       <div className="min-w-0">
         <p>{t.errors[code]}</p>
         <div lang="en" className="max-h-32 select-text overflow-y-auto text-small text-soft wrap-anywhere">

@@ -60,7 +60,7 @@ fn run_asks_whatever_the_windows_default_access() {
     lab.add_bad_harness(&[]);
     append(&lab, "[defaults]\naccess = 'full'\n");
     lab.reins(&["run", "--harness", "bad", "hello"]).exited(0);
-    assert_eq!(lab.reins(&["session", "list", "--json"]).json()[0]["config"]["access"], "ask");
+    assert_eq!(lab.reins(&["session", "list", "--json"]).json()[0]["access"], "ask");
 }
 
 #[test]

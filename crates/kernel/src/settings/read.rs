@@ -11,6 +11,9 @@ use super::proxy;
 const THEMES: [(&str, Theme); 3] = [("system", Theme::System), ("light", Theme::Light), ("dark", Theme::Dark)];
 const LANGUAGES: [(&str, Language); 3] = [("system", Language::System), ("en", Language::En), ("zh", Language::Zh)];
 
+/// What a web page or an input method puts in place of TOML's own spaces and punctuation.
+const LOOKALIKES: [char; 8] = ['\u{A0}', '\u{3000}', '“', '”', '‘', '’', '＝', '，'];
+
 #[derive(Default)]
 pub struct Reading {
     pub settings: Settings,
@@ -24,7 +27,9 @@ pub fn read(text: &str) -> Reading {
         Ok(document) => reader.table(&[], document.as_table()),
         Err(error) => {
             let line = error.span().map(|span| line_at(text.as_bytes(), span.start));
-            let message = format!("This is not valid TOML: {}", error.message().trim());
+            let lookalike = line.and_then(|line| text.lines().nth(line as usize - 1)?.matches(LOOKALIKES).next());
+            let advice = lookalike.map(|found| format!("; retype the {found:?} on this line as plain ASCII"));
+            let message = format!("This is not valid TOML: {}{}", error.message().trim(), advice.unwrap_or_default());
             reader.reading.mistakes.push(SettingsProblem { line, message });
         }
     }
@@ -105,7 +110,7 @@ fn assign(settings: &mut Settings, path: &[&str], item: &Item) -> Result<(), Fau
         ["text_size"] => settings.text_size = text_size(item)?,
         ["language"] => settings.language = choice(item, &LANGUAGES)?,
         ["keep_awake"] => settings.keep_awake = switch(item)?,
-        ["editor"] => settings.editor = text(item)?,
+        ["editor"] => settings.editor = text(item)?.map(|line| line.replace('\u{A0}', " ")),
         ["defaults", "harness"] => settings.defaults.harness = text(item)?.map(|id| HarnessId(id.to_lowercase())),
         ["defaults", "access"] => {
             settings.defaults.access = choice(item, &Access::ALL.map(|level| (level.name(), level)))?;

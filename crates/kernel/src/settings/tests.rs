@@ -65,6 +65,7 @@ fn every_mistake_has_its_line_and_none_quotes_a_password() {
     assert!(!format!("{:?}", reading.mistakes).contains("hunter2"));
     assert_eq!(listed(&reading.warnings), ["10: `proxy.keep_awake` is not a setting; move it above the first [table]"]);
     assert_eq!(read("\u{FEFF}# 注释\r\n\r\ntheme = dark\r\n").mistakes[0].line, Some(3));
+    assert!(read("theme = “dark”").mistakes[0].message.contains("retype the \"“\""));
 }
 
 #[test]

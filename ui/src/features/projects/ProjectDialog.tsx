@@ -81,7 +81,7 @@ function ProjectDialog({ onClose }: { onClose(project: Project | null): void }) 
             <li key={name}>
               <button
                 type="button"
-                className="menu-row hover:bg-hover focus-visible:bg-selected"
+                className="menu-row hover:bg-hover focus-visible:bg-selected focus-visible:outline-solid"
                 onClick={() => type(asFolder(path))}
               >
                 <Folder className="text-faint" />

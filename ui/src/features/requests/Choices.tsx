@@ -28,7 +28,7 @@ function Key({ number }: { number: number }) {
   return (
     <kbd
       aria-hidden
-      className="grid size-5 shrink-0 place-items-center rounded-md border font-sans text-badge text-faint"
+      className="grid size-5 shrink-0 place-items-center rounded-md border font-sans text-badge text-faint leading-none"
     >
       {number}
     </kbd>

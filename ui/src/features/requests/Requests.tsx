@@ -48,7 +48,7 @@ function Card({ request, behind, focused }: { request: Request; behind: number; 
       onKeyDown={handleChoiceKey}
     >
       <div className="flex gap-2 px-3.5">
-        <Icon className="mt-0.5 text-waiting" />
+        <Icon className="h-lh text-waiting" />
         <div className="min-w-0 flex-1 wrap-anywhere">
           <h3 className="font-medium">{title}</h3>
           {subagent && <p className="line-clamp-2 text-faint text-small">{t.subagent(subagent)}</p>}

@@ -22,14 +22,16 @@ export function useBorrowedFocus(paneFocused: boolean) {
   useLayoutEffect(() => {
     const element = card.current;
     if (!element) return;
-    const giveBack = () => element.closest("[data-pane]")?.querySelector<HTMLElement>("[data-composer]")?.focus();
+    const pane = element.closest("[data-pane]");
+    const giveBack = () => pane?.querySelector<HTMLElement>("[data-composer]")?.focus();
     const onKey = ({ target, key, ctrlKey, metaKey }: KeyboardEvent) => {
       if (target === element && /^\D$/u.test(key) && !ctrlKey && !metaKey) giveBack();
     };
     element.addEventListener("keydown", onKey);
     return () => {
       element.removeEventListener("keydown", onKey);
-      if (element.contains(document.activeElement)) giveBack();
+      // React hears no events while it commits, so the composer would not know that it has the focus.
+      if (element.contains(document.activeElement)) queueMicrotask(giveBack);
     };
   }, []);
   return card;

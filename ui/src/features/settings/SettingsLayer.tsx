@@ -84,7 +84,7 @@ function MistakeBar() {
       <p className="min-w-0 flex-1 truncate">
         <span className="font-medium">{t.mistake(mistake.line)}</span> {t.lastGood}{" "}
         <span lang="en" className="text-soft">
-          {mistake.message}
+          {mistake.message.replaceAll("`", "")}
         </span>
       </p>
       <Button onClick={() => openSettings("diagnostics", "file")}>{t.show}</Button>

@@ -19,6 +19,13 @@ export function SettingsPage() {
   const sought = useSettingsPage((state) => state.sought);
   const page = useRef<HTMLElement>(null);
   useEffect(() => (sought && page.current ? reveal(page.current, sought.row) : undefined), [sought]);
+  useEffect(() => {
+    // The focus falls to the body when its control goes, as a removed harness's button does.
+    const onKey = ({ key, target }: WindowEventMap["keydown"]) =>
+      key === "Escape" && target === document.body && closeSettings();
+    addEventListener("keydown", onKey);
+    return () => removeEventListener("keydown", onKey);
+  }, []);
 
   function closeOnEscape(event: KeyboardEvent) {
     // React also brings the keys of menus here, which are drawn outside the page.

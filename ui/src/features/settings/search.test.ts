@@ -13,6 +13,7 @@ test.each([
   ["zhuti", "theme"],
   ["zhu ti", "theme"],
   ["wzdx", "text_size"],
+  ["dldz", "proxy_url"],
   ["kezhixing", "paths"],
   ["xiumian", "keep_awake"],
   ["no_proxy", "no_proxy"],

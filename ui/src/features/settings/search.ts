@@ -52,8 +52,9 @@ export function findSettings(entries: Entry[], query: string, soundsLike?: Sound
   const holds = (text: string) => words.every((word) => text.toLowerCase().includes(word));
   const sounds = (text: string) => /^[a-z]{2,}$/.test(letters) && soundsLike?.(text, letters);
   const tests: ((entry: Entry) => unknown)[] = [
-    ({ label }) => holds(`${label.en} ${label.zh}`),
+    ({ label }) => words.every((word) => ` ${label.en}`.toLowerCase().includes(` ${word}`)),
     ({ label }) => sounds(label.zh),
+    ({ label }) => holds(`${label.en} ${label.zh}`),
     ({ label, more }) => holds(`${label.en} ${label.zh} ${more}`) || (letters.length > 4 && sounds(more)),
   ];
   const found = [...new Set(tests.flatMap((test) => entries.filter(test)))];

@@ -1,11 +1,8 @@
-import clsx from "clsx";
-import { Minus, Plus } from "lucide-react";
-import { IconButton } from "@/components/Button";
 import { resizeText, TEXT_SIZES, THEMES } from "@/features/appearance/appearance";
 import { useStrings } from "@/i18n";
 import type { Language } from "@/kernel";
 import { changeSetting, useSettings } from "../settings";
-import { CONTROL, Select } from "./controls";
+import { Select } from "./controls";
 import { Card, Row } from "./Row";
 import { strings } from "./strings";
 
@@ -23,12 +20,11 @@ export function Appearance() {
     { value: "en", label: "English" },
     { value: "zh", label: "简体中文" },
   ];
-  // Not `disabled`, which would drop the focus at the end of the range.
-  const stepTo = (size: number) => ({
-    "aria-disabled": size < TEXT_SIZES.least || size > TEXT_SIZES.most,
-    className: "aria-disabled:opacity-40",
-    onClick: () => resizeText(size),
-  });
+  const { least, usual, most } = TEXT_SIZES;
+  const sizes = Array.from({ length: most - least + 1 }, (_, step) => least + step).map((value) => ({
+    value,
+    label: value === usual ? t.usualSize(value) : String(value),
+  }));
 
   return (
     <Card>
@@ -38,15 +34,7 @@ export function Appearance() {
         )}
       </Row>
       <Row id="text_size">
-        {(label) => (
-          <div className={clsx(CONTROL, "justify-between px-0.75")}>
-            <IconButton icon={Minus} label={t.smaller} {...stepTo(text_size - 1)} />
-            <output aria-label={label} className="text-caption tabular-nums">
-              {text_size}
-            </output>
-            <IconButton icon={Plus} label={t.larger} {...stepTo(text_size + 1)} />
-          </div>
-        )}
+        {(label) => <Select label={label} choices={sizes} value={text_size} onChange={resizeText} />}
       </Row>
       <Row id="language">
         {(label) => (

@@ -20,7 +20,7 @@ export function Defaults() {
   const { data, error, refetch } = useHarnesses();
   const installed = data?.filter((harness) => harness.installed) ?? [];
   const harnesses = [
-    { value: null, label: t.firstInstalled },
+    { value: null, label: t.automatic },
     ...installed.map(({ id, name }) => ({ value: id, label: name, icon: <Monogram name={name} /> })),
   ];
   const accesses = LEVELS.map((value) => ({ value, label: levels[value].name, description: levels[value].help }));
@@ -69,7 +69,7 @@ function HarnessDefaults({ harness }: { harness: HarnessInfo }) {
   const { id, name } = harness;
   const settings = useSettings((settings) => settings);
   const config = defaultConfig(harness, settings.defaults.access, settings);
-  const options = useHarnessOptions(id, null, false).data;
+  const options = useHarnessOptions(id, null, true).data;
   const efforts = options?.models.find((model) => model.id === (config.model ?? options.default_model))?.efforts ?? [];
   const choices = [...new Set([null, ...efforts, config.effort])].map((value) => ({
     value,
@@ -89,6 +89,12 @@ function HarnessDefaults({ harness }: { harness: HarnessInfo }) {
         <span className="truncate">{name}</span>
       </p>
       <div className="flex gap-2">
+        <ModelPicker
+          config={config}
+          cwd={null}
+          onChange={change}
+          trigger={(model) => <SelectButton label={t.modelOf(name)} value={model} />}
+        />
         {choices.length > 1 && (
           <Select
             label={t.effortOf(name)}
@@ -97,12 +103,6 @@ function HarnessDefaults({ harness }: { harness: HarnessInfo }) {
             onChange={(effort) => change({ ...config, effort })}
           />
         )}
-        <ModelPicker
-          config={config}
-          cwd={null}
-          onChange={change}
-          trigger={(model) => <SelectButton label={t.modelOf(name)} value={model} />}
-        />
       </div>
     </div>
   );

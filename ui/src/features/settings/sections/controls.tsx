@@ -8,7 +8,7 @@ import { ErrorNote } from "@/components/Status";
 import { toastError } from "@/components/Toasts";
 
 /** The box of every control on the right of a row. */
-export const CONTROL = "flex h-9 w-48 shrink-0 items-center rounded-lg border bg-card";
+const CONTROL = "flex h-9 w-48 shrink-0 items-center rounded-lg border bg-card";
 
 interface SelectButtonProps extends ComponentProps<"button"> {
   label: string;
@@ -88,7 +88,7 @@ export function TextSetting({ label, value, placeholder, save }: TextSettingProp
         aria-label={label}
         aria-invalid={error !== null}
         placeholder={placeholder}
-        className="w-72 shrink-0 font-mono text-small aria-invalid:border-danger"
+        className="w-72 shrink-0 text-ellipsis font-mono text-small aria-invalid:border-danger"
         value={typed ?? value ?? ""}
         onChange={(text) => {
           setTyped(text);
