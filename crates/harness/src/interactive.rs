@@ -38,7 +38,11 @@ pub const CODEX: Interactive = Interactive {
         let mode = match config.access {
             _ if forbids_writing(config) => "--sandbox read-only --ask-for-approval never",
             Access::Full => "--sandbox danger-full-access --ask-for-approval never",
-            _ => "--sandbox read-only --ask-for-approval on-request -c approvals_reviewer=user",
+            // What the model types into a terminal that was approved once would run unasked.
+            _ => {
+                "--sandbox read-only --ask-for-approval on-request \
+                -c approvals_reviewer=user -c features.unified_exec_tty=false"
+            }
         };
         // A shared server would keep the thread after the terminal has closed.
         words(&["resume", thread, "--no-daemon"], mode, config)

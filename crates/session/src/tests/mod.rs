@@ -2,6 +2,7 @@
 
 mod endings;
 mod items;
+mod loans;
 mod queue;
 mod requests;
 mod rig;

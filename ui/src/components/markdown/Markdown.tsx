@@ -18,14 +18,19 @@ import type { MathToken } from "./mathSyntax";
 interface MarkdownProps {
   text: string;
   streaming?: boolean;
+  /** The text is hard-wrapped, as files are, so a line end is only a space. */
+  reflow?: boolean;
   className?: string;
 }
 
 /** Draws untrusted Markdown. Tokens become elements one by one, so HTML is only ever text, and no image loads. */
-export function Markdown({ text, streaming, className }: MarkdownProps) {
+export function Markdown({ text, streaming, reflow, className }: MarkdownProps) {
   const [lexStream] = useState(streamingLexer);
   // The finished text is read whole once, as a link may be defined long after its use.
-  const blocks = useMemo(() => (streaming ? lexStream : lex)(withoutEscapes(text)), [text, streaming, lexStream]);
+  const blocks = useMemo(
+    () => (streaming ? lexStream(withoutEscapes(text)) : lex(withoutEscapes(text), !reflow)),
+    [text, streaming, reflow, lexStream],
+  );
   const runs = Array.from({ length: Math.ceil(blocks.length / RUN) }, (_, index) => (
     <Run key={index} blocks={blocks.slice(index * RUN, (index + 1) * RUN)} />
   ));

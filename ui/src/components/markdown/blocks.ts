@@ -14,7 +14,7 @@ class BoundedLexer extends Lexer {
 
 const { defaults } = new Marked({ gfm: true, breaks: true, extensions: mathSyntax });
 
-export const lex = (text: string): Token[] => new BoundedLexer({ ...defaults }).lex(text);
+export const lex = (text: string, breaks = true): Token[] => new BoundedLexer({ ...defaults, breaks }).lex(text);
 
 /**
  * Makes a lexer for a text that grows. It reads only the end again, and gives the earlier blocks as the same

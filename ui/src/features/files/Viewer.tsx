@@ -4,10 +4,11 @@ import { useRef, useState } from "react";
 import { Button, IconButton } from "@/components/Button";
 import { CopyButton } from "@/components/Copy";
 import { Field } from "@/components/Field";
+import { FileOpener } from "@/components/markdown/FileLink";
 import { Markdown } from "@/components/markdown/Markdown";
 import { ErrorNote, Loading } from "@/components/Status";
 import { toastError } from "@/components/Toasts";
-import type { FileTab } from "@/features/panel/store";
+import { type FileTab, openFile } from "@/features/panel/store";
 import { useTabFocus } from "@/features/panel/useTabFocus";
 import { useStrings } from "@/i18n";
 import { formatBytes } from "@/i18n/format";
@@ -15,6 +16,7 @@ import { commands, type FileView, host } from "@/kernel";
 import { baseName } from "@/lib/paths";
 import { revealHidden } from "@/lib/text";
 import { CodeView } from "./CodeView";
+import { linkedFrom } from "./links";
 import { type Lines, mentionFile } from "./mention";
 import { Picture } from "./Picture";
 import { strings } from "./strings";
@@ -91,7 +93,11 @@ export function Viewer({ tab, inView }: { tab: FileTab; inView: boolean }) {
         <Picture name={baseName(path)} bytes={file.bytes} url={`data:image/svg+xml,${encodeURIComponent(text)}`} />
       );
     }
-    return <Markdown key={text} text={text} className="mx-auto w-full max-w-200 select-text px-6 py-4" />;
+    return (
+      <FileOpener value={(target, line) => openFile(cwd, linkedFrom(path, target), line)}>
+        <Markdown key={text} reflow text={text} className="mx-auto w-full max-w-200 px-6 py-4" />
+      </FileOpener>
+    );
   }
 
   return (

@@ -1,4 +1,4 @@
-import { PanelBottom, PanelRight } from "lucide-react";
+import { PanelRight, SquareTerminal } from "lucide-react";
 import { IconButton } from "@/components/Button";
 import { toastError } from "@/components/Toasts";
 import { WindowButtons } from "@/components/WindowButtons";
@@ -16,7 +16,11 @@ export function PanelToggles() {
   return (
     <>
       {hasProject && (
-        <IconButton icon={PanelBottom} label={t.toggle.bottom} onClick={() => toggleDock("bottom").catch(toastError)} />
+        <IconButton
+          icon={SquareTerminal}
+          label={t.toggle.bottom}
+          onClick={() => toggleDock("bottom").catch(toastError)}
+        />
       )}
       {hasProject && !rightShown && (
         <IconButton icon={PanelRight} label={t.toggle.right} onClick={() => toggleDock("right")} />

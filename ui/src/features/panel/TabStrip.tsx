@@ -56,7 +56,7 @@ export function TabStrip({ tabs, active, label }: { tabs: PlacedTab[]; active: P
             title={tab.kind === "file" ? tab.path : undefined}
             className={clsx(
               "group flex h-7 w-39 items-center gap-1.5 rounded-lg pr-1 pl-2 text-caption",
-              selected ? "min-w-28 bg-selected" : "min-w-15 text-soft hover:bg-hover",
+              selected ? "min-w-34 bg-selected" : "min-w-15 text-soft hover:bg-hover",
             )}
             onClick={({ target }) =>
               target instanceof Element && target.closest("[data-close]") ? closeTab(tab) : focusTab(tab)

@@ -1,5 +1,13 @@
 import type { ITerminalOptions } from "@xterm/xterm";
 
+/** Tailwind writes this token into its class, and makes no variable of it. */
+function monospace(): string {
+  const probe = document.body.appendChild(Object.assign(document.createElement("span"), { className: "font-mono" }));
+  const { fontFamily } = getComputedStyle(probe);
+  probe.remove();
+  return fontFamily;
+}
+
 /** xterm.js cannot use CSS variables, so the tokens are read for it. */
 export function currentLook(): ITerminalOptions {
   const style = getComputedStyle(document.documentElement);
@@ -9,7 +17,7 @@ export function currentLook(): ITerminalOptions {
   const [magenta, cyan] = ["syntax-token-function", "syntax-token-string"].map(token);
   return {
     fontSize: Number.parseFloat(token("text-size")) - 2,
-    fontFamily: token("font-mono"),
+    fontFamily: monospace(),
     theme: {
       background: token("panel"),
       foreground: token("ink"),
