@@ -14,11 +14,17 @@ pub fn open(app: &App) -> tauri::Result<()> {
         // Tauri's own handler would keep dropped files from the page.
         .disable_drag_drop_handler()
         .on_navigation(is_own_page);
+    let window = crate::theme::dress(window, app);
+    let window = if crate::graphics::paints_on_cpu() {
+        window.initialization_script("self.PAINTS_ON_CPU = true")
+    } else {
+        window
+    };
     #[cfg(target_os = "macos")]
     let window = window.title_bar_style(tauri::TitleBarStyle::Overlay).hidden_title(true);
     #[cfg(not(target_os = "macos"))]
     let window = window.decorations(false);
-    window.build().map(drop)
+    window.build().map(|window| crate::theme::paint_ground(&window))
 }
 
 pub fn remember_place() -> TauriPlugin<Wry> {

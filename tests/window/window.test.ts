@@ -1,6 +1,6 @@
 // The real app in its real window. With UPDATE_SCREENSHOTS=1, the first journey also takes the README's pictures.
 
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { type Lab, script } from "../journeys/support/programs";
@@ -128,7 +128,7 @@ async function takePictures(app: App, window: Window, lab: Lab) {
     await window.pane(index).texts(marked("diff")).toHaveLength(1);
   }
   for (const theme of ["Light", "Dark"]) {
-    await window.choose("Appearance", theme);
+    writeFileSync(join(`${lab.facts.env.REINS_HOME}`, "settings.toml"), `theme = "${theme}"\n`);
     await window.texts("/html/@data-theme").toEqual([theme.toLowerCase()]);
     await app.page.movePointer(100, SIZE.height / 2);
     await app.page.evaluate(() => document.querySelector<HTMLElement>(":focus")?.blur());

@@ -18,7 +18,7 @@ const RETRY: Duration = Duration::from_millis(200);
 const FEED_BACKLOG: usize = 4;
 
 /// Runs `fill` until it ends or nobody reads the feed.
-fn feed<T: Send + 'static, F: Future<Output: Send> + Send + 'static>(
+pub(crate) fn feed<T: Send + 'static, F: Future<Output: Send> + Send + 'static>(
     fill: impl FnOnce(mpsc::Sender<T>) -> F,
 ) -> Feed<T> {
     let (sender, feed) = mpsc::channel(FEED_BACKLOG);

@@ -133,7 +133,9 @@ impl Actor {
     }
 
     pub async fn thread_ended(&mut self, error: ThreadError) {
-        tracing::warn!(session = %self.journal.session().id, ?error, "the thread ended");
+        // Not the harness's own words, which may quote the conversation: the log goes into bug reports.
+        let class = if let ThreadError::Failed(failure) = &error { Some(failure.class) } else { None };
+        tracing::warn!(session = %self.journal.session().id, ?class, "the thread ended");
         let failure = match error {
             _ if self.turn.as_ref().is_some_and(|turn| turn.stop_by.is_some()) => {
                 return self.abandon(TurnStatus::Cancelled, None);

@@ -97,7 +97,7 @@ export async function tour(lab: Lab, ui: Workbench, look: (screen: string) => Pr
   await at("viewer", page.getByRole("tabpanel").getByText("// The start"));
   await shortcut("j");
   await at("terminal", page.getByTestId("terminal").locator(".xterm"));
-  await shortcut("j");
+  await button(page, "Hide the terminal").click();
   await shortcut("Alt+b");
 
   await shortcut("\\");

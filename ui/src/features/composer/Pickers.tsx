@@ -3,10 +3,10 @@ import { Blocks, Eye, Gauge, Hand, ListTodo, type LucideIcon, PencilLine, Shield
 import { Button } from "@/components/Button";
 import { Menu, MenuChoices, MenuItem, MenuSeparator } from "@/components/Menu";
 import { Tooltip } from "@/components/Tooltip";
-import { showHarnesses } from "@/features/harnesses/HarnessesDialog";
 import { Monogram } from "@/features/harnesses/Monogram";
 import { useHarnesses, useHarnessName } from "@/features/harnesses/queries";
 import { strings as harnessStrings } from "@/features/harnesses/strings";
+import { openSettings } from "@/features/settings/page";
 import { useStrings } from "@/i18n";
 import type { Access, SessionConfig } from "@/kernel";
 import { defaultConfig } from "./config";
@@ -43,7 +43,7 @@ export function HarnessPicker({ config, onChange }: PickerProps) {
     >
       <MenuChoices label={t.harness} value={config.harness} choices={choices} onChange={pick} />
       <MenuSeparator />
-      <MenuItem icon={Blocks} onClick={showHarnesses}>
+      <MenuItem icon={Blocks} onClick={() => openSettings("harnesses")}>
         {t.manageHarnesses}
       </MenuItem>
     </Menu>
