@@ -65,7 +65,7 @@ test("calls fold into a run, output keeps its colours, and the turn ends with it
   ]);
   await pane.turnIs("completed");
   await countOf(pane.root.getByTestId("item-tool")).toBe(0);
-  await button(line, /^read 1 file, ran 2 commands, edited 2 files \+3 ?−1 1 failed$/i).press("Enter");
+  await button(line, /^Read 1 file, ran 2 commands, edited 2 files \+3 ?−1 1 failed$/).press("Enter");
   await button(pane.root, "Ran npm test").click();
   const passed = pane.root.getByTestId("output").getByText("passed");
   expect(await passed.evaluate((element) => getComputedStyle(element).color)).toBe("rgb(24, 116, 52)");
@@ -111,8 +111,10 @@ test("a reply has tables, formulas and paths that open, and can be copied and qu
 });
 
 test("a big output is fetched when asked for, and shown a part at a time", async ({ begin }) => {
-  const { pane, play } = await withPlayer(await begin());
-  play([run("seq 500000", Array.from({ length: 500_000 }, (_, index) => `${index + 1}\n`).join(""))]);
+  const { page, pane, play } = await withPlayer(await begin());
+  const clipboard = await clipboardOf(page);
+  const numbers = Array.from({ length: 500_000 }, (_, index) => index + 1).join("\n");
+  play([run("seq 500000", numbers)]);
   await pane.send("count");
   await pane.turnIs("completed");
   await button(pane.root, "Ran seq 500000").click();
@@ -122,6 +124,9 @@ test("a big output is fetched when asked for, and shown a part at a time", async
   await pane.root.getByRole("slider", { name: "Part of the text" }).press("Home");
   await textOf(output).toMatch(/^1\n2\n3\n/);
   expect((await output.textContent())?.length).toBeLessThan(70_000);
+  await button(pane.root, "Copy the output").click();
+  await button(pane.root, "Copied").waitFor();
+  await clipboard().toHaveLength(numbers.length);
 });
 
 test("a subagent's work hangs under its call, and the turn shows its time, tokens and cost", async ({ begin }) => {

@@ -75,6 +75,10 @@ macro_rules! command_table {
                 paste_add(text: String) -> Paste;
                 /// A blob's bytes, in base64.
                 blob_read(id: BlobId) -> String;
+                /// Some lines of a blob of text. It has one part for each whole 64 KiB, and at least one.
+                blob_part(id: BlobId, index: u32) -> String;
+                /// How often each part of a blob holds this text, in any letter case.
+                blob_find(id: BlobId, text: String) -> Vec<u32>;
 
                 settings_get() -> SettingsState;
                 /// Also warns of what the settings name and this machine lacks. It may wait for the login shell.

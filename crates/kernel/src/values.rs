@@ -37,6 +37,14 @@ impl Kernel {
         Ok(BASE64_STANDARD.encode(self.store().blob(&id).await?))
     }
 
+    pub async fn blob_part(&self, id: BlobId, index: u32) -> Result<String> {
+        self.store().blob_part(id, index).await
+    }
+
+    pub async fn blob_find(&self, id: BlobId, text: String) -> Result<Vec<u32>> {
+        self.store().blob_find(id, text).await
+    }
+
     pub async fn view_state_get(&self, key: String) -> Result<Option<String>> {
         self.store().note(format!("view/{key}")).await
     }

@@ -26,10 +26,14 @@ impl Store {
     }
 
     pub async fn blob(&self, id: &BlobId) -> Result<Vec<u8>> {
-        tokio::fs::read(path_of(&self.0.home, id)?).await.map_err(|error| match error.kind() {
-            io::ErrorKind::NotFound => missing(id),
-            _ => ReinsError::io("read a blob", &error),
-        })
+        tokio::fs::read(path_of(&self.0.home, id)?).await.map_err(|error| unreadable(id, &error))
+    }
+}
+
+pub(crate) fn unreadable(id: &BlobId, error: &io::Error) -> ReinsError {
+    match error.kind() {
+        io::ErrorKind::NotFound => missing(id),
+        _ => ReinsError::io("read a blob", error),
     }
 }
 

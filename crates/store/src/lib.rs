@@ -10,6 +10,7 @@ mod json;
 mod log;
 mod notes;
 mod open;
+mod parts;
 mod projection;
 mod projects;
 mod purge;

@@ -150,7 +150,7 @@ impl Found {
     }
 }
 
-fn literal(text: &str) -> Result<Regex> {
+pub(crate) fn literal(text: &str) -> Result<Regex> {
     if text.chars().nth(MAX_QUERY_CHARS).is_some() {
         return Err(ReinsError::invalid("The search is over 500 characters").hint("Search for a part of it."));
     }

@@ -67,6 +67,10 @@ export const commands = {
 	pasteAdd: (text: string) => __TAURI_INVOKE<Paste>("paste_add", { text }),
 	/**  A blob's bytes, in base64. */
 	blobRead: (id: BlobId) => __TAURI_INVOKE<string>("blob_read", { id }),
+	/**  Some lines of a blob of text. It has one part for each whole 64 KiB, and at least one. */
+	blobPart: (id: BlobId, index: number) => __TAURI_INVOKE<string>("blob_part", { id, index }),
+	/**  How often each part of a blob holds this text, in any letter case. */
+	blobFind: (id: BlobId, text: string) => __TAURI_INVOKE<number[]>("blob_find", { id, text }),
 	settingsGet: () => __TAURI_INVOKE<SettingsState>("settings_get"),
 	/**  Also warns of what the settings name and this machine lacks. It may wait for the login shell. */
 	settingsCheck: () => __TAURI_INVOKE<SettingsState>("settings_check"),

@@ -88,6 +88,27 @@ async fn find_looks_inside_words_and_long_outputs() {
 }
 
 #[tokio::test]
+async fn find_reads_a_reply_as_it_is_drawn() {
+    let fixture = Fixture::with_messages(&["call `run` **now**", "call and run now"]).await;
+    let hits = fixture.store.find(&fixture.id, "call run now".into()).await.unwrap();
+    assert_eq!(hits, [FindHit { item: 1, count: 1 }]);
+}
+
+#[tokio::test]
+async fn the_parts_of_a_blob_are_all_of_it_and_divide_no_line_or_character() {
+    let Fixture { store, .. } = &Fixture::new().await;
+    for unit in ["a whole 行\n", "字"] {
+        let repeats = 220_000 / unit.len();
+        let id = store.put_blob(unit.repeat(repeats)).await.unwrap().id;
+        let counts = store.blob_find(id.clone(), unit.to_uppercase()).await.unwrap();
+        assert_eq!((counts.len(), counts.iter().sum::<u32>() as usize), (3, repeats));
+        for (index, count) in [0, 1, u32::MAX].into_iter().zip(counts) {
+            assert_eq!(store.blob_part(id.clone(), index).await.unwrap(), unit.repeat(count as usize));
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_page_from_the_middle_knows_both_of_its_sides() {
     let fixture = Fixture::with_messages(&["a", "b", "c"]).await;
     let sides = async |first, limit| {

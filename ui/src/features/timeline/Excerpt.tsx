@@ -1,29 +1,32 @@
-import { useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ChevronLeft, ChevronRight } from "lucide-react";
-import { Fragment, type ReactNode, useMemo, useState } from "react";
+import { Fragment, type ReactNode, useRef, useState } from "react";
 import { Button, IconButton } from "@/components/Button";
-import { ErrorNote, Spinner } from "@/components/Status";
+import { ErrorNote, Loading, Spinner } from "@/components/Status";
 import { useStrings } from "@/i18n";
 import { formatBytes } from "@/i18n/format";
 import { type Blob, commands } from "@/kernel";
-import { partStarts, partWith, type Sought } from "./parts";
 import { strings } from "./strings";
 
-/** Base64 is decoded this much at a time, with a pause for input after each. */
-const DECODED_AT_ONCE = 4 << 20;
+/** As the kernel divides a blob. */
+const PART_BYTES = 64 * 1024;
 
-async function readText(blob: Blob): Promise<string> {
-  const base64 = await commands.blobRead(blob.id);
-  const decoder = new TextDecoder();
+const lastPartOf = (blob: Blob) => Math.max(0, Math.floor(blob.bytes / PART_BYTES) - 1);
+
+async function readAll(blob: Blob): Promise<string> {
   let text = "";
-  for (let from = 0; from < base64.length; from += DECODED_AT_ONCE) {
-    if (from > 0) await new Promise((resolve) => setTimeout(resolve));
-    const binary = atob(base64.slice(from, from + DECODED_AT_ONCE));
-    const bytes = new Uint8Array(binary.length);
-    for (let index = 0; index < binary.length; index++) bytes[index] = binary.charCodeAt(index);
-    text += decoder.decode(bytes, { stream: true });
+  for (let index = 0; index <= lastPartOf(blob); index++) text += await commands.blobPart(blob.id, index);
+  return text;
+}
+
+/** The part that holds the `nth` match, and how many matches the parts before it hold. */
+function partWith(counts: number[], nth: number) {
+  let skipped = 0;
+  for (const [index, count] of counts.entries()) {
+    if (nth < skipped + count) return { index, skipped };
+    skipped += count;
   }
-  return text + decoder.decode();
+  return null;
 }
 
 interface ExcerptProps {
@@ -32,53 +35,76 @@ interface ExcerptProps {
   whole: Blob | null;
   /** `text` is the end of the whole, not its start. */
   fromEnd?: boolean;
-  /** Fetches the whole without being asked. */
-  eager?: boolean;
-  /** A match to show, wherever it is. */
-  sought?: Sought;
+  /** A match to show, wherever it is: the `nth`, from 0. */
+  sought?: { words: string; nth: number };
   children(part: string, all: (() => Promise<string>) | undefined, atEnd: boolean): ReactNode;
 }
 
-/** Shows some of a long text, fetches the rest on demand, and then shows it a part at a time. */
-export function Excerpt({ text, whole, fromEnd, eager, sought, children }: ExcerptProps) {
+/** Shows some of a long text and, on demand, the rest of it a part at a time. */
+export function Excerpt({ whole, ...props }: ExcerptProps) {
+  return whole ? <Parts whole={whole} {...props} /> : props.children(props.text, undefined, true);
+}
+
+function Parts({ text, whole, fromEnd, sought, children }: ExcerptProps & { whole: Blob }) {
   const t = useStrings(strings);
-  const [wanted, setWanted] = useState(false);
   const { words = "", nth = -1 } = sought ?? {};
-  const { data, error, isFetching, refetch } = useQuery({
-    queryKey: ["blob", whole?.id, "text"],
-    queryFn: () => whole && readText(whole),
-    enabled: whole !== null && (wanted || eager || nth >= 0),
+  const counts = useQuery({
+    queryKey: ["blob", whole.id, "find", words],
+    queryFn: () => commands.blobFind(whole.id, words),
+    enabled: nth >= 0,
     gcTime: 0,
   });
-  const all = data ?? text;
-  const starts = useMemo(() => partStarts(all), [all]);
-  const found = useMemo(() => (nth >= 0 ? partWith(all, starts, { words, nth }) : null), [all, starts, words, nth]);
+  const found = nth >= 0 && counts.data ? partWith(counts.data, nth) : null;
 
-  const [chosen, setChosen] = useState<number | null>(null);
-  const [followed, setFollowed] = useState<typeof found>(null);
-  if (found !== followed) {
-    setFollowed(found);
-    if (found) setChosen(data ? found.part : null);
+  const last = lastPartOf(whole);
+  const first = fromEnd ? last : 0;
+  const [chosen, setChosen] = useState(text ? null : first);
+  const match = found && `${nth} ${words}`;
+  const [followed, setFollowed] = useState<string | null>(null);
+  if (match !== followed) {
+    setFollowed(match);
+    if (found) setChosen(found.index);
   }
-  const last = starts.length - 1;
-  const part = Math.min(chosen ?? (fromEnd ? last : 0), last);
-  const readAll = whole ? async () => data ?? readText(whole) : undefined;
+
+  const part = useQuery({
+    queryKey: ["blob", whole.id, "part", chosen],
+    queryFn: async () => ({ index: chosen, text: await commands.blobPart(whole.id, chosen ?? 0) }),
+    enabled: chosen !== null,
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  });
+  const shown = part.data ?? { index: null, text };
+  const frame = useRef<HTMLDivElement>(null);
+  const failed = [part, counts].find(({ error }) => error);
+
+  function showAll() {
+    // The button is about to go, and the focus must not go with it.
+    frame.current?.focus({ preventScroll: true });
+    setChosen(first);
+  }
 
   return (
-    <div className="divide-y" aria-busy={isFetching} data-skipped-matches={found?.skipped}>
-      <Fragment key={part}>
-        {all && children(all.slice(starts[part], starts[part + 1]), readAll, part === last)}
+    <div
+      ref={frame}
+      tabIndex={-1}
+      className="divide-y outline-none"
+      aria-busy={part.isFetching || counts.isFetching}
+      data-skipped-matches={found?.skipped}
+    >
+      <Fragment key={shown.index}>
+        {shown.text && children(shown.text, () => readAll(whole), (shown.index ?? first) === last)}
       </Fragment>
-      {error && <ErrorNote error={error} onRetry={refetch} className="p-3" />}
-      {whole && !data && !error && (
+      {!shown.text && part.isFetching && <Loading className="p-3" />}
+      {failed && <ErrorNote error={failed.error} onRetry={failed.refetch} className="p-3" />}
+      {chosen === null && (
         <div className="p-1">
-          <Button variant="ghost" onClick={() => setWanted(true)}>
-            {isFetching && <Spinner />}
+          <Button variant="ghost" onClick={showAll}>
+            {counts.isFetching && <Spinner />}
             {t.showAll(formatBytes(whole.bytes))}
           </Button>
         </div>
       )}
-      {last > 0 && <Pager part={part} last={last} onChoose={setChosen} />}
+      {chosen !== null && last > 0 && <Pager part={chosen} last={last} onChoose={setChosen} />}
     </div>
   );
 }

@@ -126,7 +126,7 @@ function PasteCard({ paste }: { paste: Paste }) {
       {open && (
         <Dialog title={name} description={t.pasted(paste.lines)} onClose={() => setOpen(false)}>
           <Inset>
-            <Excerpt text="" whole={paste.blob} eager>
+            <Excerpt text="" whole={paste.blob}>
               {(part, all) => <Output text={part} all={all} fromStart />}
             </Excerpt>
           </Inset>

@@ -27,10 +27,11 @@ export function RunLine({ items, live, fold }: { items: Item[]; live: boolean; f
   }
   const done = calls.filter(({ item, call }) => hasHappened(item, call)).map(({ call }) => call);
   const phrases = tally(done).map(([action, count]) => t.tally[action](count));
+  const words = phrases.join(t.comma) || t.calls(calls.length);
   return (
     <div data-testid="run" data-status={live ? "running" : "completed"}>
       <Line icon={Layers} fold={fold}>
-        <span className="truncate first-letter:uppercase">{phrases.join(t.comma) || t.calls(calls.length)}</span>
+        <span className="truncate">{words.charAt(0).toUpperCase() + words.slice(1)}</span>
         <LineCounts changes={appliedChanges(items)} />
         {(["failed", "refused", "stopped"] as const).filter(count).map((status) => (
           <span key={status} className={`shrink-0 text-small ${status === "failed" ? "text-danger" : "text-warning"}`}>
