@@ -2,8 +2,15 @@
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
+mod activity;
+mod closing;
 mod commands;
+mod editor;
+mod graphics;
+mod notifications;
 mod streams;
+mod theme;
+mod tray;
 mod window;
 
 use reins_kernel::{Kernel, Options};
@@ -16,14 +23,31 @@ use tauri::{Manager, RunEvent};
 use crate::streams::Streams;
 
 fn main() -> tauri::Result<()> {
+    // Harnesses and terminals get the environment as the user gave it.
+    let environment = Environment::current();
+    graphics::choose();
     // If the kernel cannot open, the window still does, and every command tells the page why.
-    let kernel = block_on(open_kernel());
-    let app = tauri::Builder::default()
+    let kernel = block_on(open_kernel(environment));
+    let mut builder = tauri::Builder::default();
+    // Starting Reins again brings back its window, even from the tray. One with a home of its own stands apart.
+    if std::env::var_os("REINS_HOME").is_none() {
+        builder = builder.plugin(tauri_plugin_single_instance::init(|app, _, _| tray::show_window(app)));
+    }
+    if cfg!(target_os = "macos") {
+        builder = builder.menu(closing::app_menu);
+    }
+    let app = builder
         .plugin(tauri_plugin_dialog::init())
+        .plugin(tauri_plugin_notification::init())
         .plugin(tauri_plugin_opener::Builder::new().open_js_links_on_click(false).build())
         .plugin(window::remember_place())
         .manage(kernel.clone())
         .manage(Streams::default())
+        .manage(activity::Activity::default())
+        .manage(closing::Unheard::default())
+        .on_window_event(closing::on_window_event)
+        .on_menu_event(closing::on_menu_event)
+        .on_tray_icon_event(tray::on_icon_event)
         .invoke_handler(commands::builder().invoke_handler())
         .on_page_load(|webview, load| {
             if load.event() == PageLoadEvent::Started {
@@ -32,16 +56,19 @@ fn main() -> tauri::Result<()> {
         })
         .setup(|app| Ok(window::open(app)?))
         .build(tauri::generate_context!())?;
-    app.run(move |_, event| {
-        if let (RunEvent::Exit, Ok(kernel)) = (event, &kernel) {
-            block_on(kernel.close());
-        }
+    if let Ok(kernel) = &kernel {
+        activity::follow(app.handle(), kernel.clone());
+    }
+    app.run(move |_app, event| match (event, &kernel) {
+        (RunEvent::Exit, Ok(kernel)) => block_on(kernel.close()),
+        #[cfg(target_os = "macos")]
+        (RunEvent::Reopen { .. }, _) => tray::show_window(_app),
+        _ => {}
     });
     Ok(())
 }
 
-async fn open_kernel() -> Result<Kernel> {
-    let environment = Environment::current();
+async fn open_kernel(environment: Environment) -> Result<Kernel> {
     let home = reins_kernel::default_home(&environment)?;
     reins_kernel::log_to(&home);
     let app = std::env::current_exe().map_err(|error| ReinsError::io("find the app's own folder", &error))?;
