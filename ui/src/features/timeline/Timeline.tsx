@@ -16,6 +16,7 @@ import { strings } from "./strings";
 import { useErrandRunner } from "./useErrandRunner";
 import { useMatchMarks } from "./useMatchMarks";
 import { TimelineView, useTimelineView, useView, ViewContext } from "./view";
+import { END_GAP } from "./viewport";
 import "./timeline.css";
 
 /** The next page is read once no more than this many rows are left undrawn on its side. */
@@ -106,7 +107,7 @@ function Rows() {
         className="absolute inset-0 overflow-y-auto overflow-x-hidden contain-strict [overflow-anchor:none] focus-visible:-outline-offset-2"
         onKeyDown={onKeyDown}
       >
-        <div ref={sheet} style={{ paddingTop: span.above, paddingBottom: span.below + 12 }}>
+        <div ref={sheet} style={{ paddingTop: span.above, paddingBottom: span.below + END_GAP }}>
           <div ref={list} className="column">
             {rows.slice(span.from, span.to).map((row) => (
               <RowView key={row.key} row={row} />

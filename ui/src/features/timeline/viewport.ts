@@ -6,10 +6,14 @@ import type { Row } from "./rows";
 
 /** This close to the end counts as being there. */
 const NEAR = 4;
+/** The most that a block which is drawn anew is taken to move the view. */
+const SLIP = 150;
 const ESTIMATED_HEIGHTS = { item: 56, run: 28, turn: 36 };
 const LEAST_OVERSCAN = 600;
 /** How much of the previous turn shows above a pinned prompt. */
 const PIN_GAP = 12;
+/** The space after the last row. */
+export const END_GAP = 12;
 
 /** The rows from `from` up to `to` are drawn. Spacers of these heights stand for the others. */
 export interface Span {
@@ -148,12 +152,16 @@ export class Viewport {
 
     // The browser also moves the view up, when there is no longer enough below it.
     const forced = scroller.scrollHeight - height - scrollTop <= 1 || height !== this.last.height;
-    const moved = forced && scrollTop < this.last.top ? 0 : scrollTop - this.last.top;
+    // WebKit does so even half way through a layout, as when a paragraph becomes a table, and does not move it back.
+    const slipped = !this.place && scroller.scrollHeight - height !== this.last.end && this.last.top - scrollTop < SLIP;
+    const moved = (forced || slipped) && scrollTop < this.last.top ? 0 : scrollTop - this.last.top;
     Array.from(list.children).forEach((element, index) => {
       this.heights.set(rows[span.from + index]?.key ?? "", element.getBoundingClientRect().height);
     });
     const pin = holdsEnd && pinned ? rows.findLastIndex(({ key }) => key === pinned) : -1;
-    const room = pin > 0 ? `${Math.round(this.heightOfAll(rows.slice(0, pin))) + height - PIN_GAP}px` : "";
+    const pinRoom = pin > 0 ? this.heightOfAll(rows.slice(0, pin)) + height - PIN_GAP : 0;
+    // The sheet shrinks only here. If it did so while rows were being replaced, WebKit would move the view up.
+    const room = `${Math.round(Math.max(pinRoom, span.above + list.offsetHeight + span.below + END_GAP))}px`;
     if (sheet.style.minHeight !== room) sheet.style.minHeight = room;
     const end = scroller.scrollHeight - height;
 
