@@ -42,11 +42,7 @@ fn main() -> ExitCode {
 
 async fn execute(command: Command, environment: Environment, output: &mut Output) -> Result<ExitCode> {
     if let Some(what) = command.needs_the_user().filter(|_| environment.get(SESSION_VARIABLE).is_some()) {
-        return Err(ReinsError::new(
-            ErrorCode::InsideSession,
-            format!("A harness may not {what} from inside its session"),
-        )
-        .hint("Ask the user to do this themselves."));
+        return Err(inside_session(what));
     }
     let home = reins_kernel::default_home(&environment)?;
     reins_kernel::log_to(&home);
@@ -66,4 +62,9 @@ async fn execute(command: Command, environment: Environment, output: &mut Output
     };
     kernel.close().await;
     outcome
+}
+
+fn inside_session(what: &str) -> ReinsError {
+    ReinsError::new(ErrorCode::InsideSession, format!("A harness may not {what} from inside its session"))
+        .hint("Ask the user to do this themselves.")
 }

@@ -126,7 +126,12 @@ impl Watcher {
             return self.follow_local(live).await;
         }
         let args = json!({ "session": self.id, "after": self.after });
-        if let Ok(mut stream) = kernel.shared.peers.stream_from_owner("session_watch", &args).await {
+        let owner = tokio::select! {
+            owner = kernel.shared.peers.stream_from_owner("session_watch", &args) => owner,
+            // A suspended peer never says that it is not the owner, and the session may start meanwhile.
+            () = changes.next_about(&self.id) => return Ok(()),
+        };
+        if let Ok(mut stream) = owner {
             while let Some(batch) = stream.next().await {
                 self.send(batch).await;
             }

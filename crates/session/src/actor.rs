@@ -92,6 +92,8 @@ impl Actor {
         };
         actor.pause_queue(Pause::Restarted);
         actor.journal.save().await?;
+        // The feed of a session at rest sleeps until it hears this: many events leave the summary as it was.
+        actor.journal.announce_session();
         Ok(actor)
     }
 
@@ -171,11 +173,15 @@ impl Actor {
                 .hint("Wait for it to end, or stop it."));
         }
         self.require_thread()?;
-        let (store, session) = (&self.services.store, self.journal.session());
+        let session = Session { config: self.config.clone(), ..self.journal.session().clone() };
         if session.deleted_at.is_some() {
             return Err(ReinsError::new(ErrorCode::NotFound, "This session was deleted").hint("Restore it first."));
         }
-        let plan = (self.planner)(Session { config: self.config.clone(), ..session.clone() }).await?;
+        let plan = (self.planner)(session.clone()).await?;
+        if self.thread.as_ref().is_some_and(|thread| thread.is_outdated(&plan)) && !self.has_background_work() {
+            self.end_thread(Thread::close);
+        }
+        let store = &self.services.store;
         let mut input = input_of(store, &prompt).await?;
         let resume = self.thread_ids.get(&self.config.harness).cloned();
         let number = self.last_turn + 1;

@@ -145,6 +145,10 @@ impl Journal {
         self.set_session(Session { state: SessionState::Idle, last_status, ..self.session.clone() });
     }
 
+    pub fn announce_session(&self) {
+        let _ = self.services.changes.send(Change::Session { session: Box::new(self.session.clone()) });
+    }
+
     /// Call it just after a save, so that the log and the subscription meet with no gap.
     pub fn attach(&self) -> Attachment {
         Attachment { head: self.head, updates: self.updates.subscribe() }
@@ -191,8 +195,8 @@ impl Journal {
 
     fn set_session(&mut self, session: Session) {
         if session != self.session {
-            self.session = session.clone();
-            let _ = self.services.changes.send(Change::Session { session: Box::new(session) });
+            self.session = session;
+            self.announce_session();
         }
     }
 }

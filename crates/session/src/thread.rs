@@ -28,6 +28,7 @@ pub struct ThreadPlan {
 pub type Planner = Box<dyn Fn(Session) -> BoxFuture<'static, reins_protocol::Result<ThreadPlan>> + Send + Sync>;
 
 pub struct Thread {
+    launch: Launch,
     commands: mpsc::UnboundedSender<Command>,
     reports: mpsc::Receiver<Vec<Report>>,
     kill: oneshot::Sender<()>,
@@ -55,7 +56,14 @@ impl Thread {
             }
             run.await
         });
-        Self { commands, reports, kill, task, stderr, open_by: Some(Instant::now() + OPEN_TIMEOUT) }
+        let open_by = Some(Instant::now() + OPEN_TIMEOUT);
+        Self { launch: plan.launch.clone(), commands, reports, kill, task, stderr, open_by }
+    }
+
+    /// Whether it would now be started otherwise, as after a change of the proxy or of the harness's path.
+    pub fn is_outdated(&self, ThreadPlan { launch: now, .. }: &ThreadPlan) -> bool {
+        let then = &self.launch;
+        then.program != now.program || then.args != now.args || !then.env.vars().eq(now.env.vars())
     }
 
     pub fn is_open(&self) -> bool {

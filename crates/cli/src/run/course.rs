@@ -1,7 +1,8 @@
 //! Decides when a run is over.
 //!
 //! Leaving ends the harness. So a run waits for subagents that work on after its turn, and for prompts that were
-//! queued from the app, though not for background commands, which may be servers.
+//! queued from the app, though not for background commands, which may be servers. Where another process runs the
+//! session, later prompts are that one's business.
 
 use std::collections::HashSet;
 use std::time::Duration;
@@ -16,6 +17,9 @@ pub struct Course {
     /// The turn whose end is the result: the run's own, or the harness's follow-up to it.
     turn: TurnNumber,
     pub ended: Option<(TurnNumber, TurnStatus, Option<Failure>)>,
+    runs_here: bool,
+    /// Someone else's turn has begun in another process, and the run must not answer for it.
+    pub overtaken: bool,
     running: bool,
     queue_drains: bool,
     subagents: HashSet<ItemId>,
@@ -23,10 +27,12 @@ pub struct Course {
 }
 
 impl Course {
-    pub fn new(turn: TurnNumber) -> Self {
+    pub fn new(turn: TurnNumber, runs_here: bool) -> Self {
         Self {
             turn,
             ended: None,
+            runs_here,
+            overtaken: false,
             running: true,
             queue_drains: false,
             subagents: HashSet::new(),
@@ -42,6 +48,9 @@ impl Course {
 
     pub fn follow(&mut self, event: Event) {
         match event {
+            Event::TurnStarted { turn, unprompted: false, .. } if turn > self.turn && !self.runs_here => {
+                self.overtaken = true;
+            }
             Event::TurnStarted { turn, unprompted, .. } => {
                 (self.running, self.not_before) = (true, Instant::now());
                 if unprompted && turn == self.turn + 1 {
@@ -54,7 +63,8 @@ impl Course {
                     self.ended = Some((turn, status, failure));
                 }
             }
-            Event::Queue { queue } => self.queue_drains = queue.is_draining(),
+            Event::Queue { queue } => self.queue_drains = self.runs_here && queue.is_draining(),
+            Event::Retracted { item } => drop(self.subagents.remove(&item)),
             Event::Item { item } => {
                 let is_subagent = matches!(&item.kind, ItemKind::Tool { call } if call.action == ToolAction::Subagent);
                 if is_subagent && item.status == ItemStatus::Running {

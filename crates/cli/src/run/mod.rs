@@ -30,10 +30,15 @@ enum Bookend<'a> {
 }
 
 pub async fn run(kernel: &Kernel, args: RunArgs, output: &Output) -> Result<ExitCode> {
-    let (session, prompt) = setup::prepare(kernel, &args).await?;
+    let setup::Prepared { session, prompt, replaced } = setup::prepare(kernel, &args).await?;
     let mut interrupts = interrupts().map_err(ReinsError::internal)?;
     let head = kernel.session_page(session.clone(), None, 0).await?.seq;
-    let turn = kernel.session_send(session.clone(), prompt).await?;
+    let sent = kernel.session_send(session.clone(), prompt).await;
+    if let (Err(_), Some(config)) = (&sent, replaced) {
+        // The refusal is the error to report.
+        let _ = kernel.session_configure(session.clone(), config).await;
+    }
+    let turn = sent?;
     let mut feed = kernel.session_watch(session.clone(), head).await?;
     if output.json {
         output.json_line(&Bookend::Session { session: &session });
@@ -41,14 +46,17 @@ pub async fn run(kernel: &Kernel, args: RunArgs, output: &Output) -> Result<Exit
 
     let mut progress = Progress::new(output);
     let mut answerer = Answerer::new(kernel, &session, args.approve, output);
-    let mut course = Course::new(turn);
+    let mut course = Course::new(turn, kernel.runs_here(&session).await);
     let mut stopping = false;
-    loop {
+    'run: loop {
         tokio::select! {
             batch = feed.recv() => for update in batch.ok_or_else(|| ReinsError::internal("the session's feed ended"))? {
                 progress.show(&update);
                 answerer.hear(&update.event).await?;
                 course.follow(update.event);
+                if course.overtaken {
+                    break 'run;
+                }
             },
             line = answerer.typed_line() => answerer.take_line(line).await?,
             _ = interrupts.recv() => {

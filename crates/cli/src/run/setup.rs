@@ -1,7 +1,7 @@
 //! From the flags of `reins run` to a session and a prompt.
 
-use reins_kernel::Kernel;
-use reins_protocol::{ErrorCode, HarnessId, Prompt, ReinsError, Result, SessionConfig, SessionId};
+use reins_kernel::{Kernel, SESSION_VARIABLE};
+use reins_protocol::{Access, ErrorCode, HarnessId, Prompt, ReinsError, Result, SessionConfig, SessionId, TurnStatus};
 use tokio::io::AsyncReadExt;
 
 use crate::args::RunArgs;
@@ -9,8 +9,15 @@ use crate::args::RunArgs;
 /// More than the kernel takes, so that it is the one to refuse.
 const STDIN_LIMIT: u64 = 8 << 20;
 
-/// Nothing is made or changed unless the prompt can be sent.
-pub async fn prepare(kernel: &Kernel, args: &RunArgs) -> Result<(SessionId, Prompt)> {
+pub struct Prepared {
+    pub session: SessionId,
+    pub prompt: Prompt,
+    /// What the flags changed, to be put back if the prompt is refused after all.
+    pub replaced: Option<SessionConfig>,
+}
+
+/// Nothing is made or changed unless the prompt seems fit to send.
+pub async fn prepare(kernel: &Kernel, args: &RunArgs) -> Result<Prepared> {
     let prompt = prompt(kernel, args).await?;
     let Some(id) = args.session.as_deref().map(SessionId::from) else {
         let harness = match &args.harness {
@@ -20,7 +27,7 @@ pub async fn prepare(kernel: &Kernel, args: &RunArgs) -> Result<(SessionId, Prom
         let config = with_flags(SessionConfig::new(harness), args);
         kernel.check_prompt(&config, &prompt).await?;
         let session = kernel.session_create(args.cwd.clone().unwrap_or_else(|| ".".to_owned()), config).await?;
-        return Ok((session.id, prompt));
+        return Ok(Prepared { session: session.id, prompt, replaced: None });
     };
 
     let session = kernel.session_page(id.clone(), None, 0).await?.session;
@@ -32,10 +39,19 @@ pub async fn prepare(kernel: &Kernel, args: &RunArgs) -> Result<(SessionId, Prom
     }
     let config = with_flags(session.config.clone(), args);
     kernel.check_prompt(&config, &prompt).await?;
-    if config != session.config {
+    if matches!(config.access, Access::Edits | Access::Full) && std::env::var_os(SESSION_VARIABLE).is_some() {
+        return Err(crate::inside_session("continue a session that does not ask"));
+    }
+    let replaced = (config != session.config).then_some(session.config);
+    if replaced.is_some() {
+        // The flags would reach that turn, which is someone else's.
+        if session.last_status == Some(TurnStatus::Running) {
+            return Err(ReinsError::new(ErrorCode::Busy, "A turn is already running in this session")
+                .hint("Wait for it to end, or stop it."));
+        }
         kernel.session_configure(id.clone(), config).await?;
     }
-    Ok((id, prompt))
+    Ok(Prepared { session: id, prompt, replaced })
 }
 
 fn with_flags(config: SessionConfig, args: &RunArgs) -> SessionConfig {

@@ -218,6 +218,9 @@ fn inside_a_session_trust_approvals_and_access_are_refused() {
         assert_eq!(inside(arguments).exited(1).error_code(), "inside_session", "{arguments:?}");
     }
     assert_eq!(inside(&["session", "list"]).json()[0]["id"], id);
+
+    let full = lab.reins(&["run", "--json", "--harness", "bad", "--access", "full", "hello"]).exited(0).session();
+    assert_eq!(inside(&["run", "--session", &full, "hello"]).exited(1).error_code(), "inside_session");
 }
 
 #[test]

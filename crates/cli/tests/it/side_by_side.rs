@@ -1,10 +1,11 @@
 //! Several processes in one home.
 
 use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
 
-use reins_protocol::{Access, Answer, Change, ItemKind, SessionState, TurnStatus};
+use reins_protocol::{Access, Answer, Change, Event, ItemKind, Mark, QueueChange, SessionState, TurnStatus};
 
-use crate::support::{App, Terminal, await_no_processes, project_files, script};
+use crate::support::{App, Terminal, await_no_processes, eventually, project_files, script};
 
 #[test]
 fn the_app_sees_approves_and_stops_eight_terminals() {
@@ -74,4 +75,67 @@ fn a_terminal_continues_a_session_that_the_app_runs() {
     session.await_text("hanging");
     let refused = app.lab.reins(&["run", "--json", "--session", session.id.as_str(), "three"]).exited(1);
     assert_eq!(refused.error_code(), "busy");
+}
+
+#[test]
+fn a_run_that_is_refused_leaves_the_access_as_it_was() {
+    let app = App::with_bad_harness(&[]);
+    let mut session = app.session("bad", Access::Ask);
+    let id = session.id.clone();
+    let refusal = || app.lab.reins(&["run", "--json", "--session", id.as_str(), "--access", "full", "hi"]).error_code();
+    session.send("hang");
+    session.await_text("hanging");
+    assert_eq!(refusal(), "busy");
+
+    app.call(app.kernel.session_mark(id.clone(), Mark::Deleted, true));
+    session.finish();
+    assert!(!session.events().iter().any(|event| matches!(event, Event::Configured { .. })));
+    assert_eq!(refusal(), "not_found");
+    assert_eq!(session.page().session.config.access, Access::Ask);
+}
+
+#[test]
+fn a_terminal_does_not_answer_for_the_later_turns_of_a_session_that_the_app_runs() {
+    let app = App::with_bad_harness(&[]);
+    let mut session = app.session("bad", Access::Ask);
+    session.turn("one");
+    let terminal = app.lab.start(&["run", "--json", "--session", session.id.as_str(), "--approve", "yes", "hang"]);
+    session.await_text("hanging");
+
+    let change = |change| app.call(app.kernel.queue_change(session.id.clone(), change));
+    change(QueueChange::Add { prompt: "hang".into() });
+    change(QueueChange::SendNow { id: session.page().queue.prompts.remove(0).id });
+    assert_eq!(terminal.finish().exited(130).result()["status"], "cancelled");
+    eventually("the next turn runs", || session.page().session.state == SessionState::Running);
+}
+
+#[test]
+fn the_feed_of_a_session_at_rest_hears_its_queue_being_edited() {
+    let app = App::with_bad_harness(&[]);
+    let mut terminal = app.lab.start(&["run", "--json", "--harness", "bad", "hang"]);
+    let id = reins_protocol::SessionId(terminal.session());
+    let change = |change| app.call(app.kernel.queue_change(id.clone(), change));
+    change(QueueChange::Add { prompt: "later".into() });
+    terminal.signal("INT");
+    terminal.finish().exited(130);
+
+    let mut page = app.call(app.kernel.session_page(id.clone(), None, 0));
+    let mut feed = app.call(app.kernel.session_watch(id.clone(), page.seq - 1));
+    // It has caught up, and sleeps.
+    app.try_wait(feed.recv()).unwrap();
+    change(QueueChange::BeginEdit { id: page.queue.prompts.remove(0).id });
+    let heard = app.try_wait(feed.recv()).flatten().expect("the feed should wake");
+    assert!(matches!(&heard[0].event, Event::Queue { queue } if queue.prompts[0].editing), "{heard:?}");
+}
+
+#[test]
+fn a_suspended_terminal_does_not_hold_up_another_session() {
+    let app = App::with_bad_harness(&[]);
+    let mut terminal = app.lab.start(&["run", "--json", "--harness", "bad", "hang"]);
+    terminal.session();
+    terminal.signal("STOP");
+
+    let start = Instant::now();
+    app.session("bad", Access::Ask).turn("hello").replied("heard: hello");
+    assert!(start.elapsed() < Duration::from_secs(10), "it waited for the terminal's answer");
 }

@@ -1,4 +1,4 @@
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use futures::future::BoxFuture;
 use reins_harness::{Command, Driver, Input, Link, Report, ThreadError, ThreadSpec};
@@ -57,8 +57,8 @@ impl Driver for PuppetDriver {
     }
 }
 
-fn planner(plan: ThreadPlan) -> Planner {
-    Box::new(move |_| Box::pin(std::future::ready(Ok(plan.clone()))))
+fn planner(plan: Arc<Mutex<ThreadPlan>>) -> Planner {
+    Box::new(move |_| Box::pin(std::future::ready(Ok(plan.lock().unwrap().clone()))))
 }
 
 pub struct Rig {
@@ -66,7 +66,7 @@ pub struct Rig {
     pub live: LiveSession,
     pub services: Services,
     pub id: SessionId,
-    plan: ThreadPlan,
+    pub plan: Arc<Mutex<ThreadPlan>>,
     puppets: mpsc::UnboundedReceiver<Puppet>,
     updates: broadcast::Receiver<Updates>,
     /// All that a subscriber has had.
@@ -85,6 +85,7 @@ impl Rig {
         let launch = Launch { program: "h".into(), args: vec![], cwd: "/p".into(), env, supervisor: "s".into() };
         let plan =
             ThreadPlan { driver: Arc::new(PuppetDriver(started)), launch, capabilities: Capabilities::default() };
+        let plan = Arc::new(Mutex::new(plan));
         let live = LiveSession::start(services.clone(), &id, planner(plan.clone()), ()).await.unwrap();
         let updates = live.attach().await.unwrap().updates;
         Self { home, live, services, id, plan, puppets, updates, heard: Vec::new(), searched: 0 }

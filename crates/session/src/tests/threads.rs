@@ -1,5 +1,5 @@
 use insta::assert_snapshot;
-use reins_harness::{Report, ThreadError, TurnEnd};
+use reins_harness::{Report, ThreadError, ThreadSpec, TurnEnd};
 use reins_protocol::ItemStatus::{Completed, Running};
 use reins_protocol::*;
 
@@ -86,4 +86,17 @@ async fn a_retry_after_signing_in_gets_a_new_process() {
     puppet.report([Report::TurnEnded(TurnEnd::Failed(Failure::new(FailureClass::Login, "401")))]).await;
     rig.turn_end().await;
     assert_eq!(puppet.command().await, None);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_retry_after_setting_a_proxy_gets_a_new_process() {
+    let (mut rig, mut puppet) = Rig::running().await;
+    puppet.report([Report::TurnEnded(TurnEnd::Failed(Failure::new(FailureClass::Connection, "refused")))]).await;
+    rig.turn_end().await;
+    rig.plan.lock().unwrap().launch.env = reins_process::Environment::from_vars([("https_proxy", "new")]);
+
+    rig.send("again").await.unwrap();
+    assert_eq!(puppet.command().await, None);
+    let ThreadSpec { launch, resume, .. } = rig.next_process().await.spec;
+    assert!(launch.env.get("https_proxy").is_some() && resume.as_deref() == Some("t1"));
 }
