@@ -19,6 +19,10 @@ pub fn choose() {
     }
 }
 
+pub fn paints_on_cpu() -> bool {
+    cfg!(target_os = "linux") && env::var_os(SWITCH).is_some_and(|value| value != "0")
+}
+
 /// Looks for a render node, or the device of a driver that has none: NVIDIA's, WSL's, Arm's and Vivante's.
 fn has_gpu() -> bool {
     let holds = |folder: &str, starts: &[&str]| {

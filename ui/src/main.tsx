@@ -2,32 +2,46 @@ import { QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App";
+import { starting } from "./app/start";
 import { ErrorBoundary } from "./components/ErrorBoundary";
 import { TooltipProvider } from "./components/Tooltip";
 import { followAppearance } from "./features/appearance/appearance";
 import { followHarnessSettings } from "./features/harnesses/queries";
 import { host } from "./kernel";
+import { takeTurns } from "./lib/frames";
 import { queryClient } from "./lib/queryClient";
 import { stepEndlessAnimations } from "./lib/slowMotion";
 import "./styles/index.css";
 
+const LONGEST_BLANK = 200;
+
 followAppearance();
 followHarnessSettings();
-if (host.paintsOnCpu) stepEndlessAnimations();
+if (host.paintsOnCpu) {
+  stepEndlessAnimations();
+  takeTurns();
+}
 
 // A file dropped outside a composer would replace the page.
 for (const type of ["dragover", "drop"] as const) {
   addEventListener(type, (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
 }
 
-createRoot(document.getElementById("root") as HTMLElement).render(
-  <StrictMode>
-    <QueryClientProvider client={queryClient}>
-      <TooltipProvider>
-        <ErrorBoundary>
-          <App />
-        </ErrorBoundary>
-      </TooltipProvider>
-    </QueryClientProvider>
-  </StrictMode>,
+// The kernel answers within a frame or two, and a loading screen for that long would only hold up the real one.
+Promise.race([queryClient.prefetchQuery(starting), new Promise((resolve) => setTimeout(resolve, LONGEST_BLANK))]).then(
+  draw,
 );
+
+function draw() {
+  createRoot(document.getElementById("root") as HTMLElement).render(
+    <StrictMode>
+      <QueryClientProvider client={queryClient}>
+        <TooltipProvider>
+          <ErrorBoundary>
+            <App />
+          </ErrorBoundary>
+        </TooltipProvider>
+      </QueryClientProvider>
+    </StrictMode>,
+  );
+}

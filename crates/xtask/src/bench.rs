@@ -12,7 +12,7 @@ pub fn bench(workspace: &Workspace, args: &[&str]) -> Result<()> {
     setup::npm_packages(workspace)?;
     execute(&mut workspace.npm("run build"))?;
     // One at a time, so that the lab's dependencies turn on no feature in the program that is measured.
-    for package in ["reins-cli", "reins-testkit", "reins-desktop --bins --examples"] {
+    for package in ["reins-cli", "reins-testkit", "reins-desktop --bins --example empty"] {
         execute(&mut workspace.cargo(&format!("build --release --package {package}")))?;
     }
     execute(workspace.npm("run --silent bench --").args(args).env("REINS_BIN_DIR", workspace.target.join("release")))

@@ -11,11 +11,11 @@ import { Sidebar } from "@/features/sidebar/Sidebar";
 import { useConnection } from "@/kernel";
 import { Dialogs } from "./Dialogs";
 import { Screen } from "./Screen";
-import { start } from "./start";
+import { starting } from "./start";
 
 export function App() {
   const connection = useConnection();
-  const { isSuccess, error, refetch } = useQuery({ queryKey: ["start"], queryFn: start });
+  const { isSuccess, error, refetch } = useQuery(starting);
   const unreachable = error?.code === "disconnected";
   useEffect(() => {
     if (unreachable && connection === "open") refetch();

@@ -15,10 +15,14 @@ import { keepSettings } from "@/features/settings/settings";
 import { listenForShortcuts } from "@/features/shortcuts/listen";
 import { noteSession, refreshSessions } from "@/features/sidebar/sessions";
 import { keepSidebar } from "@/features/sidebar/store";
+import { keepPlaces } from "@/features/timeline/places";
 import { type Change, commands, watch } from "@/kernel";
+import { endLaunch } from "@/lib/launch";
 import { throttle } from "@/lib/throttle";
 
 const RELOAD_PAUSE = 500;
+/** The focused pane may have no composer to show. */
+const LONGEST_LAUNCH = 300;
 const AFTER_START = 1500;
 
 /** Reloads come in bursts, one for each process that starts or ends. */
@@ -47,8 +51,9 @@ function applyChange(change: Change) {
 }
 
 /** Brings back what the last launch left, which the first frame needs, then follows the kernel's news. */
-export async function start(): Promise<true> {
-  await Promise.all([keepPanes(), keepSidebar(), keepPanel(), keepDrafts(), keepSettings()]);
+async function start(): Promise<true> {
+  await Promise.all([keepPanes(), keepSidebar(), keepPanel(), keepDrafts(), keepSettings(), keepPlaces()]);
+  setTimeout(endLaunch, LONGEST_LAUNCH);
   followShown();
   followAttention();
   listenForShortcuts();
@@ -57,3 +62,5 @@ export async function start(): Promise<true> {
   setTimeout(() => Promise.allSettled([loadPalette(), loadSearch(), loadGoToFile()]), AFTER_START);
   return true;
 }
+
+export const starting = { queryKey: ["start"], queryFn: start, retryOnMount: false };

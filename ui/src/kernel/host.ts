@@ -26,6 +26,8 @@ export const host = {
   desktop,
   /** Who draws the window's buttons: the browser, macOS over our top left corner, or the page. */
   frame: frame(),
+  /** The desktop window says so when it has no GPU to draw with. */
+  paintsOnCpu: "PAINTS_ON_CPU" in globalThis,
 
   minimize: async () => (await currentWindow()).minimize(),
   toggleMaximize: async () => (await currentWindow()).toggleMaximize(),

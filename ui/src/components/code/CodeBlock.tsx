@@ -9,7 +9,7 @@ export function CodeBlock({ code, language }: { code: string; language: string }
   const draw = useHighlight(code, language);
   const lines = code.split("\n");
   return (
-    <div className="overflow-hidden rounded-lg border bg-inset">
+    <div className="rounded-lg border bg-inset">
       <div className="flex select-none items-center justify-between pt-1 pr-1 pl-3 text-faint text-small">
         <span className="truncate">{language}</span>
         <CopyButton text={code} />

@@ -4,7 +4,7 @@ import { type ComponentProps, Fragment, useEffect, useEffectEvent, useLayoutEffe
 import { VERBATIM } from "@/components/Field";
 import { useFreshStarts } from "@/features/panes/store";
 import type { ChipSource } from "@/kernel";
-import { markFirstFrame } from "@/lib/frames";
+import { noteComposer } from "@/lib/launch";
 import { EDGE, type Range, type ShownChip } from "./content";
 import type { EditorState } from "./useEditor";
 
@@ -29,7 +29,7 @@ export function Editor({ editor, focused, onOpenChip, ...props }: EditorProps) {
     // A click inside the pane has already put the focus where the user wants it.
     const pane = field.current?.closest("[data-pane]");
     if (!pane?.contains(document.activeElement) && !pane?.matches(":active")) editor.focus();
-    markFirstFrame("ready");
+    noteComposer();
   });
   // biome-ignore lint/correctness/useExhaustiveDependencies: a fresh start is a reason to take the focus again
   useEffect(() => {

@@ -40,13 +40,14 @@ export function Panes({ children }: { children(pane: PaneId): ReactNode }) {
             data-pane={pane}
             data-testid="pane"
             style={percent(box)}
-            className="absolute p-0.5"
+            // The clip is here, where it is square: a round one slows all painting inside it.
+            className="absolute overflow-hidden p-0.5"
             onPointerDownCapture={() => focusPane(pane)}
             onFocusCapture={() => focusPane(pane)}
           >
             <div
               className={clsx(
-                "relative flex h-full flex-col overflow-hidden rounded-xl border bg-panel [container-type:size]",
+                "relative flex h-full flex-col rounded-xl border bg-panel [container-type:size]",
                 panes.length > 1 && pane === focused && "border-ink/35",
               )}
             >

@@ -1,15 +1,15 @@
+import { useQuery } from "@tanstack/react-query";
+import { type ReactNode, useDeferredValue } from "react";
 import { ErrorBoundary } from "@/components/ErrorBoundary";
-import { ErrorNote } from "@/components/Status";
+import { ErrorNote, Loading } from "@/components/Status";
 import { toastError } from "@/components/Toasts";
 import { Composer } from "@/features/composer/Composer";
 import type { PaneId } from "@/features/panes/layout";
 import { usePanes } from "@/features/panes/store";
 import { withTrust } from "@/features/projects/TrustDialog";
-import { QueueTray } from "@/features/queue/QueueTray";
-import { Requests } from "@/features/requests/Requests";
 import { askTimeline } from "@/features/timeline/reveal";
-import { Timeline } from "@/features/timeline/Timeline";
 import { commands, type ReinsError, type Session } from "@/kernel";
+import { useLaunched } from "@/lib/launch";
 
 interface ConversationProps {
   pane: PaneId;
@@ -18,29 +18,49 @@ interface ConversationProps {
   error: ReinsError | null;
 }
 
+/** Not `lazy`, as React holds a Suspense fallback for 300 ms. */
+function useLateParts() {
+  const { data, error } = useQuery({
+    queryKey: ["conversation"],
+    queryFn: () => import("./lateParts"),
+    enabled: useLaunched(),
+    gcTime: Number.POSITIVE_INFINITY,
+  });
+  return { parts: useDeferredValue(data), error };
+}
+
 export function Conversation({ pane, session, error }: ConversationProps) {
+  const focused = usePanes((state) => state.focused === pane);
+  const { parts, error: loadError } = useLateParts();
+
+  function timeline() {
+    if (parts) return <parts.Timeline />;
+    // A browser never tries a failed module again, so only a reload helps.
+    if (loadError) return <ErrorNote error={loadError} onRetry={() => location.reload()} className="m-auto p-4" />;
+    return <Loading className="m-auto" />;
+  }
+
   return (
     <>
-      <ErrorBoundary>
-        <Timeline />
-      </ErrorBoundary>
+      <ErrorBoundary>{timeline()}</ErrorBoundary>
       {/* A lost connection has its own banner. */}
       {error && error.code !== "disconnected" && <ErrorNote error={error} className="column pb-2" />}
       <ErrorBoundary>
-        <Dock pane={pane} session={session} />
+        <Dock focused={focused} session={session}>
+          {parts && <parts.Requests focused={focused} />}
+          {parts && <parts.QueueTray session={session.id} cwd={session.cwd} />}
+        </Dock>
       </ErrorBoundary>
     </>
   );
 }
 
 /** What the user acts with, at the foot of the pane: any request that waits, and the composer. */
-function Dock({ pane, session }: { pane: PaneId; session: Session }) {
+function Dock({ focused, session, children }: { focused: boolean; session: Session; children: ReactNode }) {
   const { id, cwd } = session;
-  const focused = usePanes((state) => state.focused === pane);
   return (
     <div className="column flex max-h-[calc(100%-48px)] shrink-0 flex-col gap-2 @max-xl:px-2 pb-2 @xl:pb-4 short:overflow-y-auto">
-      <Requests focused={focused} />
-      <QueueTray session={id} cwd={cwd} />
+      {children}
       <Composer
         draft={id}
         cwd={cwd}

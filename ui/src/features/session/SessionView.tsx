@@ -1,4 +1,3 @@
-import { useQuery } from "@tanstack/react-query";
 import { useStore } from "zustand";
 import { ErrorNote, Loading } from "@/components/Status";
 import { Monogram } from "@/features/harnesses/Monogram";
@@ -7,26 +6,17 @@ import type { PaneId } from "@/features/panes/layout";
 import { PaneHeader } from "@/features/panes/PaneHeader";
 import type { Session, SessionId } from "@/kernel";
 import { baseName } from "@/lib/paths";
+import { Conversation } from "./Conversation";
 import { LiveContext, useLiveSession } from "./live";
 import { SessionState, useTitle } from "./SessionState";
-
-/**
- * Markdown and the virtual list stay out of the first bundle, and load while the first page is read. `lazy` would
- * do it only afterwards, and React holds a Suspense fallback for 300 ms.
- */
-const useConversation = () =>
-  useQuery({ queryKey: ["conversation"], queryFn: async () => (await import("./Conversation")).Conversation });
 
 export function SessionView({ pane, id }: { pane: PaneId; id: SessionId }) {
   const live = useLiveSession(id);
   const session = useStore(live.store, (state) => state.log?.session);
   const error = useStore(live.store, (state) => state.error);
-  const { data: Conversation, error: loadError } = useConversation();
 
   function body() {
-    // A browser never tries a failed module again, so only a reload helps.
-    if (loadError) return <ErrorNote error={loadError} onRetry={() => location.reload()} className="m-auto p-4" />;
-    if (session && Conversation) return <Conversation pane={pane} session={session} error={error} />;
+    if (session) return <Conversation pane={pane} session={session} error={error} />;
     return error ? <ErrorNote error={error} className="m-auto p-4" /> : <Loading className="m-auto" />;
   }
 

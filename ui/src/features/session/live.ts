@@ -96,7 +96,7 @@ export class LiveSession {
   }
 
   private async open(): Promise<SessionLog> {
-    const [page, before] = await this.readAround(await startingItem(this.id));
+    const [page, before] = await this.readAround(startingItem(this.id));
     return before ? withPage(fromPage(page), before, [], "older") : fromPage(page);
   }
 

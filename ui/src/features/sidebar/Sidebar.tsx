@@ -14,6 +14,7 @@ import { showSearch } from "@/features/search/actions";
 import { openSettings } from "@/features/settings/page";
 import { Keys } from "@/features/shortcuts/Keys";
 import { useStrings } from "@/i18n";
+import { useLaunched } from "@/lib/launch";
 import { SessionTree } from "./SessionTree";
 import { SidebarToggle } from "./SidebarToggle";
 import { LEAST_WIDTH, useSidebar } from "./store";
@@ -25,6 +26,7 @@ export function Sidebar() {
   const { palette } = useStrings(paletteStrings);
   const shown = useSidebar((state) => state.shown);
   const width = useSidebar((state) => state.width);
+  const launched = useLaunched();
   const cssWidth = `min(${width}px, 50vw)`;
 
   return (
@@ -48,9 +50,7 @@ export function Sidebar() {
           <AttentionCount />
         </Action>
       </div>
-      <ErrorBoundary>
-        <SessionTree />
-      </ErrorBoundary>
+      <ErrorBoundary>{launched ? <SessionTree /> : <div className="flex-1" />}</ErrorBoundary>
       <div className="py-2 pr-1 pl-2">
         <Action icon={Settings} label={t.settings} action="settings.open" onClick={() => openSettings()} />
       </div>

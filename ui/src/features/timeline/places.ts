@@ -20,7 +20,6 @@ const MOST_SESSIONS = 100;
 const MOST_OPEN = 30;
 
 const places = createStore<Places>(() => ({}));
-let restored: Promise<void> | undefined;
 
 const isPlaces = (saved: unknown): saved is Places =>
   isRecord(saved) &&
@@ -29,14 +28,12 @@ const isPlaces = (saved: unknown): saved is Places =>
       isRecord(place) && Number.isInteger(place.item) && Number.isFinite(place.offset) && Array.isArray(place.open),
   );
 
+export const keepPlaces = () => keepViewState("places", places, isPlaces);
+
 export const placeIn = (session: SessionId) => places.getState()[session];
 
 /** The item that a session opens at, or null for its end. */
-export async function startingItem(session: SessionId): Promise<number | null> {
-  restored ??= keepViewState("places", places, isPlaces).catch(() => {
-    restored = undefined;
-  });
-  await restored;
+export function startingItem(session: SessionId): number | null {
   const errand = useErrands.getState()[session];
   return errand?.type === "item" ? errand.item : (placeIn(session)?.item ?? null);
 }
