@@ -27,6 +27,9 @@ pub enum Command {
     /// Read, search and tidy sessions
     #[command(subcommand)]
     Session(SessionCommand),
+    /// See and change the prompts that wait for a session's turn to end
+    #[command(subcommand)]
+    Queue(QueueCommand),
     /// Trust a project
     #[command(subcommand)]
     Project(ProjectCommand),
@@ -144,6 +147,18 @@ pub enum SessionCommand {
 }
 
 #[derive(Subcommand)]
+pub enum QueueCommand {
+    /// Show a session's queue
+    List { id: String },
+    /// Add a prompt, while the app or another command is running a turn of the session
+    Add { id: String, prompt: String },
+    /// Take a prompt out, by the id that `list` shows
+    Remove { id: String, prompt_id: String },
+    /// Let a paused queue go on after the turn that is running
+    Resume { id: String },
+}
+
+#[derive(Subcommand)]
 pub enum ProjectCommand {
     /// Trust the commands that the project's files name now
     Trust {
@@ -177,6 +192,7 @@ impl Command {
             Self::Run(RunArgs { access: Some(Access::Edits | Access::Full), .. }) => Some("raise access"),
             Self::Project(ProjectCommand::Trust { dry_run: false, .. }) => Some("trust a project"),
             Self::Harness(HarnessCommand::Add { .. } | HarnessCommand::Remove { .. }) => Some("change harnesses"),
+            Self::Queue(QueueCommand::Add { .. } | QueueCommand::Resume { .. }) => Some("send queued prompts"),
             Self::Serve { .. } => Some("open the workbench, which grants approvals,"),
             _ => None,
         }

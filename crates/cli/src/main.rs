@@ -6,6 +6,7 @@ mod harness;
 mod language;
 mod output;
 mod project;
+mod queue;
 mod run;
 mod serve;
 mod session;
@@ -56,6 +57,7 @@ async fn execute(command: Command, environment: Environment, output: &mut Output
         Command::Harness(command) => harness::execute(&kernel, command, output).await.map(done),
         Command::Project(command) => project::execute(&kernel, command, output).await.map(done),
         Command::Session(command) => session::execute(&kernel, command, output).await.map(done),
+        Command::Queue(command) => queue::execute(&kernel, command, output).await.map(done),
         Command::Config(command) => config::execute(&kernel, command, output).await,
         Command::Diagnostics { output: file } => config::diagnostics(&kernel, file, output).await.map(done),
         Command::Serve { port } => serve::serve(&kernel, port, output).await.map(done),

@@ -47,6 +47,14 @@ impl Kernel {
         self.shared.live.get(id).await.is_some()
     }
 
+    /// Gives up a session before this process ends. It says no if that would cut off a turn or a queue.
+    pub async fn release(&self, id: &SessionId) -> bool {
+        match self.shared.live.get(id).await {
+            Some(live) => live.close_if_idle().await,
+            None => true,
+        }
+    }
+
     /// Carries out a command on a session: by `here` if it runs, or can run, in this process, and else by sending
     /// `call` to its owner.
     pub(crate) async fn route<T: DeserializeOwned, F: Future<Output = Result<T>>>(

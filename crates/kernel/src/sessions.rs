@@ -58,6 +58,20 @@ impl Kernel {
         .await
     }
 
+    /// [`Self::queue_change`] for a process that is about to end, and so must start no turn itself. Only one that
+    /// is running a turn is known to stay until the queue has drained.
+    pub async fn queue_change_elsewhere(&self, session: SessionId, change: QueueChange) -> Result<()> {
+        let at_rest = || {
+            ReinsError::new(ErrorCode::TooLate, "No turn is running in this session, so nothing would send its queue")
+                .hint(format!("Send a prompt with `reins run --session {session}`, or use the queue in the app."))
+        };
+        if self.store().session(&session).await?.last_status != Some(TurnStatus::Running) {
+            return Err(at_rest());
+        }
+        let sent = self.shared.peers.call_owner("queue_change", &json!({ "session": session, "change": change })).await;
+        sent.map_err(|error| if error.code == ErrorCode::Disconnected { at_rest() } else { error })
+    }
+
     pub async fn session_rename(&self, session: SessionId, title: String) -> Result<()> {
         let title = title_of(&title);
         if title.is_empty() {

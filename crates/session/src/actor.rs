@@ -37,6 +37,7 @@ pub enum Message {
     Configure(SessionConfig, Reply<()>),
     Attach(Reply<Attachment>),
     Lend(Reply<Loan>),
+    CloseIfIdle(Reply<bool>),
     Close,
 }
 
@@ -104,6 +105,10 @@ impl Actor {
             tokio::select! {
                 message = mailbox.recv() => match message {
                     None | Some(Message::Close) => break,
+                    Some(Message::CloseIfIdle(reply)) if self.turn.is_none() && !self.queue.is_draining() => {
+                        let _ = reply.send(Ok(true));
+                        break;
+                    }
                     Some(message) => self.handle(message).await,
                 },
                 news = next_reports(&mut self.thread) => match news {
@@ -162,6 +167,7 @@ impl Actor {
                     self.cannot_save(&error);
                 }
             }
+            Message::CloseIfIdle(reply) => drop(reply.send(Ok(false))),
             Message::Close => {}
         }
     }

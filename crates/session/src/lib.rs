@@ -120,6 +120,11 @@ impl LiveSession {
         self.0.closed().await;
     }
 
+    /// Begins to end the actor, unless a turn runs or the queue drains. If it says yes, no prompt is taken after it.
+    pub async fn close_if_idle(&self) -> bool {
+        self.ask(Message::CloseIfIdle).await.unwrap_or(true)
+    }
+
     pub fn has_ended(&self) -> bool {
         self.0.is_closed()
     }

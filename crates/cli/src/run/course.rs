@@ -20,6 +20,8 @@ pub struct Course {
     runs_here: bool,
     /// Someone else's turn has begun in another process, and the run must not answer for it.
     pub overtaken: bool,
+    /// A prompt came in as the run was leaving, and its events are on their way.
+    pub held_back: bool,
     running: bool,
     queue_drains: bool,
     subagents: HashSet<ItemId>,
@@ -33,6 +35,7 @@ impl Course {
             ended: None,
             runs_here,
             overtaken: false,
+            held_back: false,
             running: true,
             queue_drains: false,
             subagents: HashSet::new(),
@@ -42,11 +45,15 @@ impl Course {
 
     /// When to leave, if nothing more happens.
     pub fn done_at(&self) -> Option<Instant> {
-        let (_, status, _) = self.ended.as_ref().filter(|_| !self.running && !self.queue_drains)?;
+        if self.overtaken {
+            return Some(Instant::now());
+        }
+        let (_, status, _) = self.ended.as_ref().filter(|_| !self.running && !self.queue_drains && !self.held_back)?;
         (self.subagents.is_empty() || *status != TurnStatus::Completed).then_some(self.not_before)
     }
 
     pub fn follow(&mut self, event: Event) {
+        self.held_back = false;
         match event {
             Event::TurnStarted { turn, unprompted: false, .. } if turn > self.turn && !self.runs_here => {
                 self.overtaken = true;

@@ -48,14 +48,14 @@ pub async fn run(kernel: &Kernel, args: RunArgs, output: &Output) -> Result<Exit
     let mut answerer = Answerer::new(kernel, &session, args.approve, output);
     let mut course = Course::new(turn, kernel.runs_here(&session).await);
     let mut stopping = false;
-    'run: loop {
+    loop {
         tokio::select! {
             batch = feed.recv() => for update in batch.ok_or_else(|| ReinsError::internal("the session's feed ended"))? {
                 progress.show(&update);
                 answerer.hear(&update.event).await?;
                 course.follow(update.event);
                 if course.overtaken {
-                    break 'run;
+                    break;
                 }
             },
             line = answerer.typed_line() => answerer.take_line(line).await?,
@@ -66,10 +66,15 @@ pub async fn run(kernel: &Kernel, args: RunArgs, output: &Output) -> Result<Exit
                 }
                 kernel.session_stop(session.clone()).await?;
             }
-            () = sleep_until(course.done_at().unwrap_or_else(Instant::now)), if course.done_at().is_some() => break,
+            () = sleep_until(course.done_at().unwrap_or_else(Instant::now)), if course.done_at().is_some() => {}
         }
         if course.done_at().is_some_and(|at| at <= Instant::now()) {
-            break;
+            // Its result is about to be read here. If that cannot be saved, a dot in the sidebar is the only harm.
+            let _ = kernel.session_mark(session.clone(), Mark::Unread, false).await;
+            if course.overtaken || kernel.release(&session).await {
+                break;
+            }
+            course.held_back = true;
         }
     }
 
@@ -78,8 +83,6 @@ pub async fn run(kernel: &Kernel, args: RunArgs, output: &Output) -> Result<Exit
         status = TurnStatus::Cancelled;
     }
     let text = kernel.session_turns(session.clone(), turn, turn).await?.pop().map(|turn| turn.text).unwrap_or_default();
-    // Its result is about to be read here. If that cannot be saved, a dot in the sidebar is the only harm.
-    let _ = kernel.session_mark(session.clone(), Mark::Unread, false).await;
     if output.json {
         output.json_line(&Bookend::Result { session: &session, status, text, failure });
     } else {

@@ -8,6 +8,7 @@ mod bad_harness;
 mod config;
 mod contract;
 mod history;
+mod queue;
 mod scenarios;
 mod serve;
 mod side_by_side;

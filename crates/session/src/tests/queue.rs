@@ -108,3 +108,14 @@ async fn deleting_a_session_stops_it_until_it_is_restored() {
     assert_eq!(rig.queued().await, (vec!["a".into()], Some(Pause::Stopped)));
     assert_eq!(rig.send("b").await, Ok(2));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_process_that_leaves_either_finishes_a_prompt_or_never_takes_it() {
+    let (mut rig, puppet) = Rig::running().await;
+    assert!(!rig.live.close_if_idle().await);
+    puppet.report([COMPLETED]).await;
+    rig.turn_end().await;
+    assert!(rig.live.close_if_idle().await);
+    let late = rig.live.change_queue(QueueChange::Add { prompt: "a".into() }).await;
+    assert_eq!((late.unwrap_err().code, rig.queued().await.0), (ErrorCode::Disconnected, vec![]));
+}
