@@ -9,6 +9,7 @@
 
 mod environment;
 mod find;
+mod keyboard;
 mod launch;
 mod lines;
 mod stderr;
@@ -19,6 +20,7 @@ mod unix;
 mod windows;
 
 pub use environment::Environment;
+pub use keyboard::discard_typed_input;
 pub use launch::{Child, Launch};
 pub use lines::{LineError, LineReader, MAX_LINE};
 pub use stderr::StderrTail;

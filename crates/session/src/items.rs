@@ -15,7 +15,6 @@ const INLINE_BYTES: usize = 64 * 1024;
 const PREVIEW_BYTES: usize = 8 * 1024;
 /// Past this, the older half of a tool's output is dropped.
 const MAX_OUTPUT_BYTES: usize = 64 << 20;
-const TAIL_DELAY: Duration = Duration::from_secs(1);
 /// For how many turns an ended item can still be corrected.
 const LATE_TURNS: TurnNumber = 2;
 
@@ -148,8 +147,9 @@ impl Items {
             }
             false
         });
-        if !self.unsettled.is_empty() {
-            self.tails_due.get_or_insert_with(|| Instant::now() + TAIL_DELAY);
+        if let Some(newest) = self.unsettled.last().and_then(|id| self.tracked.get(id)) {
+            let due = Instant::now() + tail_delay(now() - newest.item.started_at);
+            self.tails_due = Some(self.tails_due.map_or(due, |set| set.min(due)));
         }
     }
 
@@ -263,4 +263,9 @@ fn call_of(item: &Item) -> Option<&ToolCall> {
 fn tail(text: &str) -> String {
     let end = &text[text.ceil_char_boundary(text.len().saturating_sub(PREVIEW_BYTES))..];
     end.split_once('\n').map(|(_, lines)| lines).filter(|lines| !lines.is_empty()).unwrap_or(end).to_owned()
+}
+
+/// Each showing of a long output's tail adds to the log, so a server that runs all day is shown ever less often.
+fn tail_delay(running_ms: i64) -> Duration {
+    Duration::from_millis((running_ms / 30).clamp(1000, 60_000).unsigned_abs())
 }

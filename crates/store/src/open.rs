@@ -39,6 +39,8 @@ pub fn open(home: &Path, migrations: &[M]) -> Fallible<(Connection, File)> {
     connection.pragma_update(None, "journal_mode", "WAL")?;
     // Both keep the write-ahead log to about a megabyte. It stays on disk while any Reins is open.
     connection.pragma_update(None, "wal_autocheckpoint", 256)?;
+    // Or else an erased session could still be read from the free pages.
+    connection.pragma_update(None, "secure_delete", true)?;
     connection.pragma_update(None, "journal_size_limit", 1 << 20)?;
     if (version as usize) < migrations.len() {
         let alone = lock_file("in-use.lock").map_err(failed)?;

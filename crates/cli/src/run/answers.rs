@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::fmt::Write;
 use std::io::IsTerminal;
 
+use futures::FutureExt;
 use reins_kernel::{Kernel, SESSION_VARIABLE};
 use reins_protocol::*;
 use tokio::io::{AsyncBufReadExt, BufReader, Lines, Stdin};
@@ -96,8 +97,11 @@ impl<'a> Answerer<'a> {
         self.ask();
     }
 
-    fn ask(&self) {
+    fn ask(&mut self) {
         let Some(request) = self.waiting.front() else { return };
+        // A `y` that was typed early, or for a request that the app has just answered, must not answer this one.
+        reins_process::discard_typed_input();
+        while let Some(Ok(Some(_))) = self.terminal.as_mut().and_then(|terminal| terminal.next_line().now_or_never()) {}
         let say = |words| self.output.say(words);
         let mut text = String::new();
         if let Some(task) = &request.subagent {

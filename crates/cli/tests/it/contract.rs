@@ -252,3 +252,31 @@ fn control_characters_reach_no_terminal() {
         assert!(!output.contains(|it: char| it.is_control() && it != '\n' && it != '\t'), "{output:?}");
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_terminal_is_asked_and_what_was_typed_before_the_question_does_not_answer_it() {
+    use std::io::{Read, Write};
+    use std::process::Stdio;
+
+    let lab = Lab::new(&["codex"]).unwrap();
+    // `script` gives the command a terminal.
+    let mut script = lab.command("script");
+    script.args(["-qec", r#""$REINS" run --harness codex "$PROMPT""#, "/dev/null"]).env("REINS", REINS);
+    script.env("PROMPT", r#"@script [{"shell": "touch early"}, {"shell": "touch asked"}, {"text": "Done"}]"#);
+    let mut child = script.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut keyboard, mut screen) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
+    keyboard.write_all(b"y\n").unwrap();
+    for answer in ["n\n", "y\n"] {
+        let mut shown = Vec::new();
+        while !shown.ends_with(b"a reason to refuse: ") {
+            let mut byte = [0];
+            screen.read_exact(&mut byte).unwrap();
+            shown.extend(byte);
+        }
+        keyboard.write_all(answer.as_bytes()).unwrap();
+    }
+    std::io::copy(&mut screen, &mut std::io::sink()).unwrap();
+    assert!(child.wait().unwrap().success());
+    assert_eq!(crate::support::project_files(&lab), ["asked"]);
+}
