@@ -28,6 +28,14 @@ test("a terminal takes a flood, resizes, lasts through a reload, and dies with R
   await run(page, String.raw`kept=yes; pwd; printf '\344\270'; sleep 0.1; printf '\255!\n'`);
   await screen(page).toMatch(/my 项目\s+中!/);
 
+  // The key that opened it hides it, and does not reach the shell as Enter.
+  await page.keyboard.type("echo half");
+  await page.keyboard.press("Control+J");
+  await ui.pane().prompt.and(page.locator(":focus")).waitFor();
+  await page.keyboard.press("Control+J");
+  await run(page, "way$kept");
+  await screen(page).toContain("halfwayyes");
+
   await run(page, "yes");
   await screen(page).toMatch(/^(y\n){8}/);
   await page.keyboard.press("Control+C");

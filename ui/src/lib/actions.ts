@@ -9,6 +9,8 @@ export interface Action {
   icon?: LucideIcon;
   /** The default shortcut, such as `Mod+Shift+K`. `Mod` is Cmd on macOS and Ctrl elsewhere. */
   keys?: string;
+  /** Selects the terminals in which its shortcut is not left to the program. */
+  overTerminals?: string;
   /** Whether it applies just now. With none, it always does. */
   enabled?(): boolean;
   run(): unknown;

@@ -44,6 +44,7 @@ function Frame({ dock, area }: { dock: Dock; area: RefObject<HTMLElement | null>
   return (
     <section
       aria-label={t.docks[dock]}
+      data-dock={dock}
       style={{ flexBasis: `${share}%` }}
       className={clsx("relative min-h-0 min-w-0 shrink-0 pr-1 pb-1", right ? "pt-1" : "pl-1")}
     >

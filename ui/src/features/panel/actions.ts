@@ -57,6 +57,8 @@ export const actions: Action[] = [
     label: (locale) => strings[locale].toggle.bottom,
     icon: PanelBottom,
     keys: "Mod+J",
+    // The key that opened it closes it. A shell would take Ctrl+J as Enter, and run a half-typed command.
+    overTerminals: '[data-dock="bottom"]',
     ...withOwner(() => toggleDock("bottom")),
   },
   {

@@ -17,8 +17,13 @@ async function onKey(event: KeyboardEvent) {
   if (!(event.ctrlKey || event.metaKey || event.altKey || /^F\d/.test(event.key))) return;
   // An element names the key that it handles itself, or takes them all.
   if (within(`[data-own-keys="all"], [data-own-keys="${CSS.escape(event.key)}"]`)) return;
-  const chords = within(".xterm") ? inTerminal(chordsOf(event).slice(0, 1)) : chordsOf(event);
-  const action = chords.flatMap((chord) => actionsOn(chord, getSettings().shortcuts)).find(isEnabled);
+  const boundTo = (chords: string[]) => chords.flatMap((chord) => actionsOn(chord, getSettings().shortcuts));
+  const chords = chordsOf(event);
+  const bound = boundTo(chords);
+  const insistent = bound.filter(({ overTerminals }) => overTerminals && within(overTerminals));
+  const action = (within(".xterm") ? [...insistent, ...boundTo(inTerminal(chords.slice(0, 1)))] : bound).find(
+    isEnabled,
+  );
   if (!action) return;
   event.preventDefault();
   event.stopPropagation();
