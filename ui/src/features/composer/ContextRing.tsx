@@ -25,7 +25,7 @@ export const ContextRing = memo(({ used, window }: ContextUse) => {
             r="6.5"
             pathLength={100}
             strokeDasharray={`${percent} 100`}
-            strokeLinecap="round"
+            strokeLinecap={percent > 0 ? "round" : "butt"}
             className={clsx("stroke-current", toneOf(percent))}
           />
         </svg>

@@ -8,6 +8,7 @@ import { ErrorNote, Loading } from "@/components/Status";
 import { useHarnessOptions } from "@/features/harnesses/queries";
 import { useStrings } from "@/i18n";
 import type { SessionConfig } from "@/kernel";
+import { modelsOf } from "./models";
 import { PickerButton } from "./PickerButton";
 import { strings } from "./strings";
 
@@ -31,7 +32,9 @@ export function ModelPicker({ config, cwd, onChange, trigger }: ModelPickerProps
     onChange({ ...config, model, effort: keepsEffort ? config.effort : null });
   }
 
-  const name = modelOf(config.model)?.name ?? config.model ?? options?.default_model ?? t.defaultModel;
+  const name = config.model
+    ? (modelOf(config.model)?.name ?? config.model)
+    : (modelsOf(options).defaultName ?? t.defaultModel);
   return (
     <Popover.Root open={open} onOpenChange={setOpen}>
       <Popover.Trigger render={trigger?.(name) ?? <PickerButton label={t.model} value={name} />} />
@@ -58,9 +61,10 @@ function Models({ config, cwd, onPick }: Omit<ModelPickerProps, "onChange"> & { 
   const [typed, setTyped] = useState("");
   const query = typed.trim();
 
+  const { models, defaultDetail } = modelsOf(data);
   const listed: Choice<string | null>[] = [
-    { value: null, label: t.defaultModel, description: data?.default_model },
-    ...(data?.models ?? []).map(({ id, name, description }) => ({ value: id, label: name, description })),
+    { value: null, label: t.defaultModel, description: defaultDetail },
+    ...models.map(({ id, name, description }) => ({ value: id, label: name, description })),
   ];
   const isListed = (id: string) => listed.some(({ value }) => value === id);
   if (config.model && !isListed(config.model)) listed.push({ value: config.model, label: config.model });

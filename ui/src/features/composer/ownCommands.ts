@@ -1,6 +1,7 @@
 import { toastError } from "@/components/Toasts";
 import { startNewSession } from "@/features/panes/store";
 import { type Capabilities, commands, type HarnessOptions, type Session, type SessionConfig } from "@/kernel";
+import { modelsOf } from "./models";
 import type { strings } from "./strings";
 
 export interface CommandChoice {
@@ -30,9 +31,9 @@ const holding = (typed: string, ...words: string[]) => words.join(" ").toLowerCa
 
 /** Those that apply just now. */
 export function ownCommands({ t, config, cwd, session, capabilities, options, configure }: Context): OwnCommand[] {
-  const models = options?.models ?? [];
+  const { models, defaultDetail } = modelsOf(options);
   const effortsOf = (model: string | null) =>
-    models.find(({ id }) => id === (model ?? options?.default_model))?.efforts ?? [];
+    options?.models.find(({ id }) => id === (model ?? options?.default_model))?.efforts ?? [];
 
   function modelChoice(model: string | null, name: string, detail?: string | null): CommandChoice {
     const effort = config.effort !== null && effortsOf(model).includes(config.effort) ? config.effort : null;
@@ -46,11 +47,11 @@ export function ownCommands({ t, config, cwd, session, capabilities, options, co
       description: t.own.model,
       hint: t.findModel,
       choices: (typed) => [
-        ...(holding(typed, "default", t.defaultModel) ? [modelChoice(null, t.defaultModel)] : []),
+        ...(holding(typed, "default", t.defaultModel) ? [modelChoice(null, t.defaultModel, defaultDetail)] : []),
         ...models
           .filter(({ id, name }) => holding(typed, id, name))
           .map(({ id, name, description }) => modelChoice(id, name, description)),
-        ...(/^\S+$/.test(typed) && !models.some(({ id }) => id === typed)
+        ...(/^\S+$/.test(typed) && !options?.models.some(({ id }) => id === typed)
           ? [modelChoice(typed, typed, t.useModel)]
           : []),
       ],

@@ -37,7 +37,8 @@ export function Approval({ approval: { call, reason, scope }, onAnswer }: Approv
   return (
     <>
       {reason && <p className="select-text px-3.5 text-caption text-soft wrap-anywhere">{reason}</p>}
-      <div className={`${SUBJECT} max-h-64`}>
+      {/* One file's name, its diff and the way to the rest of it fit without a second scrollbar. */}
+      <div className={`${SUBJECT} max-h-72 [--diff-height:13rem]`}>
         <Inset>
           <CallDetails call={call} />
         </Inset>

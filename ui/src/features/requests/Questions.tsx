@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { useRef, useState } from "react";
 import { Button } from "@/components/Button";
 import { useStrings } from "@/i18n";
 import type { Answer, Question } from "@/kernel";
@@ -18,6 +18,7 @@ const answerOf = ({ chosen, words }: Reply) => (words.trim() ? [...chosen, words
 export function Questions({ questions, onAnswer }: { questions: Question[]; onAnswer(answer: Answer): void }) {
   const t = useStrings(strings);
   const [index, setIndex] = useState(0);
+  const heading = useRef<HTMLDivElement>(null);
   const [replies, setReplies] = useState(() => questions.map(() => BLANK));
   const { header, text, options = [], multiple } = questions[index] ?? {};
   const reply = replies[index] ?? BLANK;
@@ -25,10 +26,16 @@ export function Questions({ questions, onAnswer }: { questions: Question[]; onAn
 
   const edit = (edited: Reply) => replies.map((old, place) => (place === index ? edited : old));
 
+  function goTo(next: number) {
+    // The control that led here may go, and digits must still reach the card.
+    heading.current?.closest("section")?.focus();
+    setIndex(next);
+  }
+
   function advance(edited: Reply) {
     setReplies(edit(edited));
     if (last) onAnswer({ type: "reply", answers: edit(edited).map(answerOf) });
-    else setIndex(index + 1);
+    else goTo(index + 1);
   }
 
   function choose(label: string) {
@@ -42,7 +49,7 @@ export function Questions({ questions, onAnswer }: { questions: Question[]; onAn
   const progress = questions.length > 1 && `${index + 1}/${questions.length}`;
   return (
     <>
-      <div className="select-text px-3.5 wrap-anywhere">
+      <div ref={heading} className="select-text px-3.5 wrap-anywhere">
         <p className="text-faint text-small">
           {[progress, header, multiple && t.chooseSeveral].filter(Boolean).join(" · ")}
         </p>
@@ -66,7 +73,7 @@ export function Questions({ questions, onAnswer }: { questions: Question[]; onAn
         <Button variant="ghost" className="mr-auto" onClick={() => onAnswer({ type: "refuse", reason: null })}>
           {t.dismiss}
         </Button>
-        {index > 0 && <Button onClick={() => setIndex(index - 1)}>{t.back}</Button>}
+        {index > 0 && <Button onClick={() => goTo(index - 1)}>{t.back}</Button>}
         {multiple && (
           <Button variant="primary" disabled={answerOf(reply).length === 0} onClick={() => advance(reply)}>
             {last ? t.submit : t.next}

@@ -109,7 +109,7 @@ function ChangedFile({ change, unabridged }: { change: FileChange; unabridged?: 
         <Excerpt text={diff} whole={full_diff}>
           {(text) => (
             // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
-            <div tabIndex={0} className="max-h-96 overflow-y-auto -outline-offset-2">
+            <div tabIndex={0} className="max-h-[var(--diff-height,24rem)] overflow-y-auto -outline-offset-2">
               <Diff diff={text} path={path} unabridged={unabridged} />
             </div>
           )}

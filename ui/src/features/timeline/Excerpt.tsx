@@ -111,24 +111,21 @@ function Parts({ text, whole, fromEnd, sought, children }: ExcerptProps & { whol
 
 function Pager({ part, last, onChoose }: { part: number; last: number; onChoose(part: number): void }) {
   const t = useStrings(strings).part;
+  const slider = useRef<HTMLInputElement>(null);
+
+  function step(to: number) {
+    // At either end the button is disabled, and would drop the focus.
+    if (to === 0 || to === last) slider.current?.focus();
+    onChoose(to);
+  }
+
   return (
     <div className="flex items-center gap-1 py-1 pr-3 pl-1 text-faint text-small tabular-nums">
-      <IconButton
-        small
-        icon={ChevronLeft}
-        label={t.previous}
-        disabled={part === 0}
-        onClick={() => onChoose(part - 1)}
-      />
-      <IconButton
-        small
-        icon={ChevronRight}
-        label={t.next}
-        disabled={part === last}
-        onClick={() => onChoose(part + 1)}
-      />
+      <IconButton small icon={ChevronLeft} label={t.previous} disabled={part === 0} onClick={() => step(part - 1)} />
+      <IconButton small icon={ChevronRight} label={t.next} disabled={part === last} onClick={() => step(part + 1)} />
       <span className="mr-auto shrink-0 pr-2">{t.of(part + 1, last + 1)}</span>
       <input
+        ref={slider}
         type="range"
         aria-label={t.label}
         aria-valuetext={t.of(part + 1, last + 1)}

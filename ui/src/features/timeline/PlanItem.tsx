@@ -21,6 +21,11 @@ export function PlanItem({ item, steps }: { item: Item; steps: PlanStep[] }) {
       <div className="flex items-center gap-2 text-caption text-soft">
         <ListTodo className="size-3.5" />
         <span className="font-medium">{t.plan}</span>
+        {(item.status === "failed" || item.status === "refused") && (
+          <span className={clsx("text-small", item.status === "failed" ? "text-danger" : "text-warning")}>
+            {t.itemStatus[item.status]}
+          </span>
+        )}
         {steps.length > 0 && <span className="ml-auto text-faint tabular-nums">{`${done}/${steps.length}`}</span>}
       </div>
       {text && <Markdown text={text} streaming={item.status === "running"} />}
