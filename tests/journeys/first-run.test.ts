@@ -49,3 +49,36 @@ test("a project that names commands is trusted first, and declining keeps the dr
   await textOf(pane.messages).toBe("heard: my words");
   expect(JSON.parse(await lab.reins("session", "list", "--json"))).toHaveLength(1);
 });
+
+test("an Enter counts before the harnesses are found, and the focus comes back to the composer", async ({ begin }) => {
+  const { lab, ui } = await begin("bad");
+  const { page } = ui;
+  const { keyboard } = page;
+  let release = () => {};
+  const released = new Promise<void>((resolve) => {
+    release = resolve;
+  });
+  await page.routeWebSocket(/\/ws$/, (socket) => {
+    const server = socket.connectToServer();
+    socket.onMessage(async (message) => {
+      if (String(message).includes('"harness_list"')) await released;
+      server.send(message);
+    });
+  });
+  await page.reload();
+  await ui.openProject(lab.facts.project);
+  await keyboard.type("hello\n");
+  release();
+  await textOf(ui.pane().messages).toBe("heard: hello");
+
+  const composing = ui.pane().prompt.and(page.locator(":focus"));
+  await keyboard.press("Control+Shift+F");
+  await ui.dialog.getByRole("combobox").waitFor();
+  await keyboard.press("F2");
+  await ui.dialog.getByRole("textbox", { name: "Title" }).press("Escape");
+  await composing.waitFor();
+
+  await ui.sessions.first().focus();
+  await keyboard.press("Control+B");
+  await composing.waitFor();
+});

@@ -13,11 +13,17 @@ export function showDialog<T = void>(
   { urgent = false } = {},
 ): Promise<T> {
   const id = ++lastId;
+  const opener = document.activeElement;
   return new Promise((resolve) => {
     const element = render((result) => {
       useDialogs.setState(({ waiting }) => ({ waiting: waiting.filter((dialog) => dialog.id !== id) }));
       // Once the dialog has gone and given the focus back, so that what follows may move it.
-      setTimeout(resolve, 0, result);
+      setTimeout(() => {
+        // Base UI can return it to what opened some earlier dialog instead.
+        if (opener instanceof HTMLElement && useDialogs.getState().waiting.length === 0)
+          opener.focus({ preventScroll: true });
+        resolve(result);
+      });
     });
     useDialogs.setState(({ waiting }) => ({ waiting: [...waiting, { id, element, urgent }] }));
   });

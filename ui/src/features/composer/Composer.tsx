@@ -1,10 +1,10 @@
 import clsx from "clsx";
 import { Pencil } from "lucide-react";
-import { type DragEvent, type KeyboardEvent, useRef, useState } from "react";
+import { type DragEvent, type KeyboardEvent, useEffect, useRef, useState } from "react";
 import { Button } from "@/components/Button";
 import { ErrorNote } from "@/components/Status";
 import { toastError } from "@/components/Toasts";
-import { useHarness, useHarnessOptions } from "@/features/harnesses/queries";
+import { useHarness, useHarnesses, useHarnessOptions } from "@/features/harnesses/queries";
 import { openFile } from "@/features/panel/store";
 import { endEdit } from "@/features/queue/edit";
 import { revealItem } from "@/features/timeline/reveal";
@@ -51,6 +51,8 @@ export function Composer({ draft, cwd, config, session, focused, onConfigure, on
   const [dropping, setDropping] = useState(false);
 
   const harness = useHarness(config?.harness);
+  const looking = useHarnesses().isPending && config === null;
+  const early = useRef<Prompt | null>(null);
   // Only the composer in use asks, so that bringing back four panes does not start four harnesses.
   const wantsOptions = focused && harness?.installed === true && (cwd !== null || prompt.text.startsWith("/"));
   const options = useHarnessOptions(config?.harness ?? "", cwd, wantsOptions);
@@ -94,7 +96,16 @@ export function Composer({ draft, cwd, config, session, focused, onConfigure, on
   function submit(mod: boolean) {
     if (suggestions.choosing) suggestions.list.active?.run();
     else if (sendable) send.mutate({ intent: intentOf(mod), prompt });
+    else if (looking) early.current = prompt;
   }
+
+  // An Enter that came while the harnesses were still being looked for counts, unless the draft has changed since.
+  useEffect(() => {
+    if (looking) return;
+    const due = early.current === prompt;
+    early.current = null;
+    if (due) submit(false);
+  });
 
   const cancelEdit = () => endEdit(draft, "cancel").catch(toastError);
 

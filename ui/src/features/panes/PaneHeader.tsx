@@ -19,6 +19,7 @@ export function PaneHeader({ pane, children }: { pane: PaneId; children: ReactNo
   const splittable = usePanes(canSplit);
   const sidebarShown = useSidebarShown();
   const several = panesOf(layout).length > 1;
+  const inCorner = topCorner(layout, "right") === pane;
 
   return (
     <header data-tauri-drag-region className="flex h-12 shrink-0 items-center px-2">
@@ -36,13 +37,13 @@ export function PaneHeader({ pane, children }: { pane: PaneId; children: ReactNo
       </div>
       <div className="ml-auto flex items-center pl-2">
         {splittable && (
-          <div className="@max-3xs:hidden flex">
+          <div className={clsx("flex", inCorner ? "@max-xs:hidden" : "@max-3xs:hidden")}>
             <IconButton icon={Columns2} label={t.splitRight} onClick={() => splitPane(pane, "right")} />
             <IconButton icon={Rows2} label={t.splitDown} onClick={() => splitPane(pane, "bottom")} />
           </div>
         )}
         {several && <IconButton icon={SquareX} label={t.close} onClick={() => closePane(pane)} />}
-        {topCorner(layout, "right") === pane && <PanelToggles />}
+        {inCorner && <PanelToggles />}
       </div>
     </header>
   );

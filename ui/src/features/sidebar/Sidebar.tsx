@@ -1,14 +1,16 @@
 import clsx from "clsx";
 import { Command, Inbox, type LucideIcon, Search, Settings, SquarePen } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useLayoutEffect, useRef } from "react";
 import { IconButton } from "@/components/Button";
 import { ErrorBoundary } from "@/components/ErrorBoundary";
 import { ResizeHandle } from "@/components/ResizeHandle";
 import { AttentionCount } from "@/features/attention/AttentionCount";
 import { showAttention } from "@/features/attention/actions";
 import { strings as attentionStrings } from "@/features/attention/strings";
+import { focusDraft } from "@/features/composer/drafts";
 import { showPalette } from "@/features/palette/actions";
 import { strings as paletteStrings } from "@/features/palette/strings";
+import { focusedDraft } from "@/features/panel/owner";
 import { startNewSession } from "@/features/panes/store";
 import { showSearch } from "@/features/search/actions";
 import { openSettings } from "@/features/settings/page";
@@ -28,9 +30,15 @@ export function Sidebar() {
   const width = useSidebar((state) => state.width);
   const launched = useLaunched();
   const cssWidth = `min(${width}px, 50vw)`;
+  const nav = useRef<HTMLElement>(null);
+  useLayoutEffect(() => {
+    // Hidden, it would drop the focus. React hears no events while it commits, hence the microtask.
+    if (!shown && nav.current?.contains(document.activeElement)) queueMicrotask(() => focusDraft(focusedDraft()));
+  }, [shown]);
 
   return (
     <nav
+      ref={nav}
       aria-label={t.sidebar}
       inert={!shown}
       style={{ width: cssWidth, marginLeft: shown ? 0 : `calc(-1 * ${cssWidth})` }}
