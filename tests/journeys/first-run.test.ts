@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { axeFaults } from "./support/audit";
 import { test } from "./support/journey";
 import { button, countOf, textOf } from "./support/workbench";
 
@@ -41,6 +42,7 @@ test("a project that names commands is trusted first, and declining keeps the dr
   await pane.prompt.fill("my words");
   await button(pane.root, "Send").click();
   await textOf(ui.dialog).toMatch(/\.mcp\.json.*notes-server/);
+  expect(await axeFaults(ui.page)).toEqual([]);
   await button(ui.dialog, "Cancel").click();
   expect(await pane.prompt.inputValue()).toBe("my words");
 
