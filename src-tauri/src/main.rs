@@ -6,11 +6,11 @@ mod activity;
 mod closing;
 mod commands;
 mod editor;
-mod graphics;
 mod notifications;
 mod streams;
 mod theme;
 mod tray;
+mod webkit;
 mod window;
 
 use reins_kernel::{Kernel, Options};
@@ -25,7 +25,7 @@ use crate::streams::Streams;
 fn main() -> tauri::Result<()> {
     // Harnesses and terminals get the environment as the user gave it.
     let environment = Environment::current();
-    graphics::choose();
+    webkit::tune();
     // If the kernel cannot open, the window still does, and every command tells the page why.
     let kernel = block_on(open_kernel(environment));
     let mut builder = tauri::Builder::default();

@@ -5,6 +5,8 @@ use tauri::{App, Url, WebviewUrl, WebviewWindowBuilder, Wry};
 use tauri_plugin_window_state::StateFlags;
 
 pub fn open(app: &App) -> tauri::Result<()> {
+    #[cfg(target_os = "linux")]
+    crate::webkit::steady_caret();
     let window = WebviewWindowBuilder::new(app, "main", WebviewUrl::default())
         .title("Reins")
         .inner_size(1360.0, 860.0)
@@ -15,11 +17,8 @@ pub fn open(app: &App) -> tauri::Result<()> {
         .disable_drag_drop_handler()
         .on_navigation(is_own_page);
     let window = crate::theme::dress(window, app);
-    let window = if crate::graphics::paints_on_cpu() {
-        window.initialization_script("self.PAINTS_ON_CPU = true")
-    } else {
-        window
-    };
+    let window =
+        if crate::webkit::paints_on_cpu() { window.initialization_script("self.PAINTS_ON_CPU = true") } else { window };
     #[cfg(target_os = "macos")]
     let window = window.title_bar_style(tauri::TitleBarStyle::Overlay).hidden_title(true);
     #[cfg(not(target_os = "macos"))]

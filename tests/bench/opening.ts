@@ -1,7 +1,7 @@
 // From a click in the sidebar until the end of the session has been drawn, for a long session and a short one.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { atDesk } from "./support/desk";
+import { atDesk, command, until } from "./support/desk";
 import { median, withQuartiles } from "./support/figures";
 
 const ROUNDS = 15;
@@ -13,8 +13,15 @@ export const opening = () =>
   atDesk(async function* (desk) {
     const times = { long: [] as number[], short: [] as number[] };
     await desk.show(
-      async () => [null],
       async (app) => {
+        // Brings their project to the top of the sidebar.
+        const page = { session: desk.history.short, before: null, limit: 1 };
+        const { session } = await command<{ session: { cwd: string } }>(app, "session_page", page);
+        await command(app, "project_add", { path: session.cwd });
+        return [null];
+      },
+      async (app) => {
+        await until("the sidebar is drawn", async () => (await app.page.texts('//*[@data-row="short"]')).length > 0);
         for (let round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
           for (const which of round % 2 ? (["long", "short"] as const) : (["short", "long"] as const)) {
             const time = await app.page.evaluate(timeOpening, desk.history[which]);

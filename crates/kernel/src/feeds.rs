@@ -13,7 +13,8 @@ use tokio::time::{Instant, sleep, timeout, timeout_at};
 use crate::routing::not_here;
 use crate::{Feed, Kernel};
 
-const FRAME: Duration = Duration::from_millis(16);
+/// The page draws streamed text about 30 times a second at most, and each batch costs it a script to run.
+const FRAME: Duration = Duration::from_millis(33);
 const RETRY: Duration = Duration::from_millis(200);
 const FEED_BACKLOG: usize = 4;
 

@@ -1,10 +1,10 @@
-//! An empty Tauri window, which the benchmarks compare Reins with. It has the same size, and is drawn the same way.
+//! An empty Tauri window, which the benchmarks compare Reins with. It has the same size, and its webview is tuned the same way.
 
-#[path = "../../src/graphics.rs"]
+#[path = "../../src/webkit.rs"]
 #[allow(dead_code, reason = "there is no page to tell")]
-mod graphics;
+mod webkit;
 
 fn main() -> tauri::Result<()> {
-    graphics::choose();
+    webkit::tune();
     tauri::Builder::default().run(tauri::generate_context!("examples/empty/tauri.conf.json"))
 }

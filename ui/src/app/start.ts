@@ -8,9 +8,10 @@ import { loadGoToFile } from "@/features/panel/actions";
 import { keepPanel } from "@/features/panel/store";
 import { noteForPanel } from "@/features/panel/tabs";
 import { followShown, noteShown, refreshShown } from "@/features/panes/shown";
-import { keepPanes } from "@/features/panes/store";
+import { contentOf, keepPanes, usePanes } from "@/features/panes/store";
 import { noteProject, refreshProjects } from "@/features/projects/queries";
 import { loadSearch } from "@/features/search/actions";
+import { LiveSession } from "@/features/session/live";
 import { keepSettings } from "@/features/settings/settings";
 import { listenForShortcuts } from "@/features/shortcuts/listen";
 import { noteSession, refreshSessions } from "@/features/sidebar/sessions";
@@ -53,6 +54,8 @@ function applyChange(change: Change) {
 /** Brings back what the last launch left, which the first frame needs, then follows the kernel's news. */
 async function start(): Promise<true> {
   await Promise.all([keepPanes(), keepSidebar(), keepPanel(), keepDrafts(), keepSettings(), keepPlaces()]);
+  const { session } = contentOf(usePanes.getState(), usePanes.getState().focused);
+  if (session) await LiveSession.readAhead(session);
   setTimeout(endLaunch, LONGEST_LAUNCH);
   followShown();
   followAttention();

@@ -1,33 +1,33 @@
 /** A hidden page has no frames, but must still keep up. */
 const LONGEST_WAIT = 250;
-/** Streamed text needs no more than about 30 drawings a second, and the frames between are left to typing. */
-const SHORTEST_REST = 25;
+/** Streamed text needs no more than about 30 drawings a second, and the time between is left to typing. */
+const SHORTEST_REST = 16;
+/** On a slow or busy machine, the rest is this many times as long as the drawing took. */
+const REST_PER_WORK = 2;
 
 const queued = new Set<() => void>();
 let tasksPerFrame = Number.POSITIVE_INFINITY;
-let frame = 0;
-let timer = 0;
-let lastRun = 0;
-
-function run(count: number) {
-  cancelAnimationFrame(frame);
-  clearTimeout(timer);
-  lastRun = performance.now();
-  const tasks = [...queued].slice(0, count);
-  for (const task of tasks) queued.delete(task);
-  if (queued.size > 0) schedule();
-  for (const task of tasks) task();
-}
+/** A frame is awaited, or the rest after one. */
+let busy = false;
 
 function awaitFrame() {
-  frame = requestAnimationFrame(() =>
-    performance.now() - lastRun < SHORTEST_REST ? awaitFrame() : run(tasksPerFrame),
-  );
-}
+  busy = queued.size > 0;
+  if (!busy) return;
+  const frame = requestAnimationFrame(() => run(tasksPerFrame));
+  const timer = setTimeout(run, LONGEST_WAIT, Number.POSITIVE_INFINITY);
 
-function schedule() {
-  awaitFrame();
-  timer = setTimeout(run, LONGEST_WAIT, Number.POSITIVE_INFINITY);
+  function run(count: number) {
+    cancelAnimationFrame(frame);
+    clearTimeout(timer);
+    const start = performance.now();
+    const rest = () => Math.max(SHORTEST_REST, Math.min(LONGEST_WAIT, REST_PER_WORK * (performance.now() - start)));
+    // The outer timer fires once the frame has been painted.
+    setTimeout(() => setTimeout(awaitFrame, rest()));
+    for (const task of [...queued].slice(0, count)) {
+      queued.delete(task);
+      task();
+    }
+  }
 }
 
 /**
@@ -35,8 +35,8 @@ function schedule() {
  * a time, and never falls behind.
  */
 export function beforeFrame(task: () => void) {
-  if (queued.size === 0) schedule();
   queued.add(task);
+  if (!busy) awaitFrame();
 }
 
 /** Gives each task a frame of its own, so that a key never waits for more than one pane to be painted. */

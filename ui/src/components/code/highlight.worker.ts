@@ -2,16 +2,12 @@ import { createCssVariablesTheme, createHighlighterCoreSync } from "shiki/core";
 import { createJavaScriptRegexEngine, defaultJavaScriptRegexConstructor } from "shiki/engine/javascript";
 import { GRAMMARS } from "./grammars";
 import type { HighlightJob, HighlightResult } from "./highlight";
+import { rewritten } from "./patterns";
 
 // Colours are CSS variables, so a change of theme highlights nothing again.
 const theme = createCssVariablesTheme({ name: "reins", variablePrefix: "--syntax-" });
 
-/**
- * WebKit takes `(^ +)?//` to match only at the start of a line, so comments after code went uncoloured.
- * A lookbehind says the same as the anchor, and is not misread.
- */
-const regexConstructor = (pattern: string) =>
-  defaultJavaScriptRegexConstructor(pattern.replace(/^\(\^(?=[^()]*\)\?)/, "((?<!.)"));
+const regexConstructor = (pattern: string) => defaultJavaScriptRegexConstructor(rewritten(pattern));
 
 // The content security policy allows no WebAssembly, which rules out the Oniguruma engine.
 const engine = createJavaScriptRegexEngine({ forgiving: true, regexConstructor });

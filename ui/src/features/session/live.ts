@@ -16,6 +16,8 @@ interface LiveState {
   error: ReinsError | null;
 }
 
+const readEarly = new Map<SessionId, LiveSession>();
+
 /** One session, kept up to date while it is in view. Of its items, it holds a window around what is looked at. */
 export class LiveSession {
   readonly store = createStore<LiveState>(() => ({ log: null, error: null }));
@@ -28,6 +30,13 @@ export class LiveSession {
   private favoured: Side = "newer";
 
   constructor(readonly id: SessionId) {}
+
+  /** Reads the session before its pane is first drawn. If that fails, the pane tries again and says why. */
+  static async readAhead(id: SessionId) {
+    const live = new LiveSession(id);
+    live.store.setState({ log: await live.open().catch(() => null) });
+    readEarly.set(id, live);
+  }
 
   /** Reads the session where it was left and follows it, until the returned function is called. */
   follow(): () => void {
@@ -162,8 +171,11 @@ export class LiveSession {
 }
 
 export function useLiveSession(id: SessionId): LiveSession {
-  const live = useMemo(() => new LiveSession(id), [id]);
-  useEffect(() => live.follow(), [live]);
+  const live = useMemo(() => readEarly.get(id) ?? new LiveSession(id), [id]);
+  useEffect(() => {
+    readEarly.clear();
+    return live.follow();
+  }, [live]);
   return live;
 }
 

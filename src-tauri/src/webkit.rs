@@ -1,0 +1,49 @@
+//! Tunes WebKitGTK. A variable that the user has set is kept.
+
+use std::env;
+
+/// With no GPU, each whole frame would be composited in an OpenGL that is emulated on the CPU. That takes far more
+/// time and memory than painting only what has changed.
+const NO_COMPOSITING: &str = "WEBKIT_DISABLE_DMABUF_RENDERER";
+
+/// JavaScriptCore spends memory for speed, the more so the more the machine has. The page stays open all day and
+/// computes little, so it collects garbage early, and compiles to machine code only with the baseline compiler.
+const THRIFT: [(&str, &str); 3] = [("JSC_forceMiniVMMode", "1"), ("JSC_useDFGJIT", "0"), ("JSC_useRegExpJIT", "0")];
+
+/// Call it before any thread starts.
+pub fn tune() {
+    if !cfg!(target_os = "linux") {
+        return;
+    }
+    let choices = THRIFT.into_iter().chain((!has_gpu()).then_some((NO_COMPOSITING, "1")));
+    for (name, value) in choices.filter(|(name, _)| env::var_os(name).is_none()) {
+        #[allow(unsafe_code, reason = "there is no other way to tell WebKitGTK")]
+        // SAFETY: there is no other thread yet that could read the environment.
+        unsafe {
+            env::set_var(name, value);
+        }
+    }
+}
+
+pub fn paints_on_cpu() -> bool {
+    cfg!(target_os = "linux") && env::var_os(NO_COMPOSITING).is_some_and(|value| value != "0")
+}
+
+/// WebKit's caret never stops blinking, as GTK's own does, and painting it on the CPU takes 1% of a core all day.
+#[cfg(target_os = "linux")]
+pub fn steady_caret() {
+    use gtk::prelude::ObjectExt;
+
+    if let Some(settings) = gtk::Settings::default().filter(|_| paints_on_cpu()) {
+        settings.set_property("gtk-cursor-blink", false);
+    }
+}
+
+/// Looks for a render node, or the device of a driver that has none: NVIDIA's, WSL's, Arm's and Vivante's.
+fn has_gpu() -> bool {
+    let holds = |folder: &str, starts: &[&str]| {
+        let mut names = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
+        names.any(|name| starts.iter().any(|start| name.to_string_lossy().starts_with(start)))
+    };
+    holds("/dev/dri", &["renderD"]) || holds("/dev", &["nvidia", "dxg", "mali", "galcore"])
+}
