@@ -35,7 +35,8 @@ pub fn steady_caret() {
     use gtk::prelude::ObjectExt;
 
     if let Some(settings) = gtk::Settings::default().filter(|_| paints_on_cpu()) {
-        settings.set_property("gtk-cursor-blink", false);
+        // With `gtk-cursor-blink` off, WebKitGTK 2.50 draws frames without end.
+        settings.set_property("gtk-cursor-blink-time", i32::MAX);
     }
 }
 
