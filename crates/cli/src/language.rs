@@ -23,6 +23,7 @@ pub fn action(action: ToolAction) -> Words {
         ToolAction::Edit => ("Edit", "编辑"),
         ToolAction::Fetch => ("Fetch", "获取"),
         ToolAction::Subagent => ("Subagent", "子智能体"),
+        ToolAction::Question => ("Ask", "提问"),
         ToolAction::Other => ("Tool", "工具"),
     }
 }

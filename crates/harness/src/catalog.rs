@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use reins_protocol::{Capabilities, HarnessId, Settings};
+use reins_protocol::{Capabilities, HarnessId, Proof, Settings};
 
 use crate::drivers::{acp, claude, codex};
 use crate::{Driver, Interactive};
@@ -20,12 +20,20 @@ pub struct Harness {
     pub driver: Arc<dyn Driver>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Vendor {
-    pub install: &'static str,
+    /// A shell command, or none for a program that is downloaded from its homepage.
+    pub install: Option<&'static str>,
+    /// A shell command.
+    pub update: Option<&'static str>,
+    /// The program's name, then arguments with no spaces in them.
     pub login: &'static str,
     pub homepage: &'static str,
-    pub interactive: Interactive,
+    pub proof: Proof,
+    /// The variable that moves its folder of settings and credentials, which gives each account its own.
+    pub home_variable: Option<&'static str>,
+    /// With none, a thread cannot be continued in the harness's own terminal interface.
+    pub interactive: Option<Interactive>,
 }
 
 /// The built-in rows, with the paths that the settings give them, then the agents that the user added.
@@ -42,5 +50,11 @@ pub fn all(settings: &Settings) -> Vec<Harness> {
 }
 
 fn built_in() -> Vec<Harness> {
-    vec![codex::harness(), claude::harness(), acp::cline()]
+    let rows: &[fn() -> Harness] = &[
+        codex::harness,
+        claude::harness,
+        // In the order of their ids, from here.
+        acp::cline,
+    ];
+    rows.iter().map(|row| row()).collect()
 }

@@ -87,7 +87,10 @@ impl Kernel {
         let options = &self.shared.options;
         let env = self.environment().await.with("REINS_HOME", &options.home);
         let program = env.find(&row.program).ok_or_else(|| {
-            let install = row.vendor.map(|vendor| format!("Install it with `{}`, or say", vendor.install));
+            let install = row.vendor.as_ref().map(|vendor| match vendor.install {
+                Some(command) => format!("Install it with `{command}`, or say"),
+                None => format!("Get it from {}, or say", vendor.homepage),
+            });
             ReinsError::new(
                 ErrorCode::NotInstalled,
                 format!("{} was not found (looked for `{}`)", row.name, row.program),
@@ -118,8 +121,8 @@ impl Kernel {
             path,
             capabilities: row.capabilities,
             verified: row.vendor.is_some(),
-            install: row.vendor.map(|vendor| vendor.install.to_owned()),
-            login: row.vendor.map(|vendor| vendor.login.to_owned()),
+            install: row.vendor.as_ref().and_then(|vendor| vendor.install).map(str::to_owned),
+            login: row.vendor.as_ref().map(|vendor| vendor.login.to_owned()),
             homepage: row.vendor.map(|vendor| vendor.homepage.to_owned()),
         }
     }

@@ -25,6 +25,8 @@ pub struct HarnessInfo {
 pub struct Capabilities {
     /// The levels that it can enforce.
     pub access: Vec<Access>,
+    /// Why it runs only with full access.
+    pub hazard: Option<Hazard>,
     pub images: bool,
     pub steer: bool,
     pub plan_mode: bool,
@@ -35,6 +37,30 @@ pub struct Capabilities {
     pub resume: bool,
     pub tokens: bool,
     pub cost: bool,
+}
+
+/// A hole that Reins cannot close, so that asking would be a pretence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum Hazard {
+    /// It runs some commands or edits without asking.
+    ActsUnasked,
+    /// Its subagents never ask, and cannot be switched off.
+    SubagentsUnasked,
+    /// It listens on a loopback port with no password, so any program on the machine can drive it.
+    OpenPort,
+}
+
+/// How much of a harness's driver has met the real program.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Proof {
+    /// The scenario suite runs against this version.
+    Real { version: String },
+    /// This version's handshake was run. The rest needs an account, and is tested against a fake.
+    Handshake { version: String },
+    /// It was built from the vendor's documents, and is tested against a fake.
+    Documents,
 }
 
 /// What a harness offers, learnt from its handshake.

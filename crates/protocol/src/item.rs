@@ -78,6 +78,7 @@ pub enum ToolAction {
     Edit,
     Fetch,
     Subagent,
+    Question,
     #[default]
     Other,
 }

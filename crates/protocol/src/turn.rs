@@ -66,6 +66,8 @@ pub struct Usage {
     pub cached_tokens: u64,
     pub output_tokens: u64,
     pub cost_usd: Option<f64>,
+    /// In the vendor's own unit, for a harness that is paid for that way.
+    pub credits: Option<f64>,
 }
 
 impl std::ops::AddAssign for Usage {
@@ -73,7 +75,9 @@ impl std::ops::AddAssign for Usage {
         self.input_tokens = self.input_tokens.saturating_add(more.input_tokens);
         self.cached_tokens = self.cached_tokens.saturating_add(more.cached_tokens);
         self.output_tokens = self.output_tokens.saturating_add(more.output_tokens);
-        self.cost_usd = [self.cost_usd, more.cost_usd].into_iter().flatten().reduce(|a, b| a + b);
+        let sum = |known: [Option<f64>; 2]| known.into_iter().flatten().reduce(|a, b| a + b);
+        self.cost_usd = sum([self.cost_usd, more.cost_usd]);
+        self.credits = sum([self.credits, more.credits]);
     }
 }
 

@@ -9,7 +9,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
-use crate::{Model, install, recipe};
+use crate::{Model, Program, install, recipe};
 
 const BAD_HARNESS: &str = "bad-harness.mjs";
 const GIT_CONFIG: &str = "[user]\nname = Lab\nemail = lab@example.invalid\n[init]\ndefaultBranch = main\n";
@@ -41,7 +41,7 @@ impl Lab {
         fs::create_dir(&project)?;
         let model = Model::start()?;
 
-        let mut path = recipes.iter().map(|recipe| install(recipe)).collect::<Result<Vec<_>>>()?;
+        let mut path = recipes.iter().map(|recipe| install(recipe)).collect::<Result<Vec<_>>>()?.concat();
         path.extend(system_path(&root)?);
         let path = std::env::join_paths(path)?.to_string_lossy().into_owned();
         let mut environment = BTreeMap::new();
@@ -62,6 +62,9 @@ impl Lab {
 
         let fill = |text: &str| text.replace("{model}", model.url()).replace("{home}", &home.to_string_lossy());
         for recipe in recipes {
+            if let Program::Fake(scripts) = recipe.program {
+                scripts.iter().try_for_each(|(name, source)| write_script(&root.join("bin").join(name), source))?;
+            }
             for (name, value) in recipe.environment {
                 set(name, &fill(value));
             }
@@ -118,4 +121,11 @@ fn write(path: &Path, content: &str) -> Result<()> {
         fs::create_dir_all(folder)?;
     }
     fs::write(path, content).with_context(|| format!("could not write {}", path.display()))
+}
+
+fn write_script(path: &Path, source: &str) -> Result<()> {
+    write(path, source)?;
+    #[cfg(unix)]
+    fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
+    Ok(())
 }

@@ -1,4 +1,4 @@
-//! Runs real harnesses in tests, with only the model replaced.
+//! Runs harnesses in tests, with only the model replaced.
 //!
 //! A [`Lab`] is a scratch home and project in which each harness of [`RECIPES`] talks to a scripted [`Model`].
 //! The prompt tells that model what to reply; `docs/testing.md` lists the steps.
@@ -16,7 +16,7 @@ mod lab;
 mod model;
 mod recipes;
 
-pub use install::install;
+pub use install::{Installer, install};
 pub use lab::Lab;
 pub use model::{INPUT_TOKENS, Model, ModelRequest, OUTPUT_TOKENS, script};
-pub use recipes::{RECIPES, Recipe, recipe};
+pub use recipes::{EVERYDAY, Program, RECIPES, Recipe, recipe};

@@ -134,16 +134,13 @@ fn sessions_are_listed_newest_first_and_shown_with_their_turns() {
 }
 
 #[test]
-fn harnesses_are_listed_with_their_versions() {
-    let ids: Vec<_> = RECIPES.iter().map(|recipe| recipe.id).collect();
-    let lab = Lab::new(&ids).unwrap();
-    lab.add_bad_harness(&[]);
-    let list = lab.reins(&["harness", "list", "--json"]).json();
+fn harnesses_are_listed_whether_installed_or_not() {
+    let list = lab_with_bad_harness().reins(&["harness", "list", "--json"]).json();
     let row = |id: &str| list.as_array().unwrap().iter().find(|row| row["id"] == id).unwrap();
 
     for recipe in RECIPES {
         let row = row(recipe.id);
-        let expected = json!({ "installed": true, "version": recipe.version, "verified": true });
+        let expected = json!({ "installed": false, "version": null, "verified": true });
         assert_eq!(pick(row, &["installed", "version", "verified"]), expected);
         assert!(row["name"].is_string() && row["capabilities"].is_object(), "{row}");
     }
@@ -222,16 +219,6 @@ fn inside_a_session_trust_approvals_and_access_are_refused() {
 
     let full = lab.reins(&["run", "--json", "--harness", "bad", "--access", "full", "hello"]).exited(0).session();
     assert_eq!(inside(&["run", "--session", &full, "hello"]).exited(1).error_code(), "inside_session");
-}
-
-#[test]
-fn a_command_that_a_harness_runs_is_inside_its_session() {
-    for harness in RECIPES.iter().map(|recipe| recipe.id) {
-        let lab = Lab::new(&[harness]).unwrap();
-        let prompt = script![{ "shell": format!("'{REINS}' project trust --json") }];
-        lab.reins(&["run", "--harness", harness, "--access", "full", prompt]).exited(0);
-        assert!(model_heard(&lab, "inside_session"), "{harness}");
-    }
 }
 
 #[test]

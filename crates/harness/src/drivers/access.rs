@@ -22,7 +22,7 @@ pub fn judge(config: &SessionConfig, project: &Path, call: &ToolCall) -> Verdict
     let looks = matches!(call.action, ToolAction::Read | ToolAction::Search | ToolAction::Fetch);
     match (config.access, call.action) {
         // What a subagent does is judged call by call.
-        (_, ToolAction::Subagent) => Verdict::Allow,
+        (_, ToolAction::Subagent | ToolAction::Question) => Verdict::Allow,
         (_, ToolAction::Read) if within(project, &call.target).is_some() => Verdict::Allow,
         (Access::ReadOnly, _) if !looks => Verdict::Refuse(READ_ONLY),
         _ if config.plan && !looks => Verdict::Refuse(PLAN_MODE),

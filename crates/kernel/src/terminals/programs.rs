@@ -40,7 +40,10 @@ impl Kernel {
     async fn continuation(&self, id: &SessionId, accept_wider: bool) -> Result<(String, Launch, Option<Loan>)> {
         let session = self.store().session(id).await?;
         let harness = self.harness(&session.config.harness).await?;
-        let interactive = vendor(&harness)?.interactive;
+        let interactive = vendor(&harness)?.interactive.ok_or_else(|| {
+            let message = format!("A session cannot be continued in {}'s own interface", harness.name);
+            ReinsError::new(ErrorCode::Unsupported, message).hint("Go on with it in Reins.")
+        })?;
         let admit = |config| match accept_wider || interactive.holds(config) {
             true => Ok(()),
             false => Err(ReinsError::new(
@@ -65,8 +68,8 @@ impl Kernel {
     }
 }
 
-fn vendor(harness: &Harness) -> Result<Vendor> {
-    harness.vendor.ok_or_else(|| {
+fn vendor(harness: &Harness) -> Result<&Vendor> {
+    harness.vendor.as_ref().ok_or_else(|| {
         ReinsError::new(ErrorCode::Unsupported, format!("Reins does not know {}'s own commands", harness.name))
             .hint("Open a terminal and run it there.")
     })

@@ -173,7 +173,8 @@ async fn answer(State(shared): State<Arc<Shared>>, method: Method, uri: Uri, bod
 
     let step = &reply.step;
     let mut response = match step.status {
-        Some(status) => failure(status, if step.text.is_empty() { "scripted failure" } else { &step.text }),
+        Some(status) if step.text.is_empty() => failure(status, "scripted failure"),
+        Some(status) => failure(status, &step.text.repeat(step.repeat.unwrap_or(1))),
         None if streaming => stream::events((dialect.frames)(&reply), step, released),
         None => stream::whole(&(dialect.whole)(&reply), step, released),
     };

@@ -47,12 +47,18 @@ test("news of an item that is not loaded is ignored", () => {
 });
 
 test("usage adds up, and an event that comes twice counts once", () => {
-  const usage = { input_tokens: 10, cached_tokens: 2, output_tokens: 1, cost_usd: 0.5 };
+  const usage = { input_tokens: 10, cached_tokens: 2, output_tokens: 1, cost_usd: 0.5, credits: null };
   const log = applyUpdates(
     start,
     [10, 11, 11, 12].map((seq) => saved(seq, { type: "used", turn: 1, usage })),
   );
-  expect(log.turns[0]?.usage).toEqual({ input_tokens: 20, cached_tokens: 4, output_tokens: 2, cost_usd: 1 });
+  expect(log.turns[0]?.usage).toEqual({
+    input_tokens: 20,
+    cached_tokens: 4,
+    output_tokens: 2,
+    cost_usd: 1,
+    credits: null,
+  });
 });
 
 test("a request outlives its turn, and the session's state follows both", () => {

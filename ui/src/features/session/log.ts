@@ -22,7 +22,7 @@ export interface SessionLog {
   queue: Queue;
 }
 
-const NO_USAGE: Usage = { input_tokens: 0, cached_tokens: 0, output_tokens: 0, cost_usd: null };
+const NO_USAGE: Usage = { input_tokens: 0, cached_tokens: 0, output_tokens: 0, cost_usd: null, credits: null };
 
 export function fromPage({ session, seq, items, more, later, turns, requests, queue }: SessionPage): SessionLog {
   return {
@@ -140,6 +140,9 @@ function sum(a: Usage, b: Usage): Usage {
     input_tokens: a.input_tokens + b.input_tokens,
     cached_tokens: a.cached_tokens + b.cached_tokens,
     output_tokens: a.output_tokens + b.output_tokens,
-    cost_usd: a.cost_usd === null && b.cost_usd === null ? null : (a.cost_usd ?? 0) + (b.cost_usd ?? 0),
+    cost_usd: sumKnown(a.cost_usd, b.cost_usd),
+    credits: sumKnown(a.credits, b.credits),
   };
 }
+
+const sumKnown = (a: number | null, b: number | null) => (a === null && b === null ? null : (a ?? 0) + (b ?? 0));

@@ -20,7 +20,7 @@ export const turn = (number: number): Turn => ({
   unprompted: false,
   status: "running",
   failure: null,
-  usage: { input_tokens: 0, cached_tokens: 0, output_tokens: 0, cost_usd: null },
+  usage: { input_tokens: 0, cached_tokens: 0, output_tokens: 0, cost_usd: null, credits: null },
   started_at: 0,
   ended_at: null,
 });

@@ -11,10 +11,16 @@ import { strings } from "./strings";
 
 const TITLE_IN_TOAST = 20;
 
-let undoLast: (() => Promise<void>) | null = null;
+let last: { id: Session["id"]; bringBack(): Promise<void>; withdraw(): void } | null = null;
 
-export const canUndo = () => undoLast !== null;
-export const undo = () => undoLast?.();
+export const canUndo = () => last !== null;
+export const undo = () => last?.bringBack();
+
+function withdrawUndo(id: Session["id"]) {
+  if (last?.id !== id) return;
+  last.withdraw();
+  last = null;
+}
 
 export const togglePin = ({ id, pinned }: Session) => commands.sessionMark(id, "pinned", !pinned).catch(toastError);
 
@@ -29,6 +35,7 @@ export function toggleUnread(session: Session) {
 
 /** Brings a session back to the sidebar, even one that was archived and then deleted. */
 export async function restore({ id, archived, deleted_at }: Session) {
+  withdrawUndo(id);
   try {
     if (deleted_at !== null) await commands.sessionMark(id, "deleted", false);
     if (archived) await commands.sessionMark(id, "archived", false);
@@ -48,8 +55,7 @@ export async function putAway({ id, cwd, title }: Session, mark: "archived" | "d
   if (pane && paneShowing(usePanes.getState(), id) === pane) fillPane(pane, { session: null });
 
   async function bringBack() {
-    if (undoLast === bringBack) undoLast = null;
-    withdraw();
+    withdrawUndo(id);
     try {
       await commands.sessionMark(id, mark, false);
       const state = usePanes.getState();
@@ -63,7 +69,7 @@ export async function putAway({ id, cwd, title }: Session, mark: "archived" | "d
   const name = letters.slice(0, TITLE_IN_TOAST).join("").trimEnd() + (letters.length > TITLE_IN_TOAST ? "…" : "");
   const t = strings[locale];
   const withdraw = toast({ text: t.done[mark](name), action: { label: t.undo, run: bringBack } });
-  undoLast = bringBack;
+  last = { id, bringBack, withdraw };
 }
 
 export const rename = async (session: Session) => (await import("./RenameDialog")).askForTitle(session);

@@ -1,6 +1,16 @@
 // A tool call, drawn the same in the timeline and on the card that asks to approve it.
 
-import { Bot, FilePen, FileText, Globe, type LucideIcon, Search, SquareTerminal, Wrench } from "lucide-react";
+import {
+  Bot,
+  FilePen,
+  FileText,
+  Globe,
+  type LucideIcon,
+  MessageCircleQuestion,
+  Search,
+  SquareTerminal,
+  Wrench,
+} from "lucide-react";
 import { Diff } from "@/components/code/Diff";
 import { useHighlight } from "@/components/code/useHighlight";
 import { FileLink } from "@/components/markdown/FileLink";
@@ -21,6 +31,7 @@ export const ACTION_ICONS: Record<ToolAction, LucideIcon> = {
   edit: FilePen,
   fetch: Globe,
   subagent: Bot,
+  question: MessageCircleQuestion,
   other: Wrench,
 };
 

@@ -28,6 +28,7 @@ export const strings = defineStrings({
       edit: (count: number) => `edited ${plural(count, "file")}`,
       fetch: (count: number) => `fetched ${plural(count, "page")}`,
       subagent: (count: number) => `used ${plural(count, "subagent")}`,
+      question: (count: number) => `asked ${plural(count, "question")}`,
       other: (count: number) => `used ${plural(count, "tool")}`,
     } satisfies Record<ToolAction, unknown>,
     callsThat: {
@@ -62,6 +63,7 @@ export const strings = defineStrings({
       edit: { asked: "Edit", running: "Editing", done: "Edited" },
       fetch: { asked: "Fetch", running: "Fetching", done: "Fetched" },
       subagent: { asked: "Subagent", running: "Subagent", done: "Subagent" },
+      question: { asked: "Ask", running: "Asking", done: "Asked" },
     } satisfies Record<Exclude<ToolAction, "other">, object>,
     itemStatus: { failed: "Failed", refused: "Refused", stopped: "Stopped" },
     changes: { add: "New", delete: "Deleted" } satisfies Record<Exclude<ChangeKind, "update">, string>,
@@ -130,6 +132,7 @@ export const strings = defineStrings({
       edit: (count) => `编辑了 ${count} 个文件`,
       fetch: (count) => `获取了 ${count} 个网页`,
       subagent: (count) => `使用了 ${count} 个子智能体`,
+      question: (count) => `提了 ${count} 个问题`,
       other: (count) => `调用了 ${count} 次工具`,
     },
     callsThat: {
@@ -164,6 +167,7 @@ export const strings = defineStrings({
       edit: { asked: "编辑", running: "正在编辑", done: "已编辑" },
       fetch: { asked: "获取", running: "正在获取", done: "已获取" },
       subagent: { asked: "子智能体", running: "子智能体", done: "子智能体" },
+      question: { asked: "提问", running: "正在提问", done: "已提问" },
     },
     itemStatus: { failed: "失败", refused: "已拒绝", stopped: "已停止" },
     changes: { add: "新建", delete: "已删除" },

@@ -3,6 +3,7 @@
 use reins_protocol::{Access, Answer, ItemKind, Notice, Prompt, RequestKind, ToolAction, TurnStatus};
 use reins_testkit::{INPUT_TOKENS, OUTPUT_TOKENS};
 
+use super::suite::usual_access;
 use crate::support::{App, await_process, model_heard, project_files, script};
 
 /// An orange square, 8 pixels wide.
@@ -11,7 +12,7 @@ const PNG: &str =
 
 pub fn questions(harness: &str) {
     let app = App::new(&[harness]);
-    let mut session = app.session(harness, Access::Ask);
+    let mut session = app.session(harness, usual_access(harness));
     session.send(script![{ "ask": { "question": "Which colour?", "options": ["Red", "Blue"] } }, { "text": "Good" }]);
 
     let request = session.await_request();
@@ -44,7 +45,7 @@ pub fn steer(harness: &str) {
 
 pub fn subagents(harness: &str) {
     let app = App::new(&[harness]);
-    let mut session = app.session(harness, Access::Ask);
+    let mut session = app.session(harness, usual_access(harness));
     let task = script![{ "shell": "echo hi > child.txt" }, { "text": "Child.", "repeat": 2 }];
     session.send(script![{ "subagent": task }, { "text": "Waiting", "hold": true }]);
 
@@ -66,7 +67,7 @@ pub fn subagents(harness: &str) {
 pub fn images(harness: &str) {
     let app = App::new(&[harness]);
     let image = app.call(app.kernel.image_add("square.png".into(), PNG.into()));
-    let mut session = app.session(harness, Access::Ask);
+    let mut session = app.session(harness, usual_access(harness));
 
     let prompt = Prompt { images: vec![image], ..Prompt::from("What is this?") };
     let shown = prompt.item_kind(false);
@@ -104,7 +105,7 @@ pub fn tokens(harness: &str) {
 
 pub fn cost(harness: &str) {
     let app = App::new(&[harness]);
-    let mut session = app.session(harness, Access::Ask);
+    let mut session = app.session(harness, usual_access(harness));
     let [first, second] = [(); 2].map(|()| session.turn("Hello").replied("ok").turn.usage.cost_usd.unwrap());
     // Equal turns cost the same, although the harness counts a running total.
     assert!(first > 0.0 && (first - second).abs() < first / 100.0, "{first} then {second}");
@@ -112,7 +113,7 @@ pub fn cost(harness: &str) {
 
 pub fn compaction(harness: &str) {
     let app = App::new(&[harness]);
-    let mut session = app.session(harness, Access::Ask);
+    let mut session = app.session(harness, usual_access(harness));
     session.turn("Hello").replied("ok");
 
     assert_eq!(session.turn("/compact").ended(TurnStatus::Completed).notices(Notice::Compaction).len(), 1);

@@ -7,6 +7,7 @@ use reins_protocol::{Access, FailureClass, TurnStatus};
 use reins_testkit::{Lab, recipe};
 use serde_json::{Value, json};
 
+use super::suite::usual_access;
 use crate::support::{App, Finished, Terminal, await_no_processes, await_process, eventually, model_heard, script};
 
 /// Starts `sleep` in a session of its own, as `setsid` would on a system that has it.
@@ -55,9 +56,25 @@ pub fn classes_a_dropped_stream_as_connection(harness: &str) {
     fails_then_works(harness, json!({ "text": "Cut off in the", "drop": true }), FailureClass::Connection);
 }
 
+pub fn keeps_an_echoed_key_out_of_the_log(harness: &str) {
+    let lab = Lab::new(&[harness]).unwrap();
+    // The prompt has half of the key, so the whole can come only from the service's error.
+    let half = "sk-proj-4fQ9zLx7Vb2NmK8pRt6Y";
+    let prompt = script![{ "status": 401, "text": half, "repeat": 2 }];
+    let run = lab.reins(&["run", "--json", "--harness", harness, "--access", "full", prompt]).exited(1);
+    assert_eq!(run.result()["failure"]["class"], "login");
+    await_no_processes(&lab);
+
+    let key = half.repeat(2);
+    assert!(!Value::from(run.events()).to_string().contains(&key));
+    let mut grep = lab.command("grep");
+    let found = grep.args(["-rlF", &key]).arg(&lab.reins_home).output().unwrap();
+    assert_eq!((found.status.code(), String::from_utf8_lossy(&found.stdout).as_ref()), (Some(1), ""));
+}
+
 fn fails_then_works(harness: &str, step: Value, class: FailureClass) {
     let app = App::new(&[harness]);
-    let mut session = app.session(harness, Access::Ask);
+    let mut session = app.session(harness, usual_access(harness));
     let failure = session.turn(script![step]).ended(TurnStatus::Failed).turn.failure.unwrap();
     assert_eq!(failure.class, class, "{failure:#?}");
     session.turn(script![{ "text": "Back again" }]).replied("Back again");

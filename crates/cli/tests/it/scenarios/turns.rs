@@ -3,14 +3,15 @@
 use std::fs;
 
 use reins_protocol::{Access, Answer, ChangeKind, ItemKind, ItemStatus, SessionConfig, ToolAction};
-use reins_testkit::recipe;
+use reins_testkit::{Lab, recipe};
 
-use crate::support::{App, await_gone, await_process, model_heard, project_files, script};
+use super::suite::usual_access;
+use crate::support::{App, REINS, Terminal, await_gone, await_process, model_heard, project_files, script};
 
 pub fn streams_text_and_reasoning(harness: &str) {
     const TEXT: &str = "Hello, 世界 🐎 and\u{2028}all who live there";
     let app = App::new(&[harness]);
-    let mut session = app.session(harness, Access::Ask);
+    let mut session = app.session(harness, usual_access(harness));
 
     session.send(script![{ "think": "A greeting will do", "text": TEXT, "hold": true }]);
     session.await_text(TEXT);
@@ -61,7 +62,7 @@ pub fn shows_an_edit_as_a_diff(harness: &str) {
 
 pub fn stops_a_reply_and_goes_on(harness: &str) {
     let app = App::new(&[harness]);
-    let mut session = app.session(harness, Access::Ask);
+    let mut session = app.session(harness, usual_access(harness));
     session.send(script![{ "text": "Half a thought", "hold": true }]);
     session.await_text("Half a thought");
 
@@ -87,8 +88,11 @@ pub fn stops_a_command_and_goes_on(harness: &str) {
 pub fn uses_the_chosen_model(harness: &str) {
     let app = App::new(&[harness]);
     let asked_for = || app.lab.model.requests().pop().unwrap().body["model"].clone();
-    let mut session =
-        app.session_with(SessionConfig { model: Some("first-choice".into()), ..SessionConfig::new(harness.into()) });
+    let mut session = app.session_with(SessionConfig {
+        model: Some("first-choice".into()),
+        access: usual_access(harness),
+        ..SessionConfig::new(harness.into())
+    });
 
     session.turn(script![{ "text": "One" }]).replied("One");
     assert_eq!(asked_for(), "first-choice");
@@ -105,13 +109,28 @@ pub fn leaves_its_own_settings_alone(harness: &str) {
     };
     let before = settings();
 
-    let mut session = app.session(harness, Access::Edits);
+    let mut session = app.session(harness, usual_access(harness));
     session.configure(|config| config.model = Some("another-model".into()));
     let prompt = script![{ "shell": "echo hi > a.txt" }, { "text": "Done" }];
-    assert_eq!(session.turn_answering(prompt, Answer::AllowSession).replied("Done").requests.len(), 1);
+    let asked = session.turn_answering(prompt, Answer::AllowSession).replied("Done").requests.len();
+    assert_eq!(asked, usize::from(usual_access(harness) == Access::Ask));
     session.configure(|config| config.access = Access::Full);
     session.turn(script![{ "shell": "echo hi > b.txt" }, { "text": "Done" }]).replied("Done");
 
     assert_eq!(settings(), before);
     assert_eq!(project_files(&app.lab), ["a.txt", "b.txt"]);
+}
+
+pub fn runs_commands_inside_its_session(harness: &str) {
+    let lab = Lab::new(&[harness]).unwrap();
+    let prompt = script![{ "shell": format!("'{REINS}' project trust --json") }];
+    lab.reins(&["run", "--harness", harness, "--access", "full", prompt]).exited(0);
+    assert!(model_heard(&lab, "inside_session"));
+}
+
+pub fn is_listed_with_its_version(harness: &str) {
+    let list = Lab::new(&[harness]).unwrap().reins(&["harness", "list", "--json"]).json();
+    let row = list.as_array().unwrap().iter().find(|row| row["id"] == harness).unwrap();
+    assert_eq!((&row["installed"], &row["verified"]), (&true.into(), &true.into()));
+    assert_eq!(row["version"], recipe(harness).unwrap().version);
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use reins_process::Launch;
-use reins_protocol::{Access, Capabilities, FileChange, SessionConfig, ToolAction, ToolCall};
+use reins_protocol::{Access, Capabilities, FileChange, Proof, SessionConfig, ToolAction, ToolCall};
 use serde_json::Value;
 
 use super::patch;
@@ -31,10 +31,13 @@ pub fn cline() -> Harness {
             ..Capabilities::default()
         },
         vendor: Some(Vendor {
-            install: "npm install -g cline",
+            install: Some("npm install -g cline"),
+            update: Some("npm install -g cline@latest"),
             login: "cline auth",
             homepage: "https://cline.bot",
-            interactive: crate::interactive::CLINE,
+            proof: Proof::Real { version: "3.0.76".to_owned() },
+            home_variable: None,
+            interactive: Some(crate::interactive::CLINE),
         }),
         driver: super::driver(&Cline),
     }

@@ -75,7 +75,7 @@ impl Timeline {
             input_tokens: total.input_tokens - before.input_tokens,
             cached_tokens: total.cached_read_tokens.saturating_sub(before.cached_read_tokens),
             output_tokens: total.output_tokens - before.output_tokens,
-            cost_usd: None,
+            ..Usage::default()
         }));
     }
 

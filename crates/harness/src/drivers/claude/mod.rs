@@ -21,7 +21,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use reins_process::Launch;
-use reins_protocol::{Access, Capabilities, HarnessOptions, ItemKind, ItemStatus, Notice, SessionConfig};
+use reins_protocol::{Access, Capabilities, HarnessOptions, ItemKind, ItemStatus, Notice, Proof, SessionConfig};
 use reins_redact::redact;
 
 pub use self::launch::leave_parent;
@@ -38,6 +38,7 @@ pub fn harness() -> Harness {
         args: Vec::new(),
         capabilities: Capabilities {
             access: Access::ALL.to_vec(),
+            hazard: None,
             images: true,
             steer: true,
             plan_mode: true,
@@ -50,10 +51,13 @@ pub fn harness() -> Harness {
             cost: true,
         },
         vendor: Some(Vendor {
-            install: "npm install -g @anthropic-ai/claude-code",
+            install: Some("npm install -g @anthropic-ai/claude-code"),
+            update: Some("claude update"),
             login: "claude auth login",
             homepage: "https://code.claude.com/docs",
-            interactive: crate::interactive::CLAUDE,
+            proof: Proof::Real { version: "2.1.358".to_owned() },
+            home_variable: Some("CLAUDE_CONFIG_DIR"),
+            interactive: Some(crate::interactive::CLAUDE),
         }),
         driver: Arc::new(StdioDriver(Claude::new)),
     }

@@ -111,6 +111,7 @@ impl Tokens {
             cached_tokens: self.cache_read_input_tokens,
             output_tokens: self.output_tokens,
             cost_usd,
+            credits: None,
         }
     }
 }

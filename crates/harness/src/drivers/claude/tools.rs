@@ -26,7 +26,7 @@ pub fn describe(name: &str, input: &Value) -> ToolCall {
         "WebSearch" => (Fetch, &input["query"]),
         "Agent" | "Task" => (Subagent, &input["description"]),
         "Skill" => (Other, &input["skill"]),
-        QUESTION => (Other, &input["questions"][0]["question"]),
+        QUESTION => (Question, &input["questions"][0]["question"]),
         _ => (Other, &Value::Null),
     };
     let target = text(target).to_owned();

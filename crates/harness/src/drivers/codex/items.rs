@@ -236,7 +236,7 @@ impl Codex {
                 input_tokens: last.input_tokens,
                 cached_tokens: last.cached_input_tokens,
                 output_tokens: last.output_tokens,
-                cost_usd: None,
+                ..Usage::default()
             }));
         }
         if let Some(window) = model_context_window.filter(|_| is_own) {

@@ -19,7 +19,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use reins_process::Launch;
-use reins_protocol::{Access, Capabilities, SessionConfig};
+use reins_protocol::{Access, Capabilities, Proof, SessionConfig};
 use serde_json::{Value, json};
 
 use super::jsonrpc::{self, Incoming, Payload, Peer, RpcError};
@@ -36,6 +36,7 @@ pub fn harness() -> Harness {
         args: vec!["app-server".to_owned()],
         capabilities: Capabilities {
             access: Access::ALL.to_vec(),
+            hazard: None,
             images: true,
             steer: true,
             plan_mode: true,
@@ -48,10 +49,13 @@ pub fn harness() -> Harness {
             cost: false,
         },
         vendor: Some(Vendor {
-            install: "npm install -g @openai/codex",
+            install: Some("npm install -g @openai/codex"),
+            update: Some("npm install -g @openai/codex@latest"),
             login: "codex login",
             homepage: "https://github.com/openai/codex",
-            interactive: crate::interactive::CODEX,
+            proof: Proof::Real { version: "0.177.4".to_owned() },
+            home_variable: Some("CODEX_HOME"),
+            interactive: Some(crate::interactive::CODEX),
         }),
         driver: Arc::new(StdioDriver(Codex::new)),
     }
