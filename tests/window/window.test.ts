@@ -83,7 +83,7 @@ test("three harnesses work at once in the window, and go on after kill -9", asyn
 
 test("a turn that a terminal began is shown live in the window, and approved there", async ({ lab, launch }) => {
   const { window } = await launch();
-  await window.shows("//button", "Open a project");
+  await window.shows("//button", "Choose a project");
 
   const prompt = script({ write: { path: "note.txt", content: "hello\n" } }, { text: "Noted" });
   const run = lab.reins("run", "--harness", "codex", "--approve", "wait", prompt);
