@@ -122,7 +122,7 @@ impl Environment {
     fn executable(&self, path: &Path) -> Option<PathBuf> {
         use std::os::unix::fs::PermissionsExt;
         let metadata = path.metadata().ok()?;
-        (metadata.is_file() && metadata.permissions().mode() & 0o111 != 0).then(|| path.to_owned())
+        (metadata.is_file() && (metadata.permissions().mode() & 0o111 != 0 || is_script(path))).then(|| path.to_owned())
     }
 
     /// npm puts a shell script with no extension and a `.ps1` beside each `.cmd`; Windows can start neither.
@@ -134,9 +134,15 @@ impl Environment {
         let extended = listed.split(';').map(|extension| path.with_added_extension(extension));
         std::iter::once(path.to_owned()).chain(extended).find(|candidate| {
             let extension = candidate.extension().unwrap_or_default();
-            STARTABLE.iter().any(|known| extension.eq_ignore_ascii_case(known)) && candidate.is_file()
+            let is_startable = STARTABLE.iter().any(|known| extension.eq_ignore_ascii_case(known));
+            (is_startable || is_script(candidate)) && candidate.is_file()
         })
     }
+}
+
+/// A program that comes inside a desktop app may be a bare script, which is run with Node.
+pub(crate) fn is_script(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "cjs")
 }
 
 /// The entries of a folder, with `v22.10.0` before `v22.9.0`.

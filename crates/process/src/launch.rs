@@ -10,6 +10,7 @@ use tokio::io::AsyncReadExt;
 use tokio::process::{ChildStdin, ChildStdout, Command};
 use tokio::task::JoinHandle;
 
+use crate::find::is_script;
 use crate::platform::{Leash, Tree};
 use crate::{Environment, StderrTail};
 
@@ -36,6 +37,10 @@ impl Launch {
     /// Starts the program with pipes for stdin and stdout, and its stderr going to `stderr`. Needs a Tokio runtime.
     pub fn spawn(&self, stderr: &StderrTail) -> io::Result<Child> {
         let program = self.startable()?;
+        if is_script(&program) {
+            let args = std::iter::once(program.into()).chain(self.args.iter().cloned()).collect();
+            return Self { program: "node".into(), args, ..self.clone() }.spawn(stderr);
+        }
         let mut tree = Tree::spawn(self, &program)?;
         let (stdin, stdout) = (tree.root.stdin.take(), tree.root.stdout.take());
         let mut draining = tokio::spawn(stderr.clone().drain(tree.root.stderr.take()));
@@ -56,6 +61,13 @@ impl Launch {
     /// [`ErrorKind::TimedOut`].
     pub async fn output(&self, timeout: Duration) -> io::Result<String> {
         Ok(String::from_utf8_lossy(&self.output_bytes(timeout).await?).into_owned())
+    }
+
+    /// Runs the program on this process's own terminal, as a shell would: unsupervised, until the user ends it.
+    pub async fn run_attached(&self, stdout: Stdio) -> io::Result<ExitStatus> {
+        let program = self.startable()?;
+        let mut command = self.command(&program, &program);
+        command.args(&self.args).stdin(Stdio::inherit()).stdout(stdout).stderr(Stdio::inherit()).status().await
     }
 
     pub(crate) async fn output_bytes(&self, timeout: Duration) -> io::Result<Vec<u8>> {

@@ -63,6 +63,16 @@ async fn a_program_with_no_node_beside_it_gets_one_from_another_install_folder()
     assert_eq!(launch.output(PATIENCE).await.unwrap(), "volta\n");
 }
 
+#[tokio::test]
+async fn a_bare_script_is_run_with_node() {
+    let home = Home::new();
+    let script = home.file("app/agent.cjs", "");
+    home.program(".volta/bin/node", "#!/bin/sh\necho node \"$@\"");
+    let mut launch = home.launch(&script, &["--version"]);
+    launch.env = launch.env.without("PATH");
+    assert_eq!(launch.output(PATIENCE).await.unwrap(), format!("node {} --version\n", script.display()));
+}
+
 #[test]
 fn debug_output_has_no_values() {
     assert_eq!(format!("{:?}", Home::new().env().with("API_KEY", "dummy")), "Environment(3 variables)");
