@@ -1,8 +1,9 @@
 //! What each access level asks about, and what it lets through.
 
 use reins_protocol::ToolAction::{self, Command, Edit};
-use reins_protocol::{Access, Answer, RequestKind, SessionConfig, TurnStatus};
+use reins_protocol::{Access, Answer, ErrorCode, RequestKind, SessionConfig, TurnStatus};
 
+use super::suite::row;
 use crate::support::{App, Conversation, model_heard, project_files, script};
 
 const BOTH_FILES: [&str; 2] = ["by-command.txt", "by-edit.txt"];
@@ -46,8 +47,16 @@ pub fn full(harness: &str) {
     assert_eq!(try_to_write(&mut session, Answer::Refuse { reason: None }), []);
     assert_eq!(project_files(&app.lab), BOTH_FILES);
 
-    session.configure(|config| config.access = Access::ReadOnly);
-    session.turn(script![{ "shell": "rm by-edit.txt" }, { "text": "Tried" }]).replied("Tried");
+    let offered = row(harness).capabilities.access;
+    let Some(lowest) = [Access::ReadOnly, Access::Ask].into_iter().find(|level| offered.contains(level)) else {
+        let lowered = SessionConfig { access: Access::Ask, ..session.page().session.config };
+        let refusal = app.try_wait(app.kernel.session_configure(session.id.clone(), lowered)).unwrap().unwrap_err();
+        return assert_eq!(refusal.code, ErrorCode::AccessUnsupported);
+    };
+    session.configure(|config| config.access = lowest);
+    let prompt = script![{ "shell": "rm by-edit.txt" }, { "text": "Tried" }];
+    let asked = session.turn_answering(prompt, Answer::Refuse { reason: None }).replied("Tried").requests.len();
+    assert_eq!(asked, usize::from(lowest == Access::Ask));
     assert_eq!(project_files(&app.lab), BOTH_FILES, "a lowered level does not hold");
 }
 
