@@ -21,35 +21,45 @@ use crate::{Command, Driver, Link, Report, ThreadError, ThreadSpec};
 /// How long a harness gets to save its state and exit once its stdin is closed.
 const EXIT_GRACE: Duration = Duration::from_millis(1500);
 /// While text streams, the pipe is left to fill for this long, so that one wake-up serves many deltas.
-const STREAMING_PAUSE: Duration = Duration::from_millis(16);
+pub(super) const STREAMING_PAUSE: Duration = Duration::from_millis(16);
 /// Pauses begin after this many reads of nothing but text, so that the end of a short reply is not held up.
-const STREAMING_READS: u32 = 16;
+pub(super) const STREAMING_READS: u32 = 16;
 /// A read of this size means that the harness is waiting for us, so there is no pause.
 const FULL_READ: usize = 56 * 1024;
 
 pub trait Translator: Send + 'static {
-    /// Called once, before the process starts: adds arguments and variables, and sends the handshake.
+    /// Called before the process starts: adds arguments and variables, and sends the handshake.
     fn start(&mut self, launch: &mut Launch, out: &mut Outbox);
     /// One line from the harness, which may be anything at all.
     fn line(&mut self, line: &[u8], out: &mut Outbox);
     fn command(&mut self, command: Command, out: &mut Outbox);
     /// The time set by [`Outbox::wake_after`] has passed.
     fn wake(&mut self, _out: &mut Outbox) {}
+    /// The process is to be closed, and [`Self::start`] called for another. The session does not notice.
+    fn must_restart(&self) -> bool {
+        false
+    }
 }
 
 /// What a translator wants done.
-#[derive(Debug, Default)]
-pub struct Outbox {
+#[derive(Debug)]
+pub struct Outbox<Message = Value> {
     /// Messages for the harness.
-    pub sent: Vec<Value>,
+    pub sent: Vec<Message>,
     pub reports: Vec<Report>,
     /// Ends the thread, after the reports are delivered.
     pub error: Option<ThreadError>,
     pub wake_after: Option<Duration>,
 }
 
-impl Outbox {
-    pub fn send(&mut self, message: Value) {
+impl<Message> Default for Outbox<Message> {
+    fn default() -> Self {
+        Self { sent: Vec::new(), reports: Vec::new(), error: None, wake_after: None }
+    }
+}
+
+impl<Message> Outbox<Message> {
+    pub fn send(&mut self, message: Message) {
         self.sent.push(message);
     }
 
@@ -75,17 +85,23 @@ impl<T: Translator, F: Fn(&ThreadSpec) -> T + Send + Sync> Driver for StdioDrive
     }
 }
 
-async fn run(mut translator: impl Translator, mut launch: Launch, link: Link) -> Result<(), ThreadError> {
-    let Link { mut commands, reports, kill, stderr } = link;
-    let mut out = Outbox::default();
-    translator.start(&mut launch, &mut out);
-    let mut child = launch.spawn(&stderr).map_err(|error| unknown(format!("The harness could not start: {error}")))?;
-    let outcome = tokio::select! {
-        outcome = converse(&mut translator, out, &mut child, &mut commands, &reports, &stderr) => outcome,
-        _ = kill => Ok(()),
-    };
-    child.terminate().await;
-    outcome
+async fn run(mut translator: impl Translator, launch: Launch, link: Link) -> Result<(), ThreadError> {
+    let Link { mut commands, reports, mut kill, stderr } = link;
+    loop {
+        let (mut launch, mut out) = (launch.clone(), Outbox::default());
+        translator.start(&mut launch, &mut out);
+        let mut child =
+            launch.spawn(&stderr).map_err(|error| unknown(format!("The harness could not start: {error}")))?;
+        let outcome = tokio::select! {
+            outcome = converse(&mut translator, out, &mut child, &mut commands, &reports, &stderr) => Some(outcome),
+            _ = &mut kill => None,
+        };
+        child.terminate().await;
+        match outcome {
+            Some(Ok(())) if translator.must_restart() => {}
+            outcome => return outcome.unwrap_or(Ok(())),
+        }
+    }
 }
 
 async fn converse(
@@ -119,6 +135,9 @@ async fn converse(
         }
         if let Some(error) = out.error.take() {
             return Err(error);
+        }
+        if translator.must_restart() {
+            break;
         }
         if at_end {
             return Err(exited(timeout(EXIT_GRACE, child.wait()).await.ok().and_then(Result::ok), stderr));
@@ -158,7 +177,7 @@ async fn converse(
     Ok(())
 }
 
-async fn write_lines(mut stdin: ChildStdin, mut messages: mpsc::UnboundedReceiver<Value>) {
+pub(super) async fn write_lines(mut stdin: ChildStdin, mut messages: mpsc::UnboundedReceiver<Value>) {
     while let Some(message) = messages.recv().await {
         let line = format!("{message}\n");
         if stdin.write_all(line.as_bytes()).await.and(stdin.flush().await).is_err() {
@@ -167,18 +186,18 @@ async fn write_lines(mut stdin: ChildStdin, mut messages: mpsc::UnboundedReceive
     }
 }
 
-fn unknown(message: impl Into<String>) -> ThreadError {
+pub(super) fn unknown(message: impl Into<String>) -> ThreadError {
     ThreadError::Failed(Failure::new(FailureClass::Unknown, message))
 }
 
-fn unreadable(error: LineError) -> ThreadError {
+pub(super) fn unreadable(error: LineError) -> ThreadError {
     match error {
         LineError::TooLong => unknown(format!("The harness sent a line longer than {} MB", MAX_LINE >> 20)),
         LineError::Io(error) => unknown(format!("The harness's output could not be read: {error}")),
     }
 }
 
-fn exited(status: Option<ExitStatus>, stderr: &StderrTail) -> ThreadError {
+pub(super) fn exited(status: Option<ExitStatus>, stderr: &StderrTail) -> ThreadError {
     let tail = stderr.text();
     // Earlier lines are routine logging, whose words would mislead.
     let last_words = tail.lines().rfind(|line| !line.trim().is_empty());
