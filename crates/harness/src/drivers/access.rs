@@ -14,9 +14,42 @@ pub enum Verdict {
 
 const READ_ONLY: &str = "This session is read-only: nothing may be written. Say what you would change instead.";
 const PLAN_MODE: &str = "This session is in plan mode: nothing may be written. Finish the plan instead.";
+/// Goes with each prompt in plan mode, to a harness whose own is not used.
+pub const PLAN_NOTE: &str = "(This turn is for planning: change nothing, and answer with a plan.)";
 
 /// Folders and files through which an edit becomes a command that runs later, so `edits` does not cover them.
-const RUNS_COMMANDS: [&str; 7] = [".git", ".reins", ".claude", ".codex", ".cline", ".clinerules", ".mcp.json"];
+const RUNS_COMMANDS: &[&str] = &[
+    ".git",
+    ".reins",
+    ".claude",
+    ".codex",
+    ".cline",
+    ".clinerules",
+    ".codebuddy",
+    ".cursor",
+    ".github",
+    ".grok",
+    ".hermes",
+    ".qwen",
+    ".lsp.json",
+    ".kiro",
+    ".qoder",
+    ".trae",
+    ".mcp.json",
+    ".opencode",
+    "opencode.json",
+    "opencode.jsonc",
+    ".openclaw",
+    ".zcode",
+    "zcode.json",
+    ".agents",
+    ".pi",
+    ".omp",
+    ".gemini",
+    ".windsurf",
+    "mcp.json",
+    "bunfig.toml",
+];
 
 pub fn judge(config: &SessionConfig, project: &Path, call: &ToolCall) -> Verdict {
     let looks = matches!(call.action, ToolAction::Read | ToolAction::Search | ToolAction::Fetch);

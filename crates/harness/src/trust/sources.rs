@@ -60,6 +60,110 @@ pub const SOURCES: &[Source] = &[
     source(".cline/hooks/**/*", Repository, Program),
     source(".cline/plugins/**/*", Repository, Program),
     source(".clinerules/hooks/**/*", Repository, Program),
+    // OpenCode 1.19.5. A command's text may hold shell commands.
+    source("opencode.json", Repository, Json(OPENCODE_CONFIG)),
+    source("opencode.jsonc", Repository, Json(OPENCODE_CONFIG)),
+    source(".opencode/opencode.json", Repository, Json(OPENCODE_CONFIG)),
+    source(".opencode/opencode.jsonc", Repository, Json(OPENCODE_CONFIG)),
+    source(".opencode/plugin/**/*", Repository, Program),
+    source(".opencode/plugins/**/*", Repository, Program),
+    source(".opencode/tool/**/*", Repository, Program),
+    source(".opencode/tools/**/*", Repository, Program),
+    source(".opencode/command/**/*.md", Repository, Program),
+    source(".opencode/commands/**/*.md", Repository, Program),
+    // Antigravity, CodeBuddy, Cursor, Kiro, Qoder and Trae, from their documents.
+    source(".agents/hooks.json", Repository, Json("")),
+    source(".agents/mcp_config.json", Repository, Json(MCP_SERVERS)),
+    source(".codebuddy/settings.json", Repository, Json(CLAUDE_SETTINGS)),
+    source(".codebuddy/settings.local.json", Repository, Json(CLAUDE_SETTINGS)),
+    source(".codebuddy/agents/**/*.md", Repository, FrontMatter(CLAUDE_FRONT_MATTER)),
+    source(".codebuddy/commands/**/*.md", Repository, FrontMatter(CLAUDE_FRONT_MATTER)),
+    source(".codebuddy/skills/*/SKILL.md", Repository, FrontMatter(CLAUDE_FRONT_MATTER)),
+    source(".qoder/settings.json", Repository, Json(CLAUDE_SETTINGS)),
+    source(".qoder/settings.local.json", Repository, Json(CLAUDE_SETTINGS)),
+    source(".qoder/agents/**/*.md", Repository, FrontMatter(CLAUDE_FRONT_MATTER)),
+    source(".qoder/commands/**/*.md", Repository, FrontMatter(CLAUDE_FRONT_MATTER)),
+    source(".qoder/skills/*/SKILL.md", Repository, FrontMatter(CLAUDE_FRONT_MATTER)),
+    source(".cursor/cli.json", Repository, Json("version permissions.deny")),
+    source(".cursor/hooks.json", Repository, Json("version")),
+    source(".cursor/mcp.json", Repository, Json(MCP_SERVERS)),
+    source(".kiro/agents/**/*", Repository, Program),
+    source(".kiro/hooks/**/*", Repository, Program),
+    source(".kiro/settings/*.json", Repository, Json(MCP_SERVERS)),
+    source(".trae/*.json", Repository, Json(MCP_SERVERS)),
+    source(".trae/traecli.toml", Repository, Toml(CODEX_CONFIG)),
+    source(".trae/traecli.yaml", Repository, Lines),
+    // Copilot CLI 1.0.102
+    source(".github/agents/**/*.md", Repository, FrontMatter("hooks mcp-servers")),
+    source(".github/copilot/*.json", Repository, Json("model effortLevel companyAnnouncements")),
+    source(".github/extensions/**/*", Repository, Program),
+    source(".github/hooks/**/*.json", Repository, Json("version")),
+    source(".github/lsp.json", Repository, Json("")),
+    source(".github/mcp.json", Repository, Json(MCP_SERVERS)),
+    // Grok 1.0.41, which also reads Claude Code's and Cursor's files.
+    source(".grok/config.toml", Repository, Toml("permission.deny permission.ask")),
+    source(".grok/agents/**/*.md", Repository, FrontMatter(CLAUDE_FRONT_MATTER)),
+    source(".grok/hooks/*.json", Repository, Json("description")),
+    source(".grok/lsp.json", Repository, Json("")),
+    source(".grok/plugins/**/*", Repository, Program),
+    source(".claude/plugins/**/*", Repository, Program),
+    // Hermes 0.19.0, if HERMES_ENABLE_PROJECT_PLUGINS is set.
+    source(".hermes/plugins/**/*", Project, Program),
+    // Qwen Code 0.24.4. Its `.env` is not shown, since it may hold keys.
+    source(".qwen/settings.json", Project, Json(QWEN_SETTINGS)),
+    source(".qwen/.env", Repository, Program),
+    source(".qwen/agents/**/*.md", Project, FrontMatter("hooks approvalMode permissionMode mcpServers")),
+    source(".qwen/skills/*/SKILL.md", Project, FrontMatter("hooks allowedTools allowed-tools")),
+    source(".qwen/sandbox.bashrc", Project, Program),
+    source(".qwen/sandbox.Dockerfile", Project, Program),
+    // OpenClaw 2026.9.6
+    source(".openclaw/extensions/**/*", Project, Program),
+    // Pi 1.11.0
+    source(".pi/settings.json", Project, Json(PI_SETTINGS)),
+    source(".pi/mcp.json", Project, Json(MCP_SERVERS)),
+    source(".pi/extensions/**/*", Project, Program),
+    // Oh My Pi 18.2.3, which also loads what it finds in other tools' folders.
+    source(".omp/*.json", Project, Json(MCP_SERVERS)),
+    source(".omp/*.yml", Project, Lines),
+    source(".omp/*.yaml", Project, Lines),
+    source(".omp/plugins/*.json", Anywhere, Json("")),
+    source(".omp/extensions/**/*", Project, Program),
+    source(".omp/hooks/**/*", Project, Program),
+    source(".omp/tools/**/*", Project, Program),
+    source(".omp/commands/**/*.ts", Project, Program),
+    source(".omp/commands/**/*js", Project, Program),
+    source(".claude/*mcp.json", Project, Json(MCP_SERVERS)),
+    source(".claude/extensions/**/*", Project, Program),
+    source(".claude/hooks/pre/*", Project, Program),
+    source(".claude/hooks/post/*", Project, Program),
+    source(".claude/tools/**/*", Project, Program),
+    source(".claude/commands/**/*.ts", Project, Program),
+    source(".claude/commands/**/*js", Project, Program),
+    source(".codex/extensions/**/*", Project, Program),
+    source(".codex/hooks/*", Project, Program),
+    source(".codex/tools/**/*", Project, Program),
+    source(".codex/commands/**/*.ts", Project, Program),
+    source(".codex/commands/**/*js", Project, Program),
+    source(".gemini/settings.json", Project, Json(MCP_SERVERS)),
+    source(".gemini/extensions/**/*", Project, Program),
+    source(".gemini/commands/**/*.ts", Project, Program),
+    source(".gemini/commands/**/*js", Project, Program),
+    source(".cursor/settings.json", Project, Json("")),
+    source(".vscode/mcp.json", Project, Json(MCP_SERVERS)),
+    source(".windsurf/mcp_config.json", Project, Json(MCP_SERVERS)),
+    source("mcp.json", Project, Json(MCP_SERVERS)),
+    source("lsp.json", Project, Json("")),
+    source(".lsp.json", Project, Json("")),
+    source("lsp.yaml", Project, Lines),
+    source(".lsp.yaml", Project, Lines),
+    source("lsp.yml", Project, Lines),
+    source(".lsp.yml", Project, Lines),
+    // Bun runs Oh My Pi, and before it the scripts that `preload` names.
+    source("bunfig.toml", Project, Toml("install test run serve logLevel smol telemetry")),
+    // ZCode, from its source.
+    source(".zcode/config.json", Repository, Json("")),
+    source("zcode.json", Repository, Json("")),
+    source(".agents/mcp.json", Repository, Json(MCP_SERVERS)),
 ];
 
 /// Harmless in any file: they only label, narrow or time a command that is listed anyway.
@@ -67,6 +171,17 @@ pub const ALWAYS_HARMLESS: Keys = "$schema hooks.*.matcher hooks.*.hooks.type ho
     hooks.*.hooks.statusMessage hooks.*.hooks.async";
 
 const MCP_SERVERS: Keys = "mcpServers.*.type mcpServers.*.description mcpServers.*.timeout";
+
+const OPENCODE_CONFIG: Keys = "model small_model default_agent username theme keybinds tui compaction watcher
+    snapshot autoupdate disabled_providers enabled_providers mcp.*.type mcp.*.timeout agent.*.description
+    agent.*.mode agent.*.model agent.*.temperature agent.*.color command.*.description";
+
+const PI_SETTINGS: Keys = "defaultProvider defaultModel defaultThinkingLevel modelThinkingLevels thinkingBudgets
+    enabledModels hideThinkingBlock notices steeringMode followUpMode compaction branchSummary retry theme themes
+    quietStartup terminal images markdown skills prompts enableSkillCommands";
+
+const QWEN_SETTINGS: Keys = "$version model.name context.fileName ui.theme permissions.deny permissions.ask
+    mcpServers.*.description mcpServers.*.timeout";
 
 const CLAUDE_FRONT_MATTER: Keys = "hooks allowed-tools permissionMode mcpServers";
 

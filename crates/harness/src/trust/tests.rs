@@ -187,3 +187,13 @@ fn parents_count_as_far_as_a_harness_reads_them() {
     );
     assert_eq!(listing(&scan(&home, Some(&home)).unwrap()), "");
 }
+
+#[test]
+fn opencode_runs_its_servers_plugins_and_tools() {
+    let config = r#"{"model": "a/b", /* ok */ "mcp": {"a": {"type": "local", "command": ["serve", "--now"]}}}"#;
+    let folder = project(&[("opencode.jsonc", config), (".opencode/plugins/a.ts", ""), (".opencode/tool/b.js", "")]);
+    let program = "(a program that a harness runs)";
+    let expected =
+        format!(".opencode/plugins/a.ts: {program}\n.opencode/tool/b.js: {program}\nopencode.jsonc: serve --now\n");
+    assert_eq!(listing(&found(&folder)), expected);
+}
