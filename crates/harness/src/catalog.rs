@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use reins_protocol::{Capabilities, HarnessId, Proof, Settings};
 
-use crate::drivers::{acp, claude, codex};
+use crate::drivers::{acp, antigravity, claude, codex, dsh, openclaw, opencode, pi, zcode};
 use crate::{Driver, Interactive};
 
 #[derive(Clone)]
@@ -42,7 +42,7 @@ pub fn all(settings: &Settings) -> Vec<Harness> {
     for (id, wanted) in &settings.harness {
         match (rows.iter_mut().find(|row| row.id == *id), wanted.command.as_deref()) {
             (Some(row), _) => row.program = wanted.path.clone().unwrap_or_else(|| row.program.clone()),
-            (None, Some([program, args @ ..])) => rows.push(acp::added(id, program, args)),
+            (None, Some([program, args @ ..])) => rows.push(acp::plain(id, program, args)),
             (None, _) => {}
         }
     }
@@ -54,7 +54,23 @@ fn built_in() -> Vec<Harness> {
         codex::harness,
         claude::harness,
         // In the order of their ids, from here.
-        acp::cline,
+        antigravity::harness,
+        acp::profiles::cline::harness,
+        acp::profiles::codebuddy::harness,
+        acp::profiles::copilot::harness,
+        acp::profiles::cursor::harness,
+        dsh::harness,
+        acp::profiles::grok::harness,
+        acp::profiles::hermes::harness,
+        acp::profiles::kiro::harness,
+        pi::omp,
+        openclaw::harness,
+        opencode::harness,
+        pi::pi,
+        acp::profiles::qoder::harness,
+        acp::profiles::qwen::harness,
+        acp::profiles::trae::harness,
+        zcode::harness,
     ];
     rows.iter().map(|row| row()).collect()
 }

@@ -2,13 +2,22 @@
 
 pub mod access;
 pub mod acp;
+pub mod antigravity;
 pub mod claude;
 pub mod codex;
 pub mod diff;
+pub mod dsh;
+pub mod guard;
 pub mod jsonrpc;
+pub mod openclaw;
+pub mod opencode;
+pub mod pi;
+pub mod prose;
 pub mod read_only;
 #[cfg(test)]
 pub mod rig;
+pub mod server;
 pub mod stdio;
 #[cfg(test)]
 pub mod transcript;
+pub mod zcode;

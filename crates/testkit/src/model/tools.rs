@@ -136,7 +136,19 @@ fn filler(field: &Value) -> Value {
 
 fn write_arguments(tool: &Tool, Write { path, content }: &Write) -> Option<Value> {
     match tool.name {
+        "write" if tool.schema["properties"]["filePath"].is_object() => {
+            Some(json!({ "filePath": path, "content": content }))
+        }
+        "write" if tool.schema["properties"]["file_path"].is_object() => {
+            Some(json!({ "file_path": path, "content": content }))
+        }
+        "write" if tool.schema["properties"]["path"].is_object() => Some(json!({ "path": path, "content": content })),
         "Write" => Some(json!({ "file_path": path, "content": content })),
+        "write_file" if tool.schema["properties"]["file_path"].is_object() => {
+            Some(json!({ "file_path": path, "content": content }))
+        }
+        "write_file" => Some(json!({ "path": path, "content": content })),
+        "create" => Some(json!({ "path": path, "file_text": content })),
         "editor" => Some(json!({ "path": path, "new_text": content })),
         "apply_patch" => {
             let lines: String = content.lines().map(|line| format!("+{line}\n")).collect();
@@ -151,7 +163,12 @@ fn ask_arguments(tool: &Tool, Ask { question, options }: &Ask) -> Option<Value> 
     let mut question = json!({ "question": question, "header": "Question", "options": options });
     match tool.name {
         "AskUserQuestion" => question["multiSelect"] = json!(false),
-        "request_user_input" => question["id"] = json!("question"),
+        "question" | "reins_ask" => {}
+        "ask_user_question" if tool.schema["properties"]["questions"]["items"]["properties"]["id"].is_object() => {
+            question["id"] = json!("question");
+        }
+        "ask_user_question" => {}
+        "request_user_input" | "ask_user" => question["id"] = json!("question"),
         _ => return None,
     }
     Some(json!({ "questions": [question] }))
@@ -159,6 +176,19 @@ fn ask_arguments(tool: &Tool, Ask { question, options }: &Ask) -> Option<Value> 
 
 fn subagent_arguments(tool: &Tool, task: &str) -> Option<Value> {
     match tool.name {
+        "task" if tool.schema["properties"]["task_id"].is_object() => {
+            Some(json!({ "description": "Scripted task", "subagent_type": "general", "prompt": task }))
+        }
+        "subagent" if tool.schema["properties"]["prompt"].is_object() => {
+            Some(json!({ "description": "Scripted task", "prompt": task }))
+        }
+        "task" if tool.schema["properties"]["tasks"].is_object() => {
+            Some(json!({ "context": "Scripted", "tasks": [{ "name": "Child", "agent": "task", "task": task }] }))
+        }
+        "task" if tool.schema["properties"]["agent_type"].is_object() => Some(
+            json!({ "name": "child", "description": "Scripted task", "agent_type": "general-purpose", "prompt": task }),
+        ),
+        "spawn_subagent" => Some(json!({ "description": "Scripted task", "prompt": task })),
         "Agent" => Some(json!({ "description": "Scripted task", "subagent_type": "general-purpose", "prompt": task })),
         "spawn_agent" if tool.schema["properties"]["message"].is_object() => Some(json!({ "message": task })),
         _ => None,

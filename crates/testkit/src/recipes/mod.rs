@@ -22,22 +22,60 @@ pub enum Program {
     Fake(&'static [(&'static str, &'static str)]),
 }
 
+#[macro_use]
+mod fake;
+
+mod antigravity;
 mod claude;
 mod cline;
+mod codebuddy;
 mod codex;
+mod copilot;
+mod cursor;
+mod dsh;
+mod grok;
+mod hermes;
+mod kiro;
+mod omp;
+mod openclaw;
+mod opencode;
+mod pi;
+mod qoder;
+mod qwen;
+mod trae;
+mod zcode;
 
 pub const RECIPES: &[Recipe] = &[
     codex::RECIPE,
     claude::RECIPE,
     // In the order of their ids, from here.
+    antigravity::RECIPE,
     cline::RECIPE,
+    codebuddy::RECIPE,
+    copilot::RECIPE,
+    cursor::RECIPE,
+    dsh::RECIPE,
+    grok::RECIPE,
+    hermes::RECIPE,
+    kiro::RECIPE,
+    omp::RECIPE,
+    openclaw::RECIPE,
+    opencode::RECIPE,
+    pi::RECIPE,
+    qoder::RECIPE,
+    qwen::RECIPE,
+    trae::RECIPE,
+    zcode::RECIPE,
 ];
 
+/// Real programs that go no further than their handshake without an account. Each has a fake in [`RECIPES`].
+pub const HANDSHAKES: &[Recipe] = &[qoder::REAL];
+
 /// The real harnesses that every test run needs. The others run with `cargo xtask test --all-harnesses`.
-pub const EVERYDAY: &[&str] = &["codex", "claude", "cline"];
+pub const EVERYDAY: &[&str] = &["codex", "claude", "cline", "opencode", "pi"];
 
 pub fn recipe(id: &str) -> Result<&'static Recipe> {
-    RECIPES.iter().find(|recipe| recipe.id == id).with_context(|| {
+    RECIPES.iter().chain(HANDSHAKES).find(|recipe| recipe.id == id).with_context(|| {
         let known: Vec<_> = RECIPES.iter().map(|recipe| recipe.id).collect();
         format!("there is no recipe for `{id}`, only for {}", known.join(", "))
     })
