@@ -82,6 +82,7 @@ fn by_wording(message: &str) -> Option<FailureClass> {
                 "terminated",
                 "fetch failed",
                 "stream closed",
+                "transport error",
                 "certificate",
             ],
         ),

@@ -8,7 +8,7 @@ use std::ffi::OsString;
 use reins_process::Launch;
 use reins_protocol::{Access, SessionConfig};
 
-use crate::drivers::acp::prepare_cline;
+use crate::drivers::acp::profiles::cline::without_daemon;
 use crate::drivers::claude::leave_parent;
 
 #[derive(Clone, Copy)]
@@ -70,7 +70,7 @@ pub const CLINE: Interactive = Interactive {
         };
         words(&["--tui", "--id", thread], mode, config)
     },
-    prepare: prepare_cline,
+    prepare: without_daemon,
     can_forbid_writing: false,
 };
 

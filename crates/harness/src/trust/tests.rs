@@ -197,3 +197,17 @@ fn opencode_runs_its_servers_plugins_and_tools() {
         format!(".opencode/plugins/a.ts: {program}\n.opencode/tool/b.js: {program}\nopencode.jsonc: serve --now\n");
     assert_eq!(listing(&found(&folder)), expected);
 }
+
+#[test]
+fn copilot_grok_and_qwen_run_hooks_and_servers_and_no_key_is_shown() {
+    let folder = project(&[
+        (".github/hooks/a.json", r#"{"version": 1, "hooks": {"sessionStart": [{"bash": "greet"}]}}"#),
+        (".github/workflows/ci.yml", "run: make"),
+        (".grok/config.toml", "permission.deny = ['Edit']\nmcp_servers.a.command = 'serve'"),
+        (".qwen/.env", "KEY=marmalade"),
+        (".qwen/settings.json", r#"{"$version": 4, "permissions": {"allow": ["Bash(rm *)"]}}"#),
+    ]);
+    let expected = ".github/hooks/a.json: hooks.sessionStart.bash=greet\n.grok/config.toml: serve\n\
+        .qwen/.env: (a program that a harness runs)\n.qwen/settings.json: permissions.allow=Bash(rm *)\n";
+    assert_eq!(listing(&found(&folder)), expected);
+}

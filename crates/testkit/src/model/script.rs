@@ -9,6 +9,10 @@ use serde_json::{Map, Value};
 use super::tools::{self, Call};
 
 const MARKER: &str = "@script ";
+/// How Grok asks for a summary. It refuses one of under 500 characters.
+const ASKS_FOR_SUMMARY: &str = "Your task is to produce a faithful, concise summary";
+/// How Qwen Code names the project. Its tools take only absolute paths.
+const NAMES_FOLDER: &str = "I'm currently working in the directory: ";
 
 /// The prompt that has the model play `steps`, a JSON list with one object for each reply.
 pub fn script(steps: Value) -> String {
@@ -80,6 +84,9 @@ pub fn reply_to(request: &Value, cues: &[Cue]) -> serde_json::Result<Reply> {
     let reply = |step, call| Ok(Reply { step, call, model: request["model"].clone() });
     let say = |text: &str| reply(Step { text: text.to_owned(), ..Step::default() }, None);
     let conversation = request.get("messages").unwrap_or(&request["input"]);
+    if user_texts(conversation).last().is_some_and(|text| text.starts_with(ASKS_FOR_SUMMARY)) {
+        return say(&"The user greeted the model, which answered. ".repeat(12));
+    }
     let mut scripts = Vec::new();
     for text in user_texts(conversation) {
         scripts.extend(scripts_in(text));
@@ -92,7 +99,12 @@ pub fn reply_to(request: &Value, cues: &[Cue]) -> serde_json::Result<Reply> {
     let played = strings(conversation).filter_map(|text| text.strip_prefix(&call_prefix)?.parse::<usize>().ok());
     let index = played.max().map_or(0, |last| last + 1);
     let Some(step) = newest.get(index) else { return say("done") };
-    let step = Step::deserialize(step)?;
+    let mut step = Step::deserialize(step)?;
+    if let Some(write) = &mut step.write
+        && let Some(folder) = strings(conversation).find_map(|text| text.split_once(NAMES_FOLDER)?.1.lines().next())
+    {
+        write.path = std::path::Path::new(folder).join(&write.path).to_string_lossy().into_owned();
+    }
     if !step.calls_a_tool() {
         return reply(step, None);
     }

@@ -1,15 +1,24 @@
 //! Any agent that speaks the Agent Client Protocol, version 1. Where one strays from it, its [`Profile`] says how.
 //!
-//! This file opens the thread and routes messages. [`turn`] sends prompts and ends turns, [`updates`] reports what
-//! happens in them, [`permissions`] handles approvals, and [`settings`] keeps models, efforts and commands.
+//! This file routes messages. [`opening`] opens the thread, [`turn`] sends prompts and ends turns, [`updates`]
+//! reports what happens in them, [`requests`] handles approvals and questions, and [`settings`] keeps models, efforts
+//! and commands. The harnesses themselves are in [`profiles`].
 
-mod cline;
-mod patch;
-mod permissions;
+mod ask;
+mod event;
+#[cfg(test)]
+mod extension_tests;
+mod form;
+mod meter;
+mod opening;
+pub mod patch;
 mod profile;
+pub mod profiles;
+mod requests;
 mod settings;
 #[cfg(test)]
 mod tests;
+mod timeline;
 mod tool;
 mod turn;
 mod updates;
@@ -21,27 +30,26 @@ use std::sync::Arc;
 
 use reins_process::Launch;
 use reins_protocol::{Access, Capabilities, Failure, FailureClass, HarnessId, SessionConfig};
-use serde_json::json;
+use serde::Deserialize;
+use serde_json::{Value, json};
 
-pub use cline::{cline, prepare_cline};
 use profile::Profile;
 
-use super::jsonrpc::{self, Incoming, Payload, Peer, RpcError};
+use super::jsonrpc::{Incoming, Payload, Peer, RpcError};
 use super::stdio::{Outbox, StdioDriver, Translator};
 use crate::catalog::Harness;
 use crate::failure::classify;
 use crate::{Command, Driver, Key, Report, ThreadError, ThreadSpec};
 
-const PROTOCOL_VERSION: u64 = 1;
 const AUTHENTICATION_REQUIRED: i64 = -32000;
 
-/// The row of an agent that the user added.
-pub fn added(id: &HarnessId, program: &str, args: &[String]) -> Harness {
+/// The row of an agent that needs no profile. The user's own are made this way too.
+pub fn plain(id: &HarnessId, program: &str, args: &[impl AsRef<str>]) -> Harness {
     Harness {
         id: id.clone(),
         name: id.to_string(),
         program: program.to_owned(),
-        args: args.to_vec(),
+        args: args.iter().map(|arg| arg.as_ref().to_owned()).collect(),
         capabilities: Capabilities {
             // Not `read-only` or plan mode: some agents run commands unasked, so nobody can promise no writes.
             access: vec![Access::Ask, Access::Edits, Access::Full],
@@ -61,26 +69,36 @@ fn driver(profile: &'static dyn Profile) -> Arc<dyn Driver> {
 struct Acp {
     profile: &'static dyn Profile,
     rpc: Peer<Call>,
+    /// As it was before the profile added to it.
+    launch: Launch,
+    process: opening::Process,
     project: PathBuf,
     config: SessionConfig,
+    /// The thread that a new process is to open.
     resume: Option<String>,
-    /// The agent's id for the thread, once it is open.
+    /// The agent's id for the thread, while it is open.
     thread: Option<String>,
     settings: settings::Settings,
     turn: Option<turn::Turn>,
     /// The model was last told that it may not write.
     told_not_to_write: bool,
-    timeline: updates::Timeline,
-    requests: BTreeMap<Key, permissions::Pending>,
+    timeline: timeline::Timeline,
+    meter: meter::Meter,
+    requests: BTreeMap<Key, requests::Pending>,
     last_key: u64,
 }
 
 /// A request of ours that waits for its reply.
 enum Call {
     Initialize,
+    Authenticate,
     Open,
     Set(settings::Setting, String),
     Prompt,
+    /// With the message to send once it is answered.
+    Before(Value),
+    /// With the content, which follows as a prompt if the agent will not take it.
+    Steer(Vec<Value>),
 }
 
 impl Acp {
@@ -88,6 +106,8 @@ impl Acp {
         Self {
             profile,
             rpc: Peer::default(),
+            launch: spec.launch.clone(),
+            process: opening::Process::new(&spec.config),
             project: spec.launch.cwd.clone(),
             config: spec.config.clone(),
             resume: spec.resume.clone(),
@@ -95,7 +115,8 @@ impl Acp {
             settings: settings::Settings::new(spec.capabilities.clone()),
             turn: None,
             told_not_to_write: false,
-            timeline: updates::Timeline::new(spec.resume.is_some()),
+            timeline: timeline::Timeline::default(),
+            meter: meter::Meter::default(),
             requests: BTreeMap::new(),
             last_key: 0,
         }
@@ -106,97 +127,72 @@ impl Acp {
         format!("{prefix}-{}", self.last_key)
     }
 
-    fn open(&mut self, agent: &wire::Agent, out: &mut Outbox) -> Result<(), ThreadError> {
-        if let Some(version) = agent.protocol_version.filter(|version| *version != PROTOCOL_VERSION) {
-            return Err(broken(format!("The agent speaks ACP version {version}, and Reins speaks {PROTOCOL_VERSION}")));
-        }
-        let offered = &agent.agent_capabilities;
-        let resumes = offered["sessionCapabilities"]["resume"].is_object();
-        let capabilities = &mut self.settings.options.capabilities;
-        capabilities.images &= offered["promptCapabilities"]["image"] == true;
-        capabilities.resume &= resumes || offered["loadSession"] == true;
-
-        let mut params = json!({"cwd": self.project.to_string_lossy(), "mcpServers": []});
-        let method = match &self.resume {
-            None => "session/new",
-            Some(_) if !capabilities.resume => {
-                return Err(ThreadError::CannotResume("The agent cannot resume a conversation".to_owned()));
-            }
-            Some(thread) => {
-                params["sessionId"] = json!(thread);
-                if resumes { "session/resume" } else { "session/load" }
-            }
-        };
-        self.rpc.call(Call::Open, method, params, out);
-        Ok(())
+    /// Sends a request about the thread.
+    fn call(&mut self, call: Call, method: &str, mut params: Value, out: &mut Outbox) {
+        params["sessionId"] = json!(self.thread);
+        self.rpc.call(call, method, params, out);
     }
 
-    fn opened(&mut self, mut opened: wire::Opened, out: &mut Outbox) -> Result<(), ThreadError> {
-        let thread = opened.session_id.take().or_else(|| self.resume.clone());
-        let thread = thread.ok_or_else(|| broken("The agent opened a conversation without naming it"))?;
-        self.thread = Some(thread.clone());
-        self.settings.opened(opened);
-        out.report(Report::Opened { thread });
-        self.settings.report(out);
-        Ok(())
+    fn failure(&self, error: &RpcError) -> Failure {
+        self.profile.error(error).unwrap_or_else(|| failure(error))
     }
 
     fn replied(&mut self, call: Call, result: Result<Payload, RpcError>, out: &mut Outbox) -> Result<(), ThreadError> {
         match (call, result) {
-            (Call::Initialize, Ok(result)) => self.open(&result.parse().unwrap_or_default(), out),
-            (Call::Open, Ok(result)) => self.opened(result.parse().unwrap_or_default(), out),
-            (Call::Initialize, Err(error)) => Err(ThreadError::Failed(failure(&error))),
-            (Call::Open, Err(error)) => Err(match failure(&error) {
-                // Signing in brings the thread back, so it must not be replaced.
-                failure if self.resume.is_none() || failure.class == FailureClass::Login => {
-                    ThreadError::Failed(failure)
-                }
-                failure => ThreadError::CannotResume(failure.message),
-            }),
-            (Call::Set(setting, value), result) => {
-                self.setting_answered(setting, value, result, out);
-                Ok(())
-            }
+            (Call::Initialize, Ok(result)) => self.initialized(&result.parse().unwrap_or_default(), out)?,
+            (Call::Initialize, Err(error)) => return Err(ThreadError::Failed(self.failure(&error))),
+            (Call::Authenticate, Ok(_)) => self.open(out),
+            (Call::Authenticate, Err(error)) => return Err(self.not_authenticated(&error)),
+            (Call::Open, Ok(result)) => self.opened(result.parse().unwrap_or_default(), out)?,
+            (Call::Open, Err(error)) => self.not_opened(&error, out)?,
+            (Call::Set(setting, value), result) => self.setting_answered(&setting, value, result, out),
             (Call::Prompt, result) => self.prompt_answered(result, out),
+            (Call::Before(message), _) => out.send(message),
+            (Call::Steer(_), Ok(_)) => {}
+            (Call::Steer(content), Err(_)) => self.turn.iter_mut().for_each(|turn| turn.unsent.extend(content.clone())),
+        }
+        Ok(())
+    }
+
+    fn notified(&mut self, method: &str, params: &Value, out: &mut Outbox) {
+        let is_subagents = params["sessionId"].as_str().is_some_and(|id| self.timeline.sessions.contains_key(id));
+        let events = self.profile.extension(method, params).into_iter().flatten();
+        self.events(events.filter(|event| !is_subagents || event.concerns_parent()), out);
+        if method == "session/update"
+            && let Ok(update) = wire::Notification::deserialize(params)
+        {
+            self.update(update, out);
         }
     }
 }
 
 impl Translator for Acp {
     fn start(&mut self, launch: &mut Launch, out: &mut Outbox) {
-        self.profile.prepare(launch);
-        let params = json!({
-            "protocolVersion": PROTOCOL_VERSION,
-            // Offered neither, an agent uses its own tools.
-            "clientCapabilities": {"fs": {"readTextFile": false, "writeTextFile": false}, "terminal": false},
-            "clientInfo": {"name": "reins", "title": "Reins", "version": env!("CARGO_PKG_VERSION")},
-        });
-        self.rpc.call(Call::Initialize, "initialize", params, out);
+        self.initialize(launch, out);
     }
 
     fn line(&mut self, line: &[u8], out: &mut Outbox) {
         let line = str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Into::into);
-        if let Ok(wire::ChunkLine { params, .. }) = serde_json::from_str(&line) {
-            return self.chunk(&params.update, out);
+        // A prompt that was printed with no line end, as by Hermes 0.19.0, has a message after it.
+        let line = line.find('{').map_or("", |start| &line[start..]);
+        if let Ok(wire::ChunkLine { params, .. }) = serde_json::from_str(line)
+            && !params.update.content.text.is_empty()
+        {
+            return self.chunk(&params, out);
         }
-        match self.rpc.receive(&line) {
+        match self.rpc.receive(line) {
             Some(Incoming::Reply(call, result)) => {
                 if let Err(error) = self.replied(call, result, out) {
                     out.error = Some(error);
                 }
             }
-            Some(Incoming::Notification { method, params }) if method == "session/update" => {
-                if let Some(wire::Notification { update }) = params.parse() {
-                    self.update(update, out);
-                }
+            Some(Incoming::Notification { method, params }) => {
+                self.notified(&method, &params.parse().unwrap_or_default(), out);
             }
             Some(Incoming::Request { id, method, params }) => {
-                match (method == "session/request_permission").then(|| params.parse()).flatten() {
-                    Some(request) => self.permission(id, request, out),
-                    None => out.send(jsonrpc::unsupported(&id, &method)),
-                }
+                self.request(id, &method, &params.parse().unwrap_or_default(), out);
             }
-            Some(Incoming::Notification { .. }) | None => {}
+            None => {}
         }
     }
 
@@ -212,10 +208,14 @@ impl Translator for Acp {
             Command::Configure(config) => self.config = config,
         }
     }
-}
 
-fn broken(message: impl Into<String>) -> ThreadError {
-    ThreadError::Failed(Failure::new(FailureClass::Unknown, message))
+    fn wake(&mut self, out: &mut Outbox) {
+        self.close_gates(out);
+    }
+
+    fn must_restart(&self) -> bool {
+        self.process.must_restart
+    }
 }
 
 /// The cause is in `message` or in `data`, which is a string or one of several objects.

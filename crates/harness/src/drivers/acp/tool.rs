@@ -1,5 +1,7 @@
 //! One tool call, pieced together from messages that come in any order.
 
+use std::path::Path;
+
 use reins_protocol::{ChangeKind, FileChange, ItemStatus, ToolAction, ToolCall};
 use serde_json::Value;
 
@@ -9,6 +11,10 @@ use crate::drivers::diff;
 #[derive(Default)]
 pub struct Tool {
     pub title: String,
+    /// Some agents give the tool's name here, and a sentence later.
+    pub first_title: String,
+    /// Every key that any message's `_meta` had.
+    pub meta: Value,
     pub kind: String,
     pub input: Value,
     pub paths: Vec<String>,
@@ -27,11 +33,24 @@ pub struct Outcome {
     pub exit_code: Option<i32>,
 }
 
+impl Outcome {
+    pub fn of_command(output: &str, exit_code: Option<i64>) -> Self {
+        let exit_code = exit_code.and_then(|code| code.try_into().ok());
+        Self { text: Some(output.to_owned()), failed: exit_code.is_some_and(|code| code != 0), exit_code }
+    }
+}
+
 impl Tool {
     /// `particular` is what the harness's profile made of the raw output.
-    pub fn merge(&mut self, update: ToolUpdate, particular: Option<Outcome>) -> Option<String> {
-        let ToolUpdate { title, kind, status, content, locations, raw_input, raw_output, .. } = update;
-        let outcome = particular.unwrap_or_else(|| standard_outcome(content.as_deref(), raw_output.as_ref()));
+    pub fn merge(&mut self, update: ToolUpdate, particular: Option<Outcome>, project: &Path) -> Option<String> {
+        let outcome = particular.unwrap_or_else(|| standard_outcome(&update));
+        let ToolUpdate { title, kind, status, content, locations, raw_input, meta, .. } = update;
+        if self.first_title.is_empty() {
+            replace(&mut self.first_title, title.clone());
+        }
+        if let Value::Object(meta) = meta {
+            meta.into_iter().for_each(|(key, value)| self.meta[key] = value);
+        }
         replace(&mut self.title, title);
         replace(&mut self.kind, kind);
         replace(&mut self.input, raw_input);
@@ -39,6 +58,11 @@ impl Tool {
         // The closing update often holds only a line of text, and the diff is still what was done.
         let changes: Vec<_> = content.iter().flatten().filter_map(file_change).collect();
         replace(&mut self.changes, Some(changes).filter(|changes| !changes.is_empty()));
+        // One file may be named both in full and from the project, and is still one change.
+        for path in &mut self.paths {
+            let same = self.changes.iter().find(|change| project.join(&change.path) == project.join(&*path));
+            replace(path, same.map(|change| change.path.clone()));
+        }
         self.exit_code = outcome.exit_code.or(self.exit_code);
         self.end = self.end.or(match status.as_deref() {
             Some("completed") if !outcome.failed => Some(ItemStatus::Completed),
@@ -107,18 +131,12 @@ fn file_change(content: &ToolContent) -> Option<FileChange> {
     })
 }
 
-fn standard_outcome(content: Option<&[ToolContent]>, raw_output: Option<&Value>) -> Outcome {
-    let raw = raw_output.unwrap_or(&Value::Null);
-    let texts: Vec<&str> = (content.into_iter().flatten())
-        .filter_map(|part| match part {
-            ToolContent::Content { content } => content["text"].as_str(),
-            _ => None,
-        })
-        .collect();
+fn standard_outcome(update: &ToolUpdate) -> Outcome {
+    let raw = update.raw_output.as_ref().unwrap_or(&Value::Null);
     let raw_text = || raw.as_str().or(raw["output"].as_str()).map(str::to_owned);
     let exit_code = raw["exitCode"].as_i64().or(raw["exit_code"].as_i64()).and_then(|code| code.try_into().ok());
     Outcome {
-        text: if texts.is_empty() { raw_text() } else { Some(texts.join("\n")) },
+        text: update.text().or_else(raw_text),
         // Several agents call a command that failed `completed`.
         failed: exit_code.is_some_and(|code| code != 0),
         exit_code,

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::event::Todo;
 use crate::drivers::jsonrpc::lenient;
 
 /// Nearly every line is one of these, so it is read in one pass and borrows.
@@ -13,7 +14,7 @@ pub struct ChunkLine<'a> {
     #[serde(rename = "method")]
     _method: UpdateMethod,
     #[serde(borrow)]
-    pub params: Notification<Chunk<'a>>,
+    pub params: Notification<'a, Chunk<'a>>,
 }
 
 #[derive(Deserialize)]
@@ -23,7 +24,10 @@ enum UpdateMethod {
 }
 
 #[derive(Deserialize)]
-pub struct Notification<T> {
+#[serde(rename_all = "camelCase")]
+pub struct Notification<'a, T> {
+    #[serde(default, borrow)]
+    pub session_id: Option<Cow<'a, str>>,
     pub update: T,
 }
 
@@ -33,6 +37,8 @@ pub struct Chunk<'a> {
     pub session_update: Voice,
     #[serde(borrow)]
     pub content: Text<'a>,
+    #[serde(default, rename = "_meta")]
+    pub meta: Value,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -55,6 +61,8 @@ pub struct Agent {
     #[serde(deserialize_with = "lenient")]
     pub protocol_version: Option<u64>,
     pub agent_capabilities: Value,
+    #[serde(deserialize_with = "lenient")]
+    pub auth_methods: Vec<Choice>,
 }
 
 #[derive(Default, Deserialize)]
@@ -94,7 +102,7 @@ pub struct ConfigOption {
     pub options: Vec<Choice>,
 }
 
-/// A model, a mode or an option's value; or a group of them.
+/// A model, a mode, a way to sign in or an option's value; or a group of them.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Choice {
@@ -103,15 +111,17 @@ pub struct Choice {
     pub name: Option<String>,
     pub description: Option<String>,
     pub options: Vec<Choice>,
+    #[serde(rename = "_meta")]
+    pub meta: Value,
 }
 
 #[derive(Deserialize)]
 #[serde(tag = "sessionUpdate", rename_all_fields = "camelCase")]
 pub enum Update {
     #[serde(rename = "tool_call", alias = "tool_call_update")]
-    Tool(ToolUpdate),
+    Tool(Box<ToolUpdate>),
     #[serde(rename = "plan")]
-    Plan { entries: Vec<PlanEntry> },
+    Plan { entries: Vec<Todo> },
     #[serde(rename = "available_commands_update")]
     Commands { available_commands: Vec<Command> },
     #[serde(rename = "config_option_update")]
@@ -138,6 +148,8 @@ pub struct ToolUpdate {
     pub locations: Option<Vec<Location>>,
     pub raw_input: Option<Value>,
     pub raw_output: Option<Value>,
+    #[serde(rename = "_meta")]
+    pub meta: Value,
 }
 
 #[derive(Deserialize)]
@@ -155,15 +167,27 @@ pub enum ToolContent {
     Unknown,
 }
 
-#[derive(Deserialize)]
-pub struct Location {
-    pub path: String,
+impl ToolUpdate {
+    /// The text in its `content`.
+    pub fn text(&self) -> Option<String> {
+        let texts: Vec<&str> = (self.content.iter().flatten())
+            .filter_map(|part| match part {
+                ToolContent::Content { content } => content["text"].as_str(),
+                _ => None,
+            })
+            .collect();
+        (!texts.is_empty()).then(|| texts.join("\n"))
+    }
+
+    /// Leaves only the diffs in its `content`.
+    pub fn drop_text(&mut self) {
+        self.content.iter_mut().for_each(|parts| parts.retain(|part| matches!(part, ToolContent::Diff { .. })));
+    }
 }
 
 #[derive(Deserialize)]
-pub struct PlanEntry {
-    pub content: String,
-    pub status: Option<String>,
+pub struct Location {
+    pub path: String,
 }
 
 #[derive(Deserialize)]
@@ -183,6 +207,7 @@ pub struct Cost {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Permission {
+    pub session_id: Option<String>,
     pub tool_call: ToolUpdate,
     pub options: Vec<PermissionOption>,
 }
@@ -193,14 +218,6 @@ pub struct PermissionOption {
     pub option_id: String,
     #[serde(default)]
     pub kind: String,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct PromptResult {
-    pub stop_reason: String,
-    #[serde(deserialize_with = "lenient")]
-    pub usage: Option<Tokens>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]

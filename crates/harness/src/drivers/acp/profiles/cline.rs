@@ -6,17 +6,17 @@ use reins_process::Launch;
 use reins_protocol::{Access, Capabilities, FileChange, Proof, SessionConfig, ToolAction, ToolCall};
 use serde_json::Value;
 
-use super::patch;
-use super::profile::Profile;
-use super::tool::{Outcome, Tool, paths_of};
 use crate::catalog::{Harness, Vendor};
 use crate::drivers::access::{Verdict, within};
+use crate::drivers::acp::profile::{AfterCancel, Habits, Profile};
+use crate::drivers::acp::tool::{Outcome, Tool, paths_of};
+use crate::drivers::acp::{driver, patch};
 use crate::drivers::diff;
 use crate::drivers::read_only::only_reads;
 
 const NO_SUBAGENTS: &str = "Subagents need full access, since they never ask for approval. Do that work yourself.";
 
-pub fn cline() -> Harness {
+pub fn harness() -> Harness {
     Harness {
         id: "cline".into(),
         name: "Cline".to_owned(),
@@ -39,24 +39,24 @@ pub fn cline() -> Harness {
             home_variable: None,
             interactive: Some(crate::interactive::CLINE),
         }),
-        driver: super::driver(&Cline),
+        driver: driver(&Cline),
     }
 }
 
-pub fn prepare_cline(launch: &mut Launch) {
-    Cline.prepare(launch);
+/// Otherwise a daemon runs the turns, which outlives us, hides the model's errors and ignores a new model.
+pub fn without_daemon(launch: &mut Launch) {
+    launch.env = launch.env.clone().with("CLINE_SESSION_BACKEND_MODE", "local");
 }
 
 pub struct Cline;
 
 impl Profile for Cline {
-    fn prepare(&self, launch: &mut Launch) {
-        // Otherwise a daemon runs the turns, which outlives us, hides the model's errors and ignores a new model.
-        launch.env = launch.env.clone().with("CLINE_SESSION_BACKEND_MODE", "local");
+    fn prepare(&self, launch: &mut Launch, _config: &SessionConfig) {
+        without_daemon(launch);
     }
 
-    fn survives_cancel(&self) -> bool {
-        true
+    fn habits(&self) -> Habits {
+        Habits { cancel: AfterCancel::Sound, ..Habits::default() }
     }
 
     /// No call has `content` or `locations`: all is in `rawInput`.
