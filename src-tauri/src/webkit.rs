@@ -6,6 +6,9 @@ use std::env;
 /// time and memory than painting only what has changed.
 const NO_COMPOSITING: &str = "WEBKIT_DISABLE_DMABUF_RENDERER";
 
+/// Overlay scroll bars fade in and out, and with no compositing each step paints their whole pane again.
+const STEADY_SCROLL_BARS: (&str, &str) = ("GTK_OVERLAY_SCROLLING", "0");
+
 /// JavaScriptCore spends memory for speed, the more so the more the machine has. The page stays open all day and
 /// computes little, so it collects garbage early, and compiles to machine code only with the baseline compiler.
 const THRIFT: [(&str, &str); 3] = [("JSC_forceMiniVMMode", "1"), ("JSC_useDFGJIT", "0"), ("JSC_useRegExpJIT", "0")];
@@ -15,7 +18,8 @@ pub fn tune() {
     if !cfg!(target_os = "linux") {
         return;
     }
-    let choices = THRIFT.into_iter().chain((!has_gpu()).then_some((NO_COMPOSITING, "1")));
+    let on_cpu = (!has_gpu()).then_some([(NO_COMPOSITING, "1"), STEADY_SCROLL_BARS]);
+    let choices = THRIFT.into_iter().chain(on_cpu.into_iter().flatten());
     for (name, value) in choices.filter(|(name, _)| env::var_os(name).is_none()) {
         #[allow(unsafe_code, reason = "there is no other way to tell WebKitGTK")]
         // SAFETY: there is no other thread yet that could read the environment.

@@ -4,7 +4,6 @@ import { createRoot } from "react-dom/client";
 import { App } from "./app/App";
 import { starting } from "./app/start";
 import { ErrorBoundary } from "./components/ErrorBoundary";
-import { TooltipProvider } from "./components/Tooltip";
 import { followAppearance } from "./features/appearance/appearance";
 import { followHarnessSettings } from "./features/harnesses/queries";
 import { host } from "./kernel";
@@ -36,11 +35,9 @@ function draw() {
   createRoot(document.getElementById("root") as HTMLElement).render(
     <StrictMode>
       <QueryClientProvider client={queryClient}>
-        <TooltipProvider>
-          <ErrorBoundary>
-            <App />
-          </ErrorBoundary>
-        </TooltipProvider>
+        <ErrorBoundary>
+          <App />
+        </ErrorBoundary>
       </QueryClientProvider>
     </StrictMode>,
   );

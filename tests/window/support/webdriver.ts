@@ -84,6 +84,8 @@ export class WebDriver {
   }
 
   async screenshot(): Promise<Buffer> {
+    // With no compositing, WebKitGTK answers only once it has painted something, which an idle page never does.
+    await this.evaluate(() => void document.body.animate({ opacity: [1, 0.999] }, 1000));
     return Buffer.from(await call<string>("GET", `${this.session}/screenshot`), "base64");
   }
 

@@ -10,6 +10,7 @@ import { noteForPanel } from "@/features/panel/tabs";
 import { followShown, noteShown, refreshShown } from "@/features/panes/shown";
 import { contentOf, keepPanes, usePanes } from "@/features/panes/store";
 import { noteProject, refreshProjects } from "@/features/projects/queries";
+import { holdEdits } from "@/features/queue/edit";
 import { loadSearch } from "@/features/search/actions";
 import { LiveSession } from "@/features/session/live";
 import { keepSettings } from "@/features/settings/settings";
@@ -17,8 +18,9 @@ import { listenForShortcuts } from "@/features/shortcuts/listen";
 import { noteSession, refreshSessions } from "@/features/sidebar/sessions";
 import { keepSidebar } from "@/features/sidebar/store";
 import { keepPlaces } from "@/features/timeline/places";
-import { type Change, commands, watch } from "@/kernel";
-import { endLaunch } from "@/lib/launch";
+import { type Change, commands, holdCallsUntil, watch } from "@/kernel";
+import { endLaunch, launched } from "@/lib/launch";
+import { queryClient } from "@/lib/queryClient";
 import { throttle } from "@/lib/throttle";
 
 const RELOAD_PAUSE = 500;
@@ -26,12 +28,17 @@ const RELOAD_PAUSE = 500;
 const LONGEST_LAUNCH = 300;
 const AFTER_START = 1500;
 
+const refreshUsage = throttle(() => queryClient.invalidateQueries({ queryKey: ["usage"] }), RELOAD_PAUSE);
+const refreshLimits = throttle(() => queryClient.invalidateQueries({ queryKey: ["limits"] }), RELOAD_PAUSE);
+
 /** Reloads come in bursts, one for each process that starts or ends. */
 const reload = throttle(() => {
   refreshProjects();
   refreshSessions();
   refreshShown();
   refreshHarnesses();
+  refreshUsage();
+  refreshLimits();
 }, RELOAD_PAUSE);
 
 function applyChange(change: Change) {
@@ -42,9 +49,13 @@ function applyChange(change: Change) {
       noteShown(change.session);
       noteForPanel(change.session);
       notifyOf(change.session);
+      refreshUsage();
       break;
     case "options":
       refreshOptions(change.harness);
+      break;
+    case "limits":
+      refreshLimits();
       break;
     case "reload":
       reload();
@@ -57,8 +68,11 @@ async function start(): Promise<true> {
   const { session } = contentOf(usePanes.getState(), usePanes.getState().focused);
   if (session) await LiveSession.readAhead(session);
   setTimeout(endLaunch, LONGEST_LAUNCH);
+  // Each call takes the page a millisecond or two.
+  holdCallsUntil(launched);
   followShown();
-  followAttention();
+  launched.then(followAttention);
+  holdEdits();
   listenForShortcuts();
   watch(commands.changesWatch, applyChange);
   // So that the letters typed just after their shortcuts reach them. Opening one reports a failure to load.

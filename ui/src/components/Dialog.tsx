@@ -1,28 +1,38 @@
-import { Dialog as Base } from "@base-ui/react/dialog";
+import clsx from "clsx";
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import { useStrings } from "@/i18n";
 import { IconButton } from "./Button";
 import { strings } from "./strings";
+import { usePopups } from "./usePopups";
 
 interface DialogProps {
   title: string;
   description?: string;
   footer?: ReactNode;
+  /** It holds work in progress: it is wider, and a stray click outside does not close it. */
+  working?: boolean;
   onClose(): void;
   children: ReactNode;
 }
 
 /** A modal dialog, open for as long as it is rendered. Its first control takes the focus. */
-export function Dialog({ title, description, footer, onClose, children }: DialogProps) {
+export function Dialog({ title, description, footer, working, onClose, children }: DialogProps) {
   const t = useStrings(strings);
+  const Base = usePopups().Dialog;
+  if (!Base) return null;
   return (
-    <Base.Root open onOpenChange={(open) => open || onClose()}>
+    <Base.Root open disablePointerDismissal={working} onOpenChange={(open) => open || onClose()}>
       <Base.Portal>
         <Base.Backdrop className="fixed inset-0 z-30 bg-scrim" />
         {/* Centred by layout: a translation can land on half a pixel, which blurs the text in WebKit. */}
         <Base.Viewport className="fixed inset-0 z-30 flex items-center justify-center p-6">
-          <Base.Popup className="relative flex max-h-full w-140 min-w-0 flex-col rounded-2xl border bg-panel py-5 shadow-float outline-none">
+          <Base.Popup
+            className={clsx(
+              "relative flex max-h-full min-w-0 flex-col rounded-2xl border bg-panel py-5 shadow-float outline-none",
+              working ? "w-200" : "w-140",
+            )}
+          >
             <div className="pr-12 pl-5">
               <Base.Title className="font-medium text-heading wrap-anywhere">{title}</Base.Title>
               {description && (

@@ -65,3 +65,8 @@ export function Badge({ tone = "plain", children }: { tone?: keyof typeof TONES;
     <span className={clsx("shrink-0 rounded-sm px-1.5 py-px font-medium text-badge", TONES[tone])}>{children}</span>
   );
 }
+
+/** A part of the page did not load. A browser never tries a failed module again, so only a reload helps. */
+export const LoadError = ({ error }: { error: unknown }) => (
+  <ErrorNote error={error} onRetry={() => location.reload()} className="m-auto p-4" />
+);

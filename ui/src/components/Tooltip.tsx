@@ -1,9 +1,9 @@
-import { Tooltip as Base } from "@base-ui/react/tooltip";
 import type { ReactElement, ReactNode } from "react";
-
-export const TooltipProvider = Base.Provider;
+import { usePopups } from "./usePopups";
 
 export function Tooltip({ label, children }: { label: ReactNode; children: ReactElement }) {
+  const Base = usePopups().Tooltip;
+  if (!Base) return children;
   return (
     <Base.Root disableHoverablePopup>
       <Base.Trigger render={children} />

@@ -5,4 +5,5 @@ export { commands } from "./bindings";
 export { type Connection, useConnection } from "./connection";
 export { toReinsError } from "./errors";
 export { externalUrl, host } from "./host";
+export { holdCallsUntil } from "./transport";
 export { watch } from "./watch";

@@ -10,8 +10,17 @@ const tauriTransport: Transport = (command, args, channel) =>
   tauriInvoke(command, channel ? { ...args, channel: new TauriChannel(channel.onItem) } : args);
 
 let transport: Transport | undefined;
+let hold: Promise<void> | undefined;
+
+/** Calls wait until then, and go in the order in which they were made. */
+export function holdCallsUntil(then: Promise<void>) {
+  hold = then.then(() => {
+    hold = undefined;
+  });
+}
 
 export function invoke<T>(command: string, { channel, ...args }: Record<string, unknown> = {}): Promise<T> {
+  if (hold) return hold.then(() => invoke(command, { channel, ...args }));
   transport ??= isTauri() ? tauriTransport : socketTransport(takeToken());
   return transport(command, args, channel instanceof Channel ? channel : undefined) as Promise<T>;
 }

@@ -1,15 +1,31 @@
 // The first frame holds the composer and little else. What is slow to read and draw follows it.
 
-import { useDeferredValue } from "react";
+import type { ReactNode } from "react";
 import { create } from "zustand";
 
-const useHasLaunched = create<boolean>(() => false);
+export let endLaunch: () => void;
+export const launched = new Promise<void>((resolve) => {
+  endLaunch = resolve;
+});
 let composerShown = false;
 
-export const endLaunch = () => useHasLaunched.setState(true, true);
+/**
+ * Loads a module after the first frame, and gives a hook that has it from then on. Not `lazy`, as React holds a
+ * Suspense fallback for 300 ms.
+ */
+export function afterLaunch<Module>(load: () => Promise<Module>) {
+  const useLoaded = create<{ module?: Module; error?: unknown }>(() => ({}));
+  launched.then(load).then(
+    (module) => useLoaded.setState({ module }),
+    (error) => useLoaded.setState({ error }),
+  );
+  return () => useLoaded();
+}
 
-/** Turns true in a render that gives way to typing. */
-export const useLaunched = () => useDeferredValue(useHasLaunched());
+const useLaunched = afterLaunch(async () => true);
+
+/** Leaves its children out of the first frame. What is around them must not move when they come. */
+export const AfterLaunch = ({ children }: { children: ReactNode }) => (useLaunched().module ? children : null);
 
 /** A composer has the focus, so the launch ends with this frame. The mark is for profilers and benchmarks. */
 export function noteComposer() {

@@ -4,12 +4,14 @@ export type Span = { text: string; color: string | undefined };
 export type HighlightJob = { id: number; code: string; grammar: Grammar };
 export type HighlightResult = { id: number; lines: Span[][] };
 
-/** Compiled grammars are large, so an idle worker is ended. */
+/** An idle worker is ended, for its memory. */
 const IDLE_LIFETIME = 60_000;
+/** So is one that is silent for this long with work to do: some text makes a pattern backtrack without end. */
+const PATIENCE = 5000;
 
 const pending = new Map<number, (lines: Span[][]) => void>();
 let worker: Worker | undefined;
-let idleTimer: number | undefined;
+let stopTimer: number | undefined;
 let lastId = 0;
 
 function stopWorker() {
@@ -19,22 +21,29 @@ function stopWorker() {
   pending.clear();
 }
 
+function scheduleStop() {
+  clearTimeout(stopTimer);
+  stopTimer = setTimeout(stopWorker, pending.size === 0 ? IDLE_LIFETIME : PATIENCE);
+}
+
 function startWorker(): Worker {
   const started = new Worker(new URL("./highlight.worker.ts", import.meta.url), { type: "module" });
   started.onerror = stopWorker;
   started.onmessage = ({ data }: MessageEvent<HighlightResult>) => {
     pending.get(data.id)?.(data.lines);
     pending.delete(data.id);
-    if (pending.size === 0) idleTimer = setTimeout(stopWorker, IDLE_LIFETIME);
+    scheduleStop();
   };
   return started;
 }
 
 /** Colours code off the main thread, so that typing never waits for it. A failure gives no lines. */
 export function highlight(code: string, grammar: Grammar): Promise<Span[][]> {
-  clearTimeout(idleTimer);
   worker ??= startWorker();
   const id = ++lastId;
   worker.postMessage({ id, code, grammar } satisfies HighlightJob);
-  return new Promise((resolve) => pending.set(id, resolve));
+  return new Promise((resolve) => {
+    pending.set(id, resolve);
+    if (pending.size === 1) scheduleStop();
+  });
 }

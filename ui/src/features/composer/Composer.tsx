@@ -1,16 +1,18 @@
 import clsx from "clsx";
 import { Pencil } from "lucide-react";
-import { type DragEvent, type KeyboardEvent, useEffect, useRef, useState } from "react";
+import { type DragEvent, type KeyboardEvent, Suspense, useEffect, useRef, useState } from "react";
 import { Button } from "@/components/Button";
 import { ErrorNote } from "@/components/Status";
 import { toastError } from "@/components/Toasts";
-import { useHarness, useHarnesses, useHarnessOptions } from "@/features/harnesses/queries";
+import { mayStartUnasked, useHarness, useHarnesses, useHarnessOptions } from "@/features/harnesses/queries";
 import { openFile } from "@/features/panel/store";
 import { endEdit } from "@/features/queue/edit";
+import { HazardNote } from "@/features/setup/late";
 import { revealItem } from "@/features/timeline/reveal";
 import { useStrings } from "@/i18n";
 import type { ChipSource, Prompt, Session, SessionConfig } from "@/kernel";
 import { isComposing, isSubmit } from "@/lib/keys";
+import { AfterLaunch } from "@/lib/launch";
 import { Aside } from "./Aside";
 import { AddMenu, Attachments, Refusals } from "./Attachments";
 import { ContextRing } from "./ContextRing";
@@ -26,6 +28,7 @@ import { useAttachments } from "./useAttachments";
 import { useClipboard } from "./useClipboard";
 import { useEditor } from "./useEditor";
 import { useHistory } from "./useHistory";
+import { usePrepare } from "./usePrepare";
 import { type Intent, useSend } from "./useSend";
 import { useSuggestions } from "./useSuggestions";
 
@@ -53,10 +56,13 @@ export function Composer({ draft, cwd, config, session, focused, onConfigure, on
   const harness = useHarness(config?.harness);
   const looking = useHarnesses().isPending && config === null;
   const early = useRef<Prompt | null>(null);
+  const full = config?.access === "full";
+  const mayStart = harness?.installed === true && (full || mayStartUnasked(harness));
   // Only the composer in use asks, so that bringing back four panes does not start four harnesses.
-  const wantsOptions = focused && harness?.installed === true && (cwd !== null || prompt.text.startsWith("/"));
+  const wantsOptions = focused && mayStart && (cwd !== null || prompt.text.startsWith("/"));
   const options = useHarnessOptions(config?.harness ?? "", cwd, wantsOptions);
   const capabilities = options.data?.capabilities ?? harness?.capabilities;
+  const hazard = capabilities?.hazard;
   const takesImages = capabilities?.images ?? false;
 
   const editor = useEditor(draft, prompt);
@@ -85,7 +91,8 @@ export function Composer({ draft, cwd, config, session, focused, onConfigure, on
       onSent?.();
     },
   });
-  const sendable = config !== null && !empty && !send.isPending && !attaching.busy;
+  usePrepare(prompt, !running && !send.isPending, { session: session?.id, cwd, config });
+  const sendable = config !== null && (full || !hazard) && !empty && !send.isPending && !attaching.busy;
 
   function intentOf(mod: boolean): Intent {
     if (edit) return "save";
@@ -154,6 +161,20 @@ export function Composer({ draft, cwd, config, session, focused, onConfigure, on
       onDrop={handleDrop}
     >
       {typing && <SuggestionList suggestions={suggestions} anchor={card} />}
+      {hazard && harness && config && !(full && session) && (
+        <Suspense>
+          <HazardNote
+            name={harness.name}
+            hazard={hazard}
+            className="rounded-t-[15px]"
+            accepted={full}
+            onAccept={() => {
+              onConfigure({ ...config, access: "full" });
+              editor.focus();
+            }}
+          />
+        </Suspense>
+      )}
       {edit && (
         <div className="flex items-center gap-2 border-b py-1 pr-1.5 pl-3 text-caption text-soft">
           <Pencil className="size-3.5" />
@@ -181,33 +202,35 @@ export function Composer({ draft, cwd, config, session, focused, onConfigure, on
         {...clipboard.fieldProps}
         {...(typing && suggestions.list.fieldProps)}
       />
-      <div className="flex flex-wrap items-center p-2 @max-lg:pl-1.5">
-        <AddMenu field={editor.field} takesImages={takesImages} onPick={attaching.addFiles} onType={typeTrigger} />
-        <Aside draft={draft} field={editor.field} />
-        {config && (
-          <Settings
-            config={config}
-            cwd={cwd}
-            capabilities={capabilities}
-            harnessFixed={!!session}
-            onChange={onConfigure}
-          />
-        )}
-        <div className="ml-auto flex gap-1 pl-1">
-          {session?.context && session.context.window > 0 && <ContextRing {...session.context} />}
-          {running && <StopButton session={session.id} primary={empty && !edit} />}
-          {(!running || !empty || edit) && (
-            <SendButton
-              intent={intentOf(modHeld)}
-              steerable={steerable}
-              disabled={!sendable}
-              onClick={() => {
-                editor.focus();
-                submit(modHeld);
-              }}
+      <div className="flex min-h-11 flex-wrap items-center p-2 @max-lg:pl-1.5">
+        <AfterLaunch>
+          <AddMenu field={editor.field} takesImages={takesImages} onPick={attaching.addFiles} onType={typeTrigger} />
+          <Aside draft={draft} field={editor.field} />
+          {config && (
+            <Settings
+              config={config}
+              cwd={cwd}
+              capabilities={capabilities}
+              harnessFixed={!!session}
+              onChange={onConfigure}
             />
           )}
-        </div>
+          <div className="ml-auto flex gap-1 pl-1">
+            {session?.context && session.context.window > 0 && <ContextRing {...session.context} />}
+            {running && <StopButton session={session.id} primary={empty && !edit} />}
+            {(!running || !empty || edit) && (
+              <SendButton
+                intent={intentOf(modHeld)}
+                steerable={steerable}
+                disabled={!sendable}
+                onClick={() => {
+                  editor.focus();
+                  submit(modHeld);
+                }}
+              />
+            )}
+          </div>
+        </AfterLaunch>
       </div>
     </fieldset>
   );

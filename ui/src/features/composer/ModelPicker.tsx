@@ -1,11 +1,11 @@
-import { Popover } from "@base-ui/react/popover";
 import { Search } from "lucide-react";
 import { type ReactElement, useState } from "react";
 import { Field } from "@/components/Field";
 import { type Choice, ChoiceLabel } from "@/components/Menu";
 import { OptionList, useOptionList } from "@/components/OptionList";
 import { ErrorNote, Loading } from "@/components/Status";
-import { useHarnessOptions } from "@/features/harnesses/queries";
+import { usePopups } from "@/components/usePopups";
+import { mayStartUnasked, useHarness, useHarnessOptions } from "@/features/harnesses/queries";
 import { useStrings } from "@/i18n";
 import type { SessionConfig } from "@/kernel";
 import { modelsOf } from "./models";
@@ -22,6 +22,7 @@ interface ModelPickerProps {
 
 export function ModelPicker({ config, cwd, onChange, trigger }: ModelPickerProps) {
   const t = useStrings(strings);
+  const { Popover } = usePopups();
   const [open, setOpen] = useState(false);
   const options = useHarnessOptions(config.harness, cwd, false).data;
   const modelOf = (id: string | null) => options?.models.find((model) => model.id === (id ?? options.default_model));
@@ -35,9 +36,11 @@ export function ModelPicker({ config, cwd, onChange, trigger }: ModelPickerProps
   const name = config.model
     ? (modelOf(config.model)?.name ?? config.model)
     : (modelsOf(options).defaultName ?? t.defaultModel);
+  const button = trigger?.(name) ?? <PickerButton label={t.model} value={name} />;
+  if (!Popover) return button;
   return (
     <Popover.Root open={open} onOpenChange={setOpen}>
-      <Popover.Trigger render={trigger?.(name) ?? <PickerButton label={t.model} value={name} />} />
+      <Popover.Trigger render={button} />
       <Popover.Portal>
         <Popover.Positioner
           side={trigger ? "bottom" : "top"}
@@ -57,7 +60,8 @@ export function ModelPicker({ config, cwd, onChange, trigger }: ModelPickerProps
 
 function Models({ config, cwd, onPick }: Omit<ModelPickerProps, "onChange"> & { onPick(model: string | null): void }) {
   const t = useStrings(strings);
-  const { data, error, isFetching, refetch } = useHarnessOptions(config.harness, cwd, true);
+  const mayAsk = mayStartUnasked(useHarness(config.harness)) || config.access === "full";
+  const { data, error, isFetching, refetch } = useHarnessOptions(config.harness, cwd, mayAsk);
   const [typed, setTyped] = useState("");
   const query = typed.trim();
 

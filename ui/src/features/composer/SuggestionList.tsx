@@ -1,9 +1,9 @@
-import { Popover } from "@base-ui/react/popover";
 import clsx from "clsx";
 import { Check, File } from "lucide-react";
 import type { RefObject } from "react";
 import { OptionList } from "@/components/OptionList";
 import { ErrorNote, Loading } from "@/components/Status";
+import { usePopups } from "@/components/usePopups";
 import type { Suggestions } from "./useSuggestions";
 
 interface SuggestionListProps {
@@ -23,7 +23,8 @@ const Marked = ({ name, marked }: { name: string; marked: number[] }) =>
   );
 
 export function SuggestionList({ suggestions: { view, list }, anchor }: SuggestionListProps) {
-  if (!view) return null;
+  const { Popover } = usePopups();
+  if (!view || !Popover) return null;
   const { label, nothing, loading, source } = view;
   return (
     <Popover.Root open>

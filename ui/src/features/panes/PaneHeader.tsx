@@ -6,6 +6,7 @@ import { PanelToggles } from "@/features/panel/PanelToggles";
 import { SidebarToggle } from "@/features/sidebar/SidebarToggle";
 import { useSidebarShown } from "@/features/sidebar/store";
 import { useStrings } from "@/i18n";
+import { AfterLaunch } from "@/lib/launch";
 import { dragPane } from "./dragPane";
 import { type PaneId, panesOf, topCorner } from "./layout";
 import { canSplit, closePane, splitPane, usePanes } from "./store";
@@ -36,14 +37,16 @@ export function PaneHeader({ pane, children }: { pane: PaneId; children: ReactNo
         {children}
       </div>
       <div className="ml-auto flex items-center pl-2">
-        {splittable && (
-          <div className={clsx("flex", inCorner ? "@max-xs:hidden" : "@max-3xs:hidden")}>
-            <IconButton icon={Columns2} label={t.splitRight} onClick={() => splitPane(pane, "right")} />
-            <IconButton icon={Rows2} label={t.splitDown} onClick={() => splitPane(pane, "bottom")} />
-          </div>
-        )}
-        {several && <IconButton icon={SquareX} label={t.close} onClick={() => closePane(pane)} />}
-        {inCorner && <PanelToggles />}
+        <AfterLaunch>
+          {splittable && (
+            <div className={clsx("flex", inCorner ? "@max-xs:hidden" : "@max-3xs:hidden")}>
+              <IconButton icon={Columns2} label={t.splitRight} onClick={() => splitPane(pane, "right")} />
+              <IconButton icon={Rows2} label={t.splitDown} onClick={() => splitPane(pane, "bottom")} />
+            </div>
+          )}
+          {several && <IconButton icon={SquareX} label={t.close} onClick={() => closePane(pane)} />}
+          {inCorner && <PanelToggles />}
+        </AfterLaunch>
       </div>
     </header>
   );

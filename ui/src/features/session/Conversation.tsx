@@ -1,7 +1,6 @@
-import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useDeferredValue } from "react";
 import { ErrorBoundary } from "@/components/ErrorBoundary";
-import { ErrorNote, Loading } from "@/components/Status";
+import { ErrorNote, LoadError, Loading } from "@/components/Status";
 import { toastError } from "@/components/Toasts";
 import { Composer } from "@/features/composer/Composer";
 import type { PaneId } from "@/features/panes/layout";
@@ -9,7 +8,7 @@ import { usePanes } from "@/features/panes/store";
 import { withTrust } from "@/features/projects/TrustDialog";
 import { askTimeline } from "@/features/timeline/reveal";
 import { commands, type ReinsError, type Session } from "@/kernel";
-import { useLaunched } from "@/lib/launch";
+import { afterLaunch } from "@/lib/launch";
 
 interface ConversationProps {
   pane: PaneId;
@@ -18,25 +17,16 @@ interface ConversationProps {
   error: ReinsError | null;
 }
 
-/** Not `lazy`, as React holds a Suspense fallback for 300 ms. */
-function useLateParts() {
-  const { data, error } = useQuery({
-    queryKey: ["conversation"],
-    queryFn: () => import("./lateParts"),
-    enabled: useLaunched(),
-    gcTime: Number.POSITIVE_INFINITY,
-  });
-  return { parts: useDeferredValue(data), error };
-}
+const useLateParts = afterLaunch(() => import("./lateParts"));
 
 export function Conversation({ pane, session, error }: ConversationProps) {
   const focused = usePanes((state) => state.focused === pane);
-  const { parts, error: loadError } = useLateParts();
+  // Timelines are slow to draw, so that gives way to typing.
+  const { module: parts, error: loadError } = useDeferredValue(useLateParts());
 
   function timeline() {
     if (parts) return <parts.Timeline />;
-    // A browser never tries a failed module again, so only a reload helps.
-    if (loadError) return <ErrorNote error={loadError} onRetry={() => location.reload()} className="m-auto p-4" />;
+    if (loadError) return <LoadError error={loadError} />;
     return <Loading className="m-auto" />;
   }
 

@@ -1,10 +1,9 @@
-import { useRef } from "react";
+import { Suspense, useRef } from "react";
 import { ErrorBoundary } from "@/components/ErrorBoundary";
 import { Mark } from "@/components/Mark";
 import { Composer } from "@/features/composer/Composer";
 import { startingConfig } from "@/features/composer/config";
 import { moveDraft } from "@/features/composer/drafts";
-import { HarnessList } from "@/features/harnesses/HarnessList";
 import { useHarnesses } from "@/features/harnesses/queries";
 import { adoptTabs } from "@/features/panel/store";
 import type { PaneId } from "@/features/panes/layout";
@@ -15,8 +14,10 @@ import { ProjectPicker } from "@/features/projects/ProjectPicker";
 import { useProjects } from "@/features/projects/queries";
 import { withTrust } from "@/features/projects/TrustDialog";
 import { useSettings } from "@/features/settings/settings";
+import { FirstRun } from "@/features/setup/late";
 import { useStrings } from "@/i18n";
 import { commands, type Prompt, type Session } from "@/kernel";
+import { AfterLaunch } from "@/lib/launch";
 import { strings } from "./strings";
 
 export function NewSession({ pane }: { pane: PaneId }) {
@@ -83,8 +84,10 @@ function Start({ pane }: { pane: PaneId }) {
           <h1 className="font-medium @md:text-display text-title tracking-tight">{t[partOfDay()]}</h1>
         </div>
         <div className="rounded-2xl bg-surface">
-          <div className="flex p-1.5">
-            <ProjectPicker cwd={cwd} onChange={(cwd) => fillPane(pane, { cwd })} />
+          <div className="flex min-h-10 p-1.5">
+            <AfterLaunch>
+              <ProjectPicker cwd={cwd} onChange={(cwd) => fillPane(pane, { cwd })} />
+            </AfterLaunch>
           </div>
           <Composer
             draft={draft}
@@ -98,7 +101,9 @@ function Start({ pane }: { pane: PaneId }) {
         </div>
         {settingUp && (
           <div className="mt-6">
-            <HarnessList />
+            <Suspense>
+              <FirstRun />
+            </Suspense>
           </div>
         )}
       </div>

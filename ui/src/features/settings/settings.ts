@@ -4,6 +4,7 @@ import { replaceEqualDeep } from "@tanstack/react-query";
 import { create } from "zustand";
 import { toastError } from "@/components/Toasts";
 import { commands, type HarnessId, type Settings, type SettingsState, watch } from "@/kernel";
+import { launched } from "@/lib/launch";
 import { isRecord } from "@/lib/values";
 
 type KeyAndValue<T> = { [K in keyof T]: [key: K, value: T[K]] }[keyof T];
@@ -14,7 +15,8 @@ export type SettingChange =
   | KeyAndValue<Omit<Settings, Table | "shortcuts" | "harness">>
   | { [T in Table]: [table: T, ...KeyAndValue<Settings[T]>] }[Table]
   | [table: "shortcuts", action: string, keys: string | null]
-  | [table: "harness", id: HarnessId, key: "path" | "model" | "effort", value: string | null];
+  | [table: "harness", id: HarnessId, key: "path" | "account" | "model" | "effort", value: string | null]
+  | [table: "harness", id: HarnessId, key: "args" | "env", value: string[] | null];
 
 /** Until the kernel has answered. The host has marked the page with the theme, if one is chosen. */
 const AT_LAUNCH: Settings = {
@@ -89,6 +91,8 @@ export const changeSetting = (...change: SettingChange): Promise<void> => saveSe
 /** Returns once the settings are known, and follows them from then on. */
 export async function keepSettings() {
   show(await commands.settingsGet());
-  stopWatching?.();
-  stopWatching = watch(commands.settingsWatch, show);
+  launched.then(() => {
+    stopWatching?.();
+    stopWatching = watch(commands.settingsWatch, show);
+  });
 }

@@ -1,34 +1,22 @@
 import clsx from "clsx";
-import { Command, Inbox, type LucideIcon, Search, Settings, SquarePen } from "lucide-react";
-import { type ReactNode, useLayoutEffect, useRef } from "react";
-import { IconButton } from "@/components/Button";
+import { useLayoutEffect, useRef } from "react";
 import { ErrorBoundary } from "@/components/ErrorBoundary";
 import { ResizeHandle } from "@/components/ResizeHandle";
-import { AttentionCount } from "@/features/attention/AttentionCount";
-import { showAttention } from "@/features/attention/actions";
-import { strings as attentionStrings } from "@/features/attention/strings";
+import { LoadError } from "@/components/Status";
 import { focusDraft } from "@/features/composer/drafts";
-import { showPalette } from "@/features/palette/actions";
-import { strings as paletteStrings } from "@/features/palette/strings";
 import { focusedDraft } from "@/features/panel/owner";
-import { startNewSession } from "@/features/panes/store";
-import { showSearch } from "@/features/search/actions";
-import { openSettings } from "@/features/settings/page";
-import { Keys } from "@/features/shortcuts/Keys";
 import { useStrings } from "@/i18n";
-import { useLaunched } from "@/lib/launch";
-import { SessionTree } from "./SessionTree";
-import { SidebarToggle } from "./SidebarToggle";
+import { afterLaunch } from "@/lib/launch";
 import { LEAST_WIDTH, useSidebar } from "./store";
 import { strings } from "./strings";
 
+const useContent = afterLaunch(() => import("./SidebarContent"));
+
 export function Sidebar() {
   const t = useStrings(strings);
-  const { attention } = useStrings(attentionStrings);
-  const { palette } = useStrings(paletteStrings);
+  const { module: content, error } = useContent();
   const shown = useSidebar((state) => state.shown);
   const width = useSidebar((state) => state.width);
-  const launched = useLaunched();
   const cssWidth = `min(${width}px, 50vw)`;
   const nav = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
@@ -47,21 +35,12 @@ export function Sidebar() {
         shown ? "transition-[margin]" : "invisible transition-[margin,visibility]",
       )}
     >
-      <div data-tauri-drag-region className="mt-1.25 flex h-12 shrink-0 items-center justify-between pr-1.5 pl-2.5">
-        <SidebarToggle />
-        <IconButton icon={Command} label={palette} onClick={showPalette} />
-      </div>
-      <div className="pr-1 pl-2">
-        <Action icon={SquarePen} label={t.newSession} action="session.new" onClick={() => startNewSession()} />
-        <Action icon={Search} label={t.search} action="search.show" onClick={() => showSearch()} />
-        <Action icon={Inbox} label={attention} action="attention.show" onClick={showAttention}>
-          <AttentionCount />
-        </Action>
-      </div>
-      <ErrorBoundary>{launched ? <SessionTree /> : <div className="flex-1" />}</ErrorBoundary>
-      <div className="py-2 pr-1 pl-2">
-        <Action icon={Settings} label={t.settings} action="settings.open" onClick={() => openSettings()} />
-      </div>
+      {content && (
+        <ErrorBoundary>
+          <content.SidebarContent />
+        </ErrorBoundary>
+      )}
+      {error !== undefined && <LoadError error={error} />}
       <ResizeHandle
         label={t.resize}
         orientation="vertical"
@@ -75,31 +54,5 @@ export function Sidebar() {
         onReset={() => useSidebar.setState({ width: LEAST_WIDTH })}
       />
     </nav>
-  );
-}
-
-interface ActionProps {
-  icon: LucideIcon;
-  label: string;
-  /** The action whose shortcut is hinted at. */
-  action: string;
-  onClick(): void;
-  children?: ReactNode;
-}
-
-function Action({ icon: Icon, label, action, onClick, children }: ActionProps) {
-  return (
-    <button
-      type="button"
-      className="group flex h-8 w-full items-center gap-2 rounded-lg px-2 hover:bg-hover"
-      onClick={onClick}
-    >
-      <Icon className="text-soft" />
-      <span className="truncate">{label}</span>
-      {children}
-      <span className="hidden group-hover:contents group-focus-visible:contents">
-        <Keys action={action} />
-      </span>
-    </button>
   );
 }

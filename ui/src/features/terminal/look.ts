@@ -14,7 +14,7 @@ export function currentLook(): ITerminalOptions {
   const token = (name: string) => style.getPropertyValue(`--${name}`).trim();
   const dark = style.colorScheme === "dark";
   const [red, green, yellow, blue] = ["danger", "success", "warning", "link"].map(token);
-  const [magenta, cyan] = ["syntax-token-function", "syntax-token-string"].map(token);
+  const [magenta, cyan] = ["syntax-function", "syntax-string"].map(token);
   return {
     fontSize: Number.parseFloat(token("text-size")) - 2,
     fontFamily: monospace(),

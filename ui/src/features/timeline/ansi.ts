@@ -10,16 +10,7 @@ export interface Stretch {
 }
 
 /** In the terminal's order: black, red, green, yellow, blue, magenta, cyan, white. */
-const COLOURS = [
-  "faint",
-  "danger",
-  "success",
-  "warning",
-  "link",
-  "syntax-token-function",
-  "syntax-token-string",
-  "ink",
-];
+const COLOURS = ["faint", "danger", "success", "warning", "link", "syntax-function", "syntax-string", "ink"];
 /** The colour for each sixth of the colour wheel, from red on. */
 const HUES = [1, 3, 2, 6, 4, 5];
 
