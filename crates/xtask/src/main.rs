@@ -17,9 +17,9 @@ use crate::workspace::Workspace;
 
 const USAGE: &str = "usage: cargo xtask <command>
 
-  run [--release]   build the app and open it
-  test              run every check
-  bench [NAME...]   measure a release build against its targets; --minutes N streams for less time, for tuning";
+  run [--release]          build the app and open it
+  test [--all-harnesses]   run every check, with five real harnesses or with all
+  bench [NAME...]          measure a release build against its targets; --minutes N streams for less time";
 
 fn main() -> ExitCode {
     let args: Vec<String> = std::env::args().skip(1).collect();
@@ -33,7 +33,8 @@ fn dispatch(args: &[&str]) -> Result<ExitCode> {
     match args {
         ["run"] => run::run(&Workspace::find()?, false)?,
         ["run", "--release"] => run::run(&Workspace::find()?, true)?,
-        ["test"] => return Ok(test::test()),
+        ["test"] => return Ok(test::test(false)),
+        ["test", "--all-harnesses"] => return Ok(test::test(true)),
         ["bench", args @ ..] => bench::bench(&Workspace::find()?, args)?,
         [] | ["help" | "--help" | "-h"] => println!("{USAGE}"),
         _ => bail!("`{}` is not a command\n\n{USAGE}", args.join(" ")),

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use self::Sign::{File, Font, Library, Program};
+use self::Sign::{File, Font, Library, Program, PythonModule};
 use crate::workspace::{Workspace, execute};
 
 /// A Debian package, and how to tell on any Linux that it or its like is there.
@@ -17,6 +17,7 @@ enum Sign {
     /// pkg-config knows it.
     Library(&'static str),
     File(&'static str),
+    PythonModule(&'static str),
     /// Some font covers this language.
     Font(&'static str),
 }
@@ -43,6 +44,8 @@ pub const TO_TEST: &[Package] = &[
     Package("fish", Program(&["fish"])),
 ];
 
+pub const FOR_ALL_HARNESSES: &[Package] = &[Package("python3-venv", PythonModule("ensurepip"))];
+
 pub const TO_BENCH: &[Package] = &[
     Package("jq", Program(&["jq"])),
     Package("ripgrep", Program(&["rg"])),
@@ -58,6 +61,7 @@ impl Sign {
             Program(names) => names.iter().any(|name| is_on_path(name)),
             Library(name) => succeeds(Command::new("pkg-config").args(["--exists", name])),
             File(path) => Path::new(path).exists(),
+            PythonModule(name) => succeeds(Command::new("python3").args(["-c", &format!("import {name}")])),
             Font(language) => succeeds(Command::new("fc-list").args(["--quiet", &format!(":lang={language}")])),
         }
     }

@@ -15,10 +15,10 @@ use crate::workspace::{Workspace, announce, describe, execute, not_started};
 /// How long to wait for output after a runner has exited. A process that a test left behind may hold the pipe.
 const OUTPUT_PATIENCE: Duration = Duration::from_secs(2);
 
-pub fn test() -> ExitCode {
+pub fn test(all_harnesses: bool) -> ExitCode {
     let mut report = Report::default();
     match Workspace::find() {
-        Ok(workspace) => run_all(&workspace, &mut report),
+        Ok(workspace) => run_all(&workspace, all_harnesses, &mut report),
         Err(error) => report.check(Err(error)),
     }
     println!();
@@ -29,8 +29,12 @@ pub fn test() -> ExitCode {
     if report.tally.failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
-fn run_all(workspace: &Workspace, report: &mut Report) {
-    report.check(setup::system_packages(workspace, &[setup::TO_BUILD, setup::TO_TEST]));
+fn run_all(workspace: &Workspace, all_harnesses: bool, report: &mut Report) {
+    let (more_packages, install, nextest) = match all_harnesses {
+        true => (setup::FOR_ALL_HARNESSES, "install --all", "nextest run --workspace --ignore-default-filter"),
+        false => (&[][..], "install", "nextest run --workspace"),
+    };
+    report.check(setup::system_packages(workspace, &[setup::TO_BUILD, setup::TO_TEST, more_packages]));
     report.check(setup::npm_packages(workspace));
     report.check(setup::nextest(workspace));
 
@@ -44,13 +48,13 @@ fn run_all(workspace: &Workspace, report: &mut Report) {
         workspace.npm("run build"),
         workspace.cargo("clippy --workspace --all-targets -- -D warnings"),
         workspace.cargo(&format!("build --workspace --all-targets {skip_self}")),
-        workspace.command(workspace.binary("debug", "reins-lab"), "install"),
+        workspace.command(workspace.binary("debug", "reins-lab"), install),
     ] {
         report.check(execute(&mut command));
     }
 
     for mut command in [
-        workspace.cargo("nextest run --workspace"),
+        workspace.cargo(nextest),
         workspace.cargo("test --workspace --doc --no-fail-fast"),
         workspace.npm("test"),
         workspace.npm("run journeys"),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use reins_harness::catalog::{self, Harness};
 use reins_protocol::{Access, Proof, Settings};
-use reins_testkit::{Program, recipe};
+use reins_testkit::{EVERYDAY, HANDSHAKES, Program, RECIPES, recipe};
 
 /// Every scenario for one harness. Those of a capability that it lacks are ignored, with that as the reason.
 macro_rules! suite {
@@ -128,4 +128,13 @@ fn every_row_of_the_catalog_has_a_suite() {
     for row in catalog::all(&Settings::default()) {
         assert!(suites.contains(&format!("suite!({},", row.id)), "{} has none", row.id);
     }
+}
+
+#[test]
+fn an_ordinary_run_leaves_out_the_real_harnesses_that_it_does_not_install() {
+    let filter = include_str!("../../../../../.config/nextest.toml").split_once("suites::(").unwrap().1;
+    let left_out: BTreeSet<_> = filter.split_once(')').unwrap().0.split('|').map(str::to_owned).collect();
+    let recipes = RECIPES.iter().chain(HANDSHAKES);
+    let others = recipes.filter(|recipe| matches!(recipe.program, Program::Real(_)) && !EVERYDAY.contains(&recipe.id));
+    assert_eq!(left_out, others.map(|recipe| recipe.id.replace('-', "_")).collect());
 }
