@@ -6,9 +6,9 @@ use reins_testkit::{INPUT_TOKENS, OUTPUT_TOKENS};
 use super::suite::usual_access;
 use crate::support::{App, await_process, model_heard, project_files, script};
 
-/// An orange square, 8 pixels wide.
-const PNG: &str =
-    "iVBORw0KGgoAAAANSUhEUgAAAAgAAAAICAIAAABLbSncAAAAEUlEQVR42mP438CAFTEMLQkAqbNfwTPooMgAAAAASUVORK5CYII=";
+/// An orange square, 200 pixels wide: some harnesses scale a smaller one up.
+const PNG: &str = "iVBORw0KGgoAAAANSUhEUgAAAMgAAADIAQMAAACXljzdAAAAA1BMVEX/gAAiYZF8AAAAHElEQVR42u3BgQAAAADDoPlTX+EAVQEA\
+    AAAAfAYUUAABxFrmKwAAAABJRU5ErkJggg==";
 
 pub fn questions(harness: &str) {
     let app = App::new(&[harness]);
@@ -29,7 +29,8 @@ pub fn questions(harness: &str) {
 pub fn steer(harness: &str) {
     let app = App::new(&[harness]);
     let mut session = app.session(harness, Access::Full);
-    let command = "until [ -e go ]; do sleep 0.1; done";
+    // By its path, since a harness's own shell may have `sleep` built in.
+    let command = "until [ -e go ]; do /bin/sleep 0.1; done";
     session.send(script![{ "shell": command }, { "text": "Not steered", "hold": true }]);
     await_process(&app.lab, "sleep");
 

@@ -76,7 +76,7 @@ pub fn stops_a_command_and_goes_on(harness: &str) {
     let app = App::new(&[harness]);
     let mut session = app.session(harness, Access::Full);
     // Codex goes back to the model while a command still runs, so the next step keeps the turn open.
-    session.send(script![{ "shell": "echo marmalade; sleep 600" }, { "text": "Waiting", "hold": true }]);
+    session.send(script![{ "shell": "echo marmalade; /bin/sleep 600" }, { "text": "Waiting", "hold": true }]);
     await_process(&app.lab, "sleep");
 
     session.stop().stopped_without_force();

@@ -1,0 +1,57 @@
+// Reins loads this into Pi and Oh My Pi. It decides nothing: each tool call waits in a dialog, and runs only if Reins
+// answers "allow". With any other answer, no answer, an error or nobody to ask, the call is blocked.
+
+const NO_ANSWER = "Reins did not allow this call.";
+
+const text = (description) => ({ type: "string", description });
+const object = (properties, required) => ({ type: "object", properties, required });
+
+const OPTION = object({ label: text("A few words"), description: text("What choosing it means") }, ["label"]);
+const QUESTION = object(
+  {
+    question: text("The whole question"),
+    header: text("Its topic, in a word or two"),
+    options: { type: "array", items: OPTION },
+    multiple: { type: "boolean", description: "Whether several options may be chosen" },
+  },
+  ["question"],
+);
+
+// Oh My Pi's subagents share this module, and have no dialogs of their own.
+let dialogs;
+
+/** Without the signal, an abort would wait for the answer. */
+async function askReins(kind, body, context, signal) {
+  if (context.hasUI) dialogs = context.ui;
+  return await dialogs?.input(`reins:${kind} ${JSON.stringify(body)}`, "", { signal });
+}
+
+export default function reins(pi) {
+  pi.on("tool_call", async (event, context) => {
+    const subagent = context.hasUI ? undefined : context.sessionManager.getSessionFile();
+    const call = { id: event.toolCallId, name: event.toolName, input: event.input, subagent };
+    const answer = await askReins("call", call, context, context.signal);
+    return answer === "allow" ? undefined : { block: true, reason: answer || NO_ANSWER };
+  });
+
+  pi.registerTool({
+    name: "reins_ask",
+    label: "Ask",
+    description: "Ask the user when you need a decision or a fact. They may also answer in their own words.",
+    parameters: object({ questions: { type: "array", minItems: 1, items: QUESTION } }, ["questions"]),
+    // Oh My Pi would otherwise leave it out of the model's list.
+    loadMode: "essential",
+    async execute(id, input, signal, _update, context) {
+      const answer = await askReins("ask", { id, input }, context, signal);
+      return { content: [{ type: "text", text: answer || "The user did not answer." }], details: {} };
+    },
+  });
+
+  // It comes last, because Reins takes it as the proof that the rest is in place.
+  pi.registerCommand("reins-context", {
+    description: "Gives the model words that the user did not type",
+    async handler(json) {
+      await pi.sendMessage({ customType: "reins-context", content: JSON.parse(json), display: false });
+    },
+  });
+}
