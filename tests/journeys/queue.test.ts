@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { expect } from "vitest";
 import { draftOf, savedDrafts } from "./support/drafts";
 import { test } from "./support/journey";
 import { button, countOf, type Pane, textOf } from "./support/workbench";
@@ -92,4 +93,27 @@ test("the queue, an edit and the draft it displaced outlive a kill; resuming ask
   await button(ui.dialog, "Trust and send").click();
   await textOf(pane.messages.last()).toBe("heard: two, edited");
   await textOf(pane.root.getByTestId("item-prompt")).toBe("daemon\none\ntwo, edited");
+});
+
+test("an edit holds the queue while its page is open, and not after", async ({ begin }) => {
+  const { lab, ui } = await begin("bad");
+  await ui.openProject(lab.facts.project);
+  const pane = ui.pane();
+  await queueBehindTurn(pane, "one", "urgent");
+  await button(rowOf(pane, "one"), "Edit").click();
+  await draftOf(pane).toBe("one");
+  await pane.prompt.fill("one, edited");
+  await button(rowOf(pane, "urgent"), "Send now").click();
+  await textOf(pane.messages.last()).toMatch(/urgent$/);
+  await savedDrafts(ui.page).toContain("one, edited");
+  await ui.page.reload();
+  // Longer than an edit that no window has open is kept.
+  await ui.page.waitForTimeout(11_000);
+  await orderOf(pane).toBe("one");
+
+  await ui.page.goto("about:blank");
+  await expect.poll(async () => JSON.parse(await lab.reins("session", "list", "--json"))[0].queued).toBe(0);
+  await ui.page.goto(lab.url);
+  await textOf(pane.messages.last()).toBe("heard: one");
+  await button(pane.root, "1 draft set aside").waitFor();
 });

@@ -95,6 +95,38 @@ impl Kernel {
         Ok(feed(|sender| watcher(sender).run()))
     }
 
+    /// It gives nothing: that it is open is the message.
+    pub async fn queue_hold_edits(&self, session: SessionId) -> Result<Feed<()>> {
+        if self.local_only {
+            let hold = self.shared.live.get(&session).await.ok_or_else(not_here)?.hold_edits().await?;
+            return Ok(feed(|_| hold.keep()));
+        }
+        self.follow_peers().await?;
+        let kernel = self.clone();
+        Ok(feed(|_| async move {
+            loop {
+                kernel.hold_edits_with_current_owner(&session).await;
+            }
+        }))
+    }
+
+    /// Returns when the session may have changed hands.
+    async fn hold_edits_with_current_owner(&self, id: &SessionId) {
+        let mut changes = self.changes();
+        if let Some(live) = self.shared.live.get(id).await
+            && let Ok(hold) = live.hold_edits().await
+        {
+            return hold.keep().await;
+        }
+        let args = json!({ "session": id });
+        tokio::select! {
+            Ok(mut stream) = self.shared.peers.ask_owner("queue_hold_edits", &args) => {
+                stream.next::<()>().await;
+            }
+            () = changes.next_about(id) => {}
+        }
+    }
+
     fn changes(&self) -> Changes {
         let foreign = (!self.local_only).then(|| self.shared.foreign_changes.subscribe());
         Changes { local: self.shared.services.changes.subscribe(), foreign }
@@ -128,7 +160,7 @@ impl Watcher {
         }
         let args = json!({ "session": self.id, "after": self.after });
         let owner = tokio::select! {
-            owner = kernel.shared.peers.stream_from_owner("session_watch", &args) => owner,
+            owner = kernel.shared.peers.ask_owner("session_watch", &args) => owner,
             // A suspended peer never says that it is not the owner, and the session may start meanwhile.
             () = changes.next_about(&self.id) => return Ok(()),
         };

@@ -1,10 +1,10 @@
 //! Which process runs a session.
 //!
 //! The holder of `run/sessions/ID.lock` does. The OS frees the lock when its holder dies, and whoever takes it
-//! next settles what was left open. A command for a session that is locked elsewhere is offered to each peer.
+//! next settles what was left open. A command for a session that is locked elsewhere goes to the peer that says it
+//! runs it, and is never sent twice.
 
 use std::collections::HashMap;
-use std::fs::TryLockError;
 use std::time::Duration;
 
 use futures::future::join_all;
@@ -16,7 +16,7 @@ use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep};
 
 use crate::Kernel;
-use crate::home::lock_file;
+use crate::session_lock::SessionLock;
 
 /// An owner that is closing keeps the lock until its harness is gone, and takes no commands meanwhile.
 const HANDOVER_PATIENCE: Duration = Duration::from_secs(5);
@@ -47,6 +47,10 @@ impl Kernel {
         self.shared.live.get(id).await.is_some()
     }
 
+    pub async fn session_runs_here(&self, session: SessionId) -> Result<()> {
+        self.shared.live.get(&session).await.map(drop).ok_or_else(not_here)
+    }
+
     /// Gives up a session before this process ends. It says no if that would cut off a turn or a queue.
     pub async fn release(&self, id: &SessionId) -> bool {
         match self.shared.live.get(id).await {
@@ -70,7 +74,7 @@ impl Kernel {
         loop {
             let outcome = match self.claim(id).await? {
                 Some(live) => here(live).await,
-                None => self.shared.peers.call_owner(command, &args).await,
+                None => self.shared.peers.call_owner(id, command, &args).await,
             };
             match outcome {
                 Err(error) if error.code == ErrorCode::Disconnected && Instant::now() < deadline => {
@@ -88,13 +92,8 @@ impl Kernel {
         }
         // Also the proof that the id is ours, and so fit for a file name.
         self.store().session(id).await?;
-        let failed = |error| ReinsError::io("lock the session", &error);
-        let lock = lock_file(&self.shared.options.home.join(format!("run/sessions/{id}.lock"))).map_err(failed)?;
-        match lock.try_lock() {
-            Ok(()) => {}
-            Err(TryLockError::WouldBlock) => return Ok(None),
-            Err(TryLockError::Error(error)) => return Err(failed(error)),
-        }
+        let lock = SessionLock::try_take(&self.shared.options.home.join(format!("run/sessions/{id}.lock")));
+        let Some(lock) = lock.map_err(|error| ReinsError::io("lock the session", &error))? else { return Ok(None) };
         self.join_peers().await?;
         // Held across the start, so that a feed woken by the actor's first change finds the actor.
         let mut sessions = self.shared.live.0.lock().await;

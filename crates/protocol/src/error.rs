@@ -49,6 +49,8 @@ pub enum ErrorCode {
     Storage,
     /// The kernel, or the process that runs the session, cannot be reached.
     Disconnected,
+    /// The process that runs the session took the command and never answered, so it may have been carried out.
+    Unconfirmed,
     Internal,
 }
 

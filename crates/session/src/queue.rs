@@ -11,6 +11,9 @@ const MAX_TEXT_BYTES: usize = 1 << 20;
 impl Actor {
     pub async fn change_queue(&mut self, change: QueueChange) -> Result<()> {
         let overtakes = matches!(change, QueueChange::SendNow { .. });
+        if matches!(change, QueueChange::BeginEdit { .. }) {
+            self.editors.expect_one();
+        }
         let queue = changed(self.queue.clone(), change)?;
         self.journal.commit([Event::Queue { queue: queue.clone() }]).await?;
         self.queue = queue;
@@ -31,6 +34,12 @@ impl Actor {
             Ok(_) => self.queue = rest,
             Err(error) => self.pause_queue(Pause::Refused { error }),
         }
+    }
+
+    /// The prompts stay as they were queued. The window keeps what was typed, as a draft.
+    pub fn drop_edits(&mut self) {
+        self.queue.prompts.iter_mut().for_each(|queued| queued.editing = false);
+        self.journal.push(Event::Queue { queue: self.queue.clone() });
     }
 
     pub fn pause_queue(&mut self, why: Pause) {

@@ -1,11 +1,10 @@
 //! Erases deleted sessions for good, once they can no longer be restored.
 
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::Duration;
 
 use reins_protocol::{BlobId, Result, Timestamp};
 use rusqlite::{Connection, OptionalExtension};
 
-use crate::blobs::path_of;
 use crate::error::Fallible;
 use crate::search::index_title;
 use crate::sessions::SessionKey;
@@ -24,13 +23,7 @@ impl Store {
         };
         while let Some(session) = self.read(next).await? {
             let orphans = self.write(Durability::Crash, move |db| erase_some(db, session)).await?;
-            for path in orphans.iter().filter_map(|id| path_of(&self.0.home, id).ok()) {
-                // One that was added again since may be in a draft.
-                let added = tokio::fs::metadata(&path).await.and_then(|file| file.modified());
-                if added.is_ok_and(|added| added < UNIX_EPOCH + Duration::from_millis(deleted_before.unsigned_abs())) {
-                    let _ = tokio::fs::remove_file(path).await;
-                }
-            }
+            self.remove_if_orphaned(orphans, deleted_before).await?;
             tokio::time::sleep(PAUSE).await;
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! One call to a peer, on a connection of its own.
+//! Calls to a peer, on a connection of their own.
 
 use std::io::ErrorKind;
 use std::path::Path;
@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use futures::{SinkExt, StreamExt};
 use interprocess::local_socket::tokio::{Stream, prelude::*};
-use reins_protocol::{ErrorCode, ReinsError, Result};
+use reins_protocol::Result;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -14,7 +14,6 @@ use tokio::time::timeout;
 use tokio_util::codec::{Framed, LinesCodec};
 
 use super::{Card, Greeting, Lines, News};
-use crate::routing::not_here;
 use crate::wire::{Body, Call, Frame};
 
 /// The usual cause of silence is a `reins run` that was suspended with Ctrl-Z.
@@ -38,17 +37,16 @@ impl Connection {
         Some(connection)
     }
 
-    pub(super) async fn call(&mut self, command: &str, args: &Value) -> Result<Value> {
+    /// With none, the peer has gone or is silent.
+    pub(super) async fn call(&mut self, command: &str, args: &Value) -> Option<Result<Value>> {
         let exchange = async {
             self.send(&Call { id: 1, command: command.to_owned(), args: args.clone() }).await?;
             self.receive().await
         };
-        match timeout(REPLY_PATIENCE, exchange).await {
-            Ok(Some(Body::Ok(reply))) => Ok(reply),
-            Ok(Some(Body::Error(error))) => Err(error),
-            Ok(_) => Err(not_here()),
-            // Not `Disconnected`, which is tried again: the peer may yet wake and carry this call out.
-            Err(_) => Err(ReinsError { code: ErrorCode::Busy, ..not_here() }),
+        match timeout(REPLY_PATIENCE, exchange).await.ok()?? {
+            Body::Ok(reply) => Some(Ok(reply)),
+            Body::Error(error) => Some(Err(error)),
+            Body::Item(_) | Body::End(_) => None,
         }
     }
 

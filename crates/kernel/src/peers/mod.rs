@@ -15,10 +15,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use futures::future::{join_all, select_ok};
 use interprocess::local_socket::tokio::Stream;
 use interprocess::local_socket::{GenericFilePath, Name, ToFsName};
-use reins_protocol::{Change, ErrorCode, Result};
+use reins_protocol::{Change, ErrorCode, ReinsError, Result, SessionId};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::{Mutex, OnceCell};
 use tokio_util::codec::{Framed, LinesCodec};
 use tokio_util::sync::CancellationToken;
@@ -97,27 +97,32 @@ impl Peers {
         self.announce(News::Reload).await;
     }
 
-    /// Offers a call to every peer. Only the session's owner takes it.
-    pub async fn call_owner<T: DeserializeOwned>(&self, command: &str, args: &Value) -> Result<T> {
-        let (reply, _) = self.ask_owner(command, args).await?;
-        serde_json::from_value(reply).map_err(reins_protocol::ReinsError::internal)
+    /// Finds the session's owner first, so that silence from it can be told from silence from any other peer.
+    pub async fn call_owner<T: DeserializeOwned>(&self, session: &SessionId, command: &str, args: &Value) -> Result<T> {
+        let mut owner = self.ask_owner("session_runs_here", &json!({ "session": session })).await?;
+        // Not `Disconnected`, which is tried again: the owner may have carried it out, or may yet wake and do so.
+        let unconfirmed = || {
+            ReinsError::new(
+                ErrorCode::Unconfirmed,
+                "The process that runs this session took the command, but did not answer",
+            )
+            .hint("It may have been carried out. Look at the session before you try again.")
+        };
+        serde_json::from_value(owner.call(command, args).await.ok_or_else(unconfirmed)??).map_err(ReinsError::internal)
     }
 
-    pub async fn stream_from_owner(&self, command: &str, args: &Value) -> Result<Connection> {
-        Ok(self.ask_owner(command, args).await?.1)
-    }
-
-    /// All at once, so that a peer that is suspended holds nobody up.
-    async fn ask_owner(&self, command: &str, args: &Value) -> Result<(Value, Connection)> {
+    /// Offers a call that changes nothing to every peer, and gives the connection of the one that takes it. All are
+    /// asked at once, so that a peer that is suspended holds nobody up.
+    pub async fn ask_owner(&self, command: &str, args: &Value) -> Result<Connection> {
         let cards = self.cards();
         if cards.is_empty() {
             return Err(not_here());
         }
         let ask = |card| async move {
             let mut connection = Connection::open(&self.folder, card, None).await.ok_or_else(not_here)?;
-            match connection.call(command, args).await {
+            match connection.call(command, args).await.ok_or_else(not_here)? {
                 Err(error) if error.code == ErrorCode::Disconnected => Err(error),
-                answer => Ok(answer.map(|reply| (reply, connection))),
+                answer => Ok(answer.map(|_| connection)),
             }
         };
         select_ok(cards.iter().map(ask).map(Box::pin)).await?.0
@@ -172,7 +177,7 @@ impl Kernel {
         Box::pin(async move {
             let peers = &self.shared.peers;
             if let Some(mut connection) = Connection::open(&peers.folder, &card, None).await
-                && connection.call("changes_watch", &Value::Null).await.is_ok()
+                && connection.call("changes_watch", &Value::Null).await.is_some_and(|reply| reply.is_ok())
             {
                 while let Some(change) = connection.next().await {
                     self.heard_from_peer(change);

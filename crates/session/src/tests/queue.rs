@@ -55,6 +55,24 @@ async fn a_prompt_that_is_being_edited_keeps_its_place() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn an_edit_holds_the_queue_only_while_a_window_has_it_open() {
+    use tokio::time::{Duration, Instant, sleep};
+    let (rig, mut puppet) = Rig::running().await;
+    let id = rig.enqueue(&["a"]).await.remove(0);
+    rig.change(QueueChange::BeginEdit { id }).await;
+    puppet.report([COMPLETED]).await;
+    // The page is loaded again after an hour, and closed after another.
+    for pause in [5, 0] {
+        let hold = rig.live.hold_edits().await.unwrap();
+        sleep(Duration::from_secs(3600)).await;
+        drop(hold);
+        sleep(Duration::from_secs(pause)).await;
+    }
+    let closed = Instant::now();
+    assert_eq!((next_prompt(&mut puppet).await, closed.elapsed().as_secs()), ("a".to_owned(), 10));
+}
+
+#[tokio::test(start_paused = true)]
 async fn it_pauses_after_a_stop_a_failure_and_a_restart() {
     let (mut rig, mut puppet) = Rig::running().await;
     rig.enqueue(&["a", "b", "c"]).await;

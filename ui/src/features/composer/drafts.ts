@@ -26,7 +26,7 @@ type Drafts = Record<DraftKey, Draft>;
 export const EMPTY: Prompt = { text: "", images: [], pastes: [], chips: [] };
 const BLANK: Draft = { prompt: EMPTY, aside: [], edit: null };
 
-const useDrafts = create<Drafts>(() => ({}));
+export const useDrafts = create<Drafts>(() => ({}));
 
 const isPrompt = (value: unknown) =>
   isRecord(value) && typeof value.text === "string" && [value.images, value.pastes, value.chips].every(Array.isArray);

@@ -1,8 +1,8 @@
 // Editing a queued prompt borrows the session's composer. The draft that it displaces is saved with the drafts, so
 // it comes back however the edit ends.
 
-import { changeDraft, draftOf, focusDraft, isEmpty } from "@/features/composer/drafts";
-import { commands, type Queue, type QueuedPrompt, type SessionId, toReinsError } from "@/kernel";
+import { changeDraft, draftOf, focusDraft, isEmpty, useDrafts } from "@/features/composer/drafts";
+import { commands, type Queue, type QueuedPrompt, type SessionId, toReinsError, watch } from "@/kernel";
 
 /** Sessions whose edit is on its way to the kernel, which may send the prompt before it answers. */
 const ending = new Set<SessionId>();
@@ -47,6 +47,28 @@ export async function endEdit(session: SessionId, how: "save" | "cancel") {
 export function followQueue(session: SessionId, { prompts }: Queue) {
   const { edit } = draftOf(session);
   if (edit && !ending.has(session) && !prompts.some(({ id }) => id === edit.id)) restore(session, true);
+}
+
+/** Tells the kernel, for as long as this window has an edit open, to hold its queue. */
+export function holdEdits() {
+  const holds = new Map<SessionId, () => void>();
+  function follow() {
+    for (const [session, release] of holds) {
+      if (!draftOf(session).edit && holds.delete(session)) release();
+    }
+    for (const [session, { edit }] of Object.entries(useDrafts.getState())) {
+      if (!edit || holds.has(session)) continue;
+      holds.set(
+        session,
+        watch<null>(
+          (channel) => commands.queueHoldEdits(session, channel),
+          () => {},
+        ),
+      );
+    }
+  }
+  follow();
+  useDrafts.subscribe(follow);
 }
 
 /** Resuming ends every edit, so the one in the composer is saved first. */
