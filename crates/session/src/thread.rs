@@ -36,6 +36,8 @@ pub struct Thread {
     stderr: StderrTail,
     /// Set until the harness has said that it is ready.
     open_by: Option<Instant>,
+    /// Reports that come before those in the channel.
+    early: Vec<Report>,
 }
 
 /// A harness on its way out. Its successor waits for it, since a thread may have only one writer.
@@ -57,13 +59,17 @@ impl Thread {
             run.await
         });
         let open_by = Some(Instant::now() + OPEN_TIMEOUT);
-        Self { launch: plan.launch.clone(), commands, reports, kill, task, stderr, open_by }
+        Self { launch: plan.launch.clone(), commands, reports, kill, task, stderr, open_by, early: Vec::new() }
     }
 
     /// Whether it would now be started otherwise, as after a change of the proxy or of the harness's path.
-    pub fn is_outdated(&self, ThreadPlan { launch: now, .. }: &ThreadPlan) -> bool {
-        let then = &self.launch;
-        then.program != now.program || then.args != now.args || !then.env.vars().eq(now.env.vars())
+    pub fn is_outdated(&self, plan: &ThreadPlan) -> bool {
+        !same_launch(&self.launch, &plan.launch)
+    }
+
+    /// The thread as if it had just been opened, with these reports still to be read.
+    pub fn rewound(self, early: Vec<Report>) -> Self {
+        Self { early, open_by: Some(Instant::now() + OPEN_TIMEOUT), ..self }
     }
 
     pub fn is_open(&self) -> bool {
@@ -81,6 +87,9 @@ impl Thread {
 
     /// The next reports, or why there will be no more; the thread must then be ended. Safe to cancel.
     pub async fn next(&mut self) -> Result<Vec<Report>, ThreadError> {
+        if !self.early.is_empty() {
+            return Ok(std::mem::take(&mut self.early));
+        }
         let unknown =
             |message: String, stderr| ThreadError::Failed(Failure { class: FailureClass::Unknown, message, stderr });
         let reports = tokio::select! {
@@ -122,6 +131,10 @@ impl Thread {
         let _ = self.kill.send(());
         tokio::spawn(join(self.task))
     }
+}
+
+pub fn same_launch(one: &Launch, other: &Launch) -> bool {
+    one.program == other.program && one.args == other.args && one.env.vars().eq(other.env.vars())
 }
 
 async fn join<T>(task: JoinHandle<T>) {

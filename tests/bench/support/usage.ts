@@ -40,10 +40,12 @@ function windowProcesses(app: number): number[] {
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 
 /** Their proportional set size, in bytes. */
-export function windowMemory(app: number): number {
+export function memoryOf(processes: number[]): number {
   const kibibytes = (pid: number) => Number(/^Pss:\s*(\d+)/m.exec(procFile(pid, "smaps_rollup") ?? "")?.[1] ?? 0);
-  return 1024 * sum(windowProcesses(app).map(kibibytes));
+  return 1024 * sum(processes.map(kibibytes));
 }
+
+export const windowMemory = (app: number) => memoryOf(windowProcesses(app));
 
 /** The percentage of one core that they use while `work` runs. */
 export async function windowLoad(app: number, work: () => Promise<unknown>): Promise<number> {

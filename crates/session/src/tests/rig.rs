@@ -79,7 +79,7 @@ impl Rig {
         let home = tempfile::tempdir().unwrap();
         let store = Store::open(home.path()).await.unwrap();
         let id = store.create_session("s".into(), "/p".into(), SessionConfig::new("h".into())).await.unwrap().id;
-        let services = Services { store, changes: broadcast::Sender::new(16) };
+        let services = Services { store, changes: broadcast::Sender::new(16), spares: Default::default() };
         let (started, puppets) = mpsc::unbounded_channel();
         let env = Environment::from_vars([("A", "b")]);
         let launch = Launch { program: "h".into(), args: vec![], cwd: "/p".into(), env, supervisor: "s".into() };

@@ -20,6 +20,21 @@ async fn an_idle_harness_is_closed_but_not_while_a_job_runs() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn an_idle_harness_is_closed_after_ten_minutes_and_resumed_unnoticed() {
+    let (mut rig, mut puppet) = Rig::running().await;
+    puppet.report([message("a", Running), append("a", "hello"), COMPLETED]).await;
+    rig.turn_end().await;
+    let (idle_since, before) = (tokio::time::Instant::now(), rig.page().await);
+    assert_eq!((puppet.command().await, idle_since.elapsed().as_secs()), (None, 600));
+    assert_eq!(rig.page().await, before);
+
+    rig.send("second").await.unwrap();
+    let mut resumed = rig.next_process().await;
+    assert_eq!((resumed.open().await.packet, resumed.spec.resume.as_deref()), (None, Some("t1")));
+    assert_eq!(rig.page().await.items.len(), before.items.len() + 1, "only the prompt is added");
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_thread_that_cannot_be_resumed_is_replaced_with_a_redacted_packet() {
     let (mut rig, puppet) = Rig::running().await;
     puppet
