@@ -2,6 +2,7 @@
 
 import { cpus, loadavg, totalmem } from "node:os";
 import { parseArgs } from "node:util";
+import { ahead } from "./ahead";
 import { idle } from "./idle";
 import { launch } from "./launch";
 import { longReply } from "./long-reply";
@@ -10,6 +11,7 @@ import { search } from "./search";
 import { shortTurn } from "./short-turn";
 import { MINUTES, streaming } from "./streaming";
 import { type Benchmark, type Figure, isMet, table } from "./support/figures";
+import { usageReport } from "./usage-report";
 
 const { values, positionals } = parseArgs({
   args: process.argv.slice(1),
@@ -22,6 +24,8 @@ if (!(minutes >= 0.5)) throw new Error(`--minutes takes a number from 0.5 up, no
 const BENCHMARKS: Record<string, Benchmark> = {
   "long-reply": longReply,
   "short-turn": shortTurn,
+  ahead,
+  usage: usageReport,
   launch,
   opening,
   search,

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use reins_kernel::MAX_USAGE_DAYS;
 use reins_protocol::Access;
 
 /// One workbench for every coding agent.
@@ -21,15 +22,26 @@ pub struct Cli {
 pub enum Command {
     /// Run one turn with a harness
     Run(RunArgs),
-    /// List harnesses, or add your own
+    /// List harnesses, sign in to one, or add your own
     #[command(subcommand)]
     Harness(HarnessCommand),
+    /// Keep several logins for one harness
+    #[command(subcommand)]
+    Account(AccountCommand),
+    /// Start each installed harness, and say how to fix what is wrong; exits with 1 if anything is
+    Doctor {
+        /// The harnesses to check [default: all]
+        #[arg(value_name = "ID")]
+        ids: Vec<String>,
+    },
     /// Read, search and tidy sessions
     #[command(subcommand)]
     Session(SessionCommand),
     /// See and change the prompts that wait for a session's turn to end
     #[command(subcommand)]
     Queue(QueueCommand),
+    /// Show the tokens, cost and credits that were used, and the rate limits
+    Usage(UsageArgs),
     /// Trust a project
     #[command(subcommand)]
     Project(ProjectCommand),
@@ -55,6 +67,9 @@ pub struct RunArgs {
     /// The harness to use [default: the first one installed]
     #[arg(long, value_name = "ID")]
     pub harness: Option<String>,
+    /// One of the harness's accounts; `default` is its own login. A session keeps it until it is changed
+    #[arg(long, value_name = "NAME")]
+    pub account: Option<String>,
     /// The project folder [default: the current one]
     #[arg(long, value_name = "DIR")]
     pub cwd: Option<String>,
@@ -106,6 +121,29 @@ pub enum HarnessCommand {
     },
     /// Forget an agent that you added
     Remove { id: String },
+    /// Run the harness's own command for signing in
+    Login {
+        id: String,
+        /// One of its accounts [default: its own login]
+        #[arg(long, value_name = "NAME")]
+        account: Option<String>,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum AccountCommand {
+    /// Show the accounts that you have added
+    List,
+    /// Add an account; then sign in with `reins harness login`
+    Add {
+        harness: String,
+        name: String,
+        /// A folder that the harness already uses as its home [default: an empty one in Reins's home]
+        #[arg(long, value_name = "DIR")]
+        folder: Option<String>,
+    },
+    /// Forget an account; its folder stays
+    Remove { harness: String, name: String },
 }
 
 #[derive(Subcommand)]
@@ -158,6 +196,25 @@ pub enum QueueCommand {
     Resume { id: String },
 }
 
+#[derive(Args)]
+pub struct UsageArgs {
+    /// How many days, up to and with today, in this machine's time zone
+    #[arg(long, default_value_t = 30, value_parser = clap::value_parser!(u16).range(1..=i64::from(MAX_USAGE_DAYS)))]
+    pub days: u16,
+    /// What each row is
+    #[arg(long, default_value = "harness")]
+    pub by: UsageRows,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum UsageRows {
+    Day,
+    Harness,
+    Model,
+    Account,
+    Project,
+}
+
 #[derive(Subcommand)]
 pub enum ProjectCommand {
     /// Trust the commands that the project's files name now
@@ -192,6 +249,8 @@ impl Command {
             Self::Run(RunArgs { access: Some(Access::Edits | Access::Full), .. }) => Some("raise access"),
             Self::Project(ProjectCommand::Trust { dry_run: false, .. }) => Some("trust a project"),
             Self::Harness(HarnessCommand::Add { .. } | HarnessCommand::Remove { .. }) => Some("change harnesses"),
+            Self::Harness(HarnessCommand::Login { .. }) => Some("sign in"),
+            Self::Account(AccountCommand::Add { .. } | AccountCommand::Remove { .. }) => Some("change accounts"),
             Self::Queue(QueueCommand::Add { .. } | QueueCommand::Resume { .. }) => Some("send queued prompts"),
             Self::Serve { .. } => Some("open the workbench, which grants approvals,"),
             _ => None,

@@ -1,6 +1,8 @@
 //! The terminal's words for the protocol's values, in English and Simplified Chinese.
 
-use reins_protocol::{ErrorCode, FailureClass, Notice, ToolAction, TurnStatus};
+use reins_protocol::{ErrorCode, FailureClass, Hazard, Notice, ToolAction, TurnStatus};
+
+use crate::output::Output;
 
 /// A phrase in both languages.
 pub type Words = (&'static str, &'static str);
@@ -35,6 +37,7 @@ pub fn notice(notice: Notice) -> Words {
         Notice::ThreadReplaced => {
             ("The thread could not be resumed; a new one was given a packet", "无法恢复线程，已用交接包开启新线程")
         }
+        Notice::AccountSwitched => ("The conversation passed to another account", "对话已转到另一个账号"),
         Notice::EmptyTurn => ("The turn ended with no content", "本轮结束，但没有任何内容"),
         Notice::ForcedStop => ("The harness did not stop, so it was ended", "智能体没有响应停止，已被强制结束"),
         Notice::Warning => ("Warning", "警告"),
@@ -54,6 +57,17 @@ pub fn next_step(class: FailureClass) -> Words {
         FailureClass::Service => ("The service is failing. Retry in a moment.", "服务出现故障，请稍后重试。"),
         FailureClass::Unknown => ("Retry, or start a new session.", "请重试，或新建会话。"),
     }
+}
+
+pub fn hazard(hazard: Hazard, output: &Output) -> String {
+    let chinese = match hazard {
+        Hazard::ActsUnasked => "会不经询问就运行某些命令或编辑文件，Reins 无法让它先询问",
+        Hazard::SubagentsUnasked => "的子智能体不经询问就会操作，且无法关闭",
+        Hazard::OpenPort => "会打开一个没有密码的端口，本机的任何程序都能借此操控它",
+    };
+    [("Full access only: it ", "仅限完全访问：它"), (hazard.describe(), chinese)]
+        .map(|words| output.say(words))
+        .concat()
 }
 
 /// The kernel's own message follows it, in English.
@@ -77,6 +91,7 @@ pub fn error_in_chinese(code: ErrorCode) -> &'static str {
         ErrorCode::DatabaseTooNew => "数据来自更新版本的 Reins",
         ErrorCode::Storage => "无法读写数据",
         ErrorCode::Disconnected => "连接已断开",
+        ErrorCode::Unconfirmed => "无法确认是否已执行",
         ErrorCode::Internal => "内部错误",
     }
 }

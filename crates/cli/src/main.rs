@@ -1,7 +1,9 @@
 //! `reins`: the kernel in a terminal. It is also the supervisor of every harness that the app starts.
 
+mod account;
 mod args;
 mod config;
+mod doctor;
 mod harness;
 mod language;
 mod output;
@@ -10,6 +12,7 @@ mod queue;
 mod run;
 mod serve;
 mod session;
+mod usage;
 
 use std::process::ExitCode;
 
@@ -55,9 +58,12 @@ async fn execute(command: Command, environment: Environment, output: &mut Output
     let outcome = match command {
         Command::Run(args) => run::run(&kernel, args, output).await,
         Command::Harness(command) => harness::execute(&kernel, command, output).await.map(done),
+        Command::Account(command) => account::execute(&kernel, command, output).await.map(done),
+        Command::Doctor { ids } => doctor::doctor(&kernel, ids, output).await,
         Command::Project(command) => project::execute(&kernel, command, output).await.map(done),
         Command::Session(command) => session::execute(&kernel, command, output).await.map(done),
         Command::Queue(command) => queue::execute(&kernel, command, output).await.map(done),
+        Command::Usage(args) => usage::execute(&kernel, args, output).await.map(done),
         Command::Config(command) => config::execute(&kernel, command, output).await,
         Command::Diagnostics { output: file } => config::diagnostics(&kernel, file, output).await.map(done),
         Command::Serve { port } => serve::serve(&kernel, port, output).await.map(done),

@@ -8,7 +8,8 @@
 use futures::future::BoxFuture;
 use reins_process::{Launch, StderrTail};
 use reins_protocol::{
-    Answer, Capabilities, ContextUse, Failure, HarnessOptions, ItemKind, ItemStatus, RequestKind, SessionConfig, Usage,
+    Answer, Capabilities, ContextUse, Failure, HarnessOptions, ItemKind, ItemStatus, RateLimit, RequestKind,
+    SessionConfig, Usage,
 };
 use tokio::sync::{mpsc, oneshot};
 
@@ -124,8 +125,15 @@ pub enum Report {
     Withdraw {
         key: Key,
     },
-    /// Used since the last such report.
+    /// Used since the last such report, by the chosen model or else the default one.
     Used(Usage),
+    /// The same, where the harness names the model.
+    UsedBy {
+        model: String,
+        usage: Usage,
+    },
+    /// Each replaces the account's window of the same id.
+    Limits(Vec<RateLimit>),
     Context(ContextUse),
     /// The harness entered or left plan mode by itself, for instance when its plan was approved.
     PlanMode(bool),

@@ -4,6 +4,7 @@
 //! [`command_table!`]. Several kernels may share a home: each session runs in one of them, and the others forward
 //! to it (see `routing`).
 
+mod accounts;
 mod diagnostics;
 mod dispatch;
 mod feeds;
@@ -12,13 +13,18 @@ mod harnesses;
 mod home;
 mod logging;
 mod peers;
+mod preparing;
+mod probes;
 mod projects;
 mod reading;
 mod routing;
+mod session_lock;
 mod sessions;
 mod settings;
 mod table;
 mod terminals;
+mod tidying;
+mod usage;
 mod values;
 pub mod wire;
 
@@ -27,7 +33,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use reins_process::Environment;
-use reins_protocol::{Change, Result, restore_horizon};
+use reins_protocol::{Change, Result};
 use reins_session::Services;
 use reins_store::Store;
 use tokio::sync::{OnceCell, broadcast, mpsc};
@@ -38,6 +44,7 @@ use crate::peers::Peers;
 use crate::routing::LiveSessions;
 pub use crate::settings::Proxy;
 use crate::settings::SettingsFile;
+pub use crate::usage::MAX_USAGE_DAYS;
 
 /// Set, to the session's id, for every harness and so for all that it runs.
 pub const SESSION_VARIABLE: &str = "REINS_SESSION";
@@ -76,7 +83,9 @@ struct Shared {
     foreign_changes: broadcast::Sender<Change>,
     settings: SettingsFile,
     live: LiveSessions,
+    upcoming: preparing::UpcomingSession,
     peers: Peers,
+    probes: probes::Probes,
     finder: reins_workspace::Finder,
     terminals: terminals::Terminals,
 }
@@ -87,11 +96,13 @@ impl Kernel {
         let store = Store::open(&options.home).await?;
         let shared = Shared {
             environment: OnceCell::new(),
-            services: Services { store, changes: broadcast::Sender::new(CHANGE_BACKLOG) },
+            services: Services { store, changes: broadcast::Sender::new(CHANGE_BACKLOG), spares: Default::default() },
             foreign_changes: broadcast::Sender::new(CHANGE_BACKLOG),
             settings: SettingsFile::new(&options.home),
             live: LiveSessions::default(),
+            upcoming: Default::default(),
             peers: Peers::new(&options.home),
+            probes: Default::default(),
             finder: Default::default(),
             terminals: Default::default(),
             options,
@@ -102,10 +113,10 @@ impl Kernel {
             probing.user_environment().await;
         });
         kernel.recover_abandoned().await;
-        let store = kernel.store().clone();
+        let tidying = kernel.clone();
         tokio::spawn(async move {
-            if let Err(error) = store.purge(restore_horizon()).await {
-                tracing::warn!(%error, "deleted sessions could not be erased");
+            if let Err(error) = tidying.tidy().await {
+                tracing::warn!(%error, "the home could not be tidied");
             }
         });
         Ok(kernel)
@@ -114,7 +125,7 @@ impl Kernel {
     /// Ends the sessions that run here, and returns when their harnesses are gone.
     pub async fn close(&self) {
         self.shared.terminals.close_all().await;
-        self.shared.live.close_all().await;
+        tokio::join!(self.shared.live.close_all(), self.shared.upcoming.close());
         self.shared.peers.leave().await;
     }
 

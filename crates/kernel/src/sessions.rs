@@ -17,12 +17,17 @@ impl Kernel {
         let cwd = self.folder(&cwd).await?;
         let harness = self.harness_for(&config).await?;
         // So that a first prompt that cannot run leaves no empty session behind.
-        self.launch(&harness, Path::new(&cwd)).await?;
+        self.launch(&harness, config.account.as_deref(), Path::new(&cwd)).await?;
         self.require_trust(&cwd).await?;
         self.project_add(cwd.clone()).await?;
-        let id = SessionId(uuid::Uuid::new_v4().to_string());
+        let (id, spare) = self.shared.upcoming.take(&cwd, &config).await;
         let session = self.store().create_session(id, cwd, config).await?;
         let _ = self.shared.services.changes.send(Change::Session { session: Box::new(session.clone()) });
+        if let Some(spare) = spare
+            && let Ok(Some(live)) = self.claim(&session.id).await
+        {
+            live.adopt(spare).await;
+        }
         Ok(session)
     }
 
@@ -68,7 +73,8 @@ impl Kernel {
         if self.store().session(&session).await?.last_status != Some(TurnStatus::Running) {
             return Err(at_rest());
         }
-        let sent = self.shared.peers.call_owner("queue_change", &json!({ "session": session, "change": change })).await;
+        let args = json!({ "session": session, "change": change });
+        let sent = self.shared.peers.call_owner(&session, "queue_change", &args).await;
         sent.map_err(|error| if error.code == ErrorCode::Disconnected { at_rest() } else { error })
     }
 
@@ -120,9 +126,14 @@ impl Kernel {
 
     /// How to start a session's harness, if it may be started now.
     pub(crate) async fn plan_turn(self, Session { id, cwd, config, .. }: Session) -> Result<ThreadPlan> {
-        let harness = self.harness_for(&config).await?;
-        self.require_trust(&cwd).await?;
-        let mut plan = self.thread_plan(harness, Path::new(&cwd)).await?;
+        self.plan_thread(&id, &cwd, &config).await
+    }
+
+    /// The same, for a session that need not exist yet.
+    pub(crate) async fn plan_thread(&self, id: &SessionId, cwd: &str, config: &SessionConfig) -> Result<ThreadPlan> {
+        let harness = self.harness_for(config).await?;
+        self.require_trust(cwd).await?;
+        let mut plan = self.thread_plan(harness, config.account.as_deref(), Path::new(cwd)).await?;
         plan.launch.env = plan.launch.env.with(SESSION_VARIABLE, id.as_str());
         Ok(plan)
     }
@@ -141,16 +152,11 @@ impl Kernel {
     /// The harness that a configuration names, if it can do what that asks.
     async fn harness_for(&self, config: &SessionConfig) -> Result<Harness> {
         let harness = self.harness(&config.harness).await?;
-        let levels = &harness.capabilities.access;
-        if !levels.contains(&config.access) {
-            let message = format!(
-                "{} cannot enforce {} access, since Reins cannot be sure that it asks before it writes",
-                harness.name,
-                config.access.name()
-            );
-            let levels: Vec<_> = levels.iter().map(|level| level.name()).collect();
-            return Err(ReinsError::new(ErrorCode::AccessUnsupported, message)
-                .hint(format!("Choose one of {}.", levels.join(", "))));
+        if !harness.capabilities.access.contains(&config.access) {
+            return Err(cannot_enforce(&harness, config.access));
+        }
+        if let Some(name) = &config.account {
+            self.account(&harness, name).await?;
         }
         if config.plan && !harness.capabilities.plan_mode {
             return Err(unsupported(&harness, "enforce plan mode").hint("Switch plan mode off."));
@@ -181,6 +187,25 @@ pub fn check_prompt_size(bytes: u64) -> Result<()> {
         return Err(ReinsError::invalid("The prompt is over 4 MB").hint("Save the text in a file, and name the file."));
     }
     Ok(())
+}
+
+fn cannot_enforce(Harness { name, capabilities, .. }: &Harness, access: Access) -> ReinsError {
+    let levels: Vec<_> = capabilities.access.iter().map(|level| level.name()).collect();
+    let (why, hint) = match capabilities.hazard {
+        Some(hazard) => (
+            format!("it {}", hazard.describe()),
+            "If you accept that, choose full access (`--access full`). Otherwise use another harness.".to_owned(),
+        ),
+        None => (
+            "Reins cannot be sure that it asks before it writes".into(),
+            format!("Choose one of {}.", levels.join(", ")),
+        ),
+    };
+    ReinsError::new(
+        ErrorCode::AccessUnsupported,
+        format!("{name} cannot enforce {} access, since {why}", access.name()),
+    )
+    .hint(hint)
 }
 
 fn unsupported(harness: &Harness, what: &str) -> ReinsError {

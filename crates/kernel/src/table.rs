@@ -7,14 +7,22 @@ macro_rules! command_table {
     ($consumer:ident) => {
         $consumer! {
             calls {
-                /// Every harness in the catalog, and whether it is installed. It looks again on each call.
+                /// Every harness in the catalog, and whether it is installed. It looks again, and starts none.
                 harness_list() -> Vec<HarnessInfo>;
+                /// Asks a harness of the catalog for its version.
+                harness_version(id: HarnessId) -> Option<String>;
+                /// Starts a harness, to see whether it answers and is signed in. No prompt is sent.
+                harness_check(id: HarnessId, account: Option<String>) -> HarnessCheck;
                 /// Registers an ACP agent by its program and arguments.
                 harness_add(id: HarnessId, command: Vec<String>) -> HarnessInfo;
                 /// Forgets an agent that the user added.
                 harness_remove(id: HarnessId) -> ();
                 /// Models and slash commands. The first call for a harness starts it, which takes seconds.
                 harness_options(id: HarnessId, cwd: Option<String>) -> HarnessOptions;
+                /// With no folder, the account gets an empty one in Reins's home.
+                account_add(id: HarnessId, name: String, folder: Option<String>) -> Account;
+                /// Its folder stays, with the login in it.
+                account_remove(id: HarnessId, name: String) -> Account;
 
                 /// The most recently used comes first.
                 project_list() -> Vec<Project>;
@@ -45,6 +53,12 @@ macro_rules! command_table {
                 /// The most recently active comes first. `before` is the last session of the previous page.
                 session_list(shelf: Shelf, cwd: Option<String>, before: Option<SessionId>, limit: u32) -> Vec<Session>;
                 session_create(cwd: String, config: SessionConfig) -> Session;
+                /// Says that a first prompt is being typed: starts a harness for `session_create` to take over.
+                session_prepare_new(cwd: String, config: SessionConfig) -> ();
+                /// Says that a prompt is being typed: starts the harness, or keeps it, for two minutes more.
+                session_prepare(session: SessionId) -> ();
+                /// Fails unless this process runs the session.
+                session_runs_here(session: SessionId) -> ();
                 /// The last `limit` items before the item `before`, or before the end.
                 session_page(session: SessionId, before: Option<ItemId>, limit: u32) -> SessionPage;
                 /// The first `limit` items from the item `first` on.
@@ -68,6 +82,11 @@ macro_rules! command_table {
                 queue_change(session: SessionId, change: QueueChange) -> ();
                 /// Earlier prompts, newest first: those of this session, then others of the project.
                 prompt_history(cwd: Option<String>, session: Option<SessionId>, limit: u32) -> Vec<Prompt>;
+
+                /// `midnights` are the start of each day and the end of the last, in order.
+                usage_report(midnights: Vec<Timestamp>, by: UsageBy) -> UsageReport;
+                /// The rate limits that harnesses last reported, for each account.
+                usage_limits() -> Vec<AccountLimits>;
 
                 /// Checks and stores an image for a prompt.
                 image_add(name: String, base64: String) -> Image;
@@ -102,6 +121,8 @@ macro_rules! command_table {
                 settings_watch() -> SettingsState;
                 /// A session's events after the number `after`, then its live ones, at most one batch a frame.
                 session_watch(session: SessionId, after: Seq) -> Vec<Update>;
+                /// Keeps the edits of a session's queue open. Ten seconds after the last such stream, they are dropped.
+                queue_hold_edits(session: SessionId) -> ();
                 /// A terminal's recent output, then its live output, then its exit.
                 terminal_watch(terminal: TerminalId) -> TerminalUpdate;
             }

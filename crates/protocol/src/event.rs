@@ -32,14 +32,17 @@ pub enum Event {
     Queue {
         queue: Queue,
     },
-    /// The harness's own id for its conversation, which a later process resumes.
+    /// The harness's own id for its conversation, which a later process resumes. The session's other threads miss
+    /// the latest turn, and all after it.
     ThreadOpened {
         harness: HarnessId,
+        account: Option<String>,
         thread: String,
     },
     TurnStarted {
         turn: TurnNumber,
         harness: HarnessId,
+        account: Option<String>,
         unprompted: bool,
     },
     /// Adds an item, or replaces all of it but its text.
@@ -68,6 +71,8 @@ pub enum Event {
     /// Adds to what the turn has used.
     Used {
         turn: TurnNumber,
+        /// None if neither the user nor the harness has named it.
+        model: Option<String>,
         usage: Usage,
     },
     Context {

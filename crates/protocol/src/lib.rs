@@ -17,6 +17,7 @@ mod session;
 mod settings;
 mod terminal;
 mod turn;
+mod usage;
 
 pub use error::*;
 pub use event::*;
@@ -32,3 +33,4 @@ pub use session::*;
 pub use settings::*;
 pub use terminal::*;
 pub use turn::*;
+pub use usage::*;

@@ -85,6 +85,8 @@ pub enum SessionState {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
 pub struct SessionConfig {
     pub harness: HarnessId,
+    /// The name of one of the harness's accounts. With none, it uses the login that it has outside Reins.
+    pub account: Option<String>,
     /// With none, the harness chooses.
     pub model: Option<String>,
     pub effort: Option<String>,
@@ -95,7 +97,7 @@ pub struct SessionConfig {
 
 impl SessionConfig {
     pub fn new(harness: HarnessId) -> Self {
-        Self { harness, model: None, effort: None, access: Access::Ask, plan: false }
+        Self { harness, account: None, model: None, effort: None, access: Access::Ask, plan: false }
     }
 }
 
@@ -154,6 +156,8 @@ pub enum Change {
     Session { session: Box<Session> },
     /// A harness told of other models or commands.
     Options { harness: HarnessId },
+    /// A harness told of an account's rate limits.
+    Limits,
     /// Settings, harnesses or projects changed, or news was missed: read the lists again.
     Reload,
 }

@@ -7,6 +7,8 @@ use crate::{HarnessId, Timestamp, TurnNumber};
 pub struct Turn {
     pub number: TurnNumber,
     pub harness: HarnessId,
+    /// The account that it ran on. With none, the harness's own login.
+    pub account: Option<String>,
     /// The harness began it by itself, for instance when a background job finished.
     pub unprompted: bool,
     pub status: TurnStatus,

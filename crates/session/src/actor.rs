@@ -1,21 +1,24 @@
 //! The loop that owns a session, and the commands that it takes. What the harness reports is in `turn`.
 
-use std::collections::HashMap;
 use std::time::Duration;
 
 use reins_harness::{Command, Report, ThreadError};
 use reins_protocol::*;
+use reins_store::KnownThread;
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::Instant;
 
+use crate::editors::{EditHold, Editors};
 use crate::input::input_of;
 use crate::items::Items;
 use crate::journal::Journal;
 use crate::loan::{Loan, returned};
 use crate::requests::Requests;
+use crate::spare::{Spare, lapsed};
 use crate::thread::{Closing, Planner, Thread, until};
 use crate::turn::RunningTurn;
-use crate::{Attachment, Services, packet};
+use crate::usage::Billing;
+use crate::{Attachment, Services};
 
 /// A harness holds 100 to 500 MB, and resumes in a second or two.
 const IDLE_HARNESS: Duration = Duration::from_secs(10 * 60);
@@ -29,6 +32,9 @@ pub type Reply<T> = oneshot::Sender<Result<T>>;
 pub enum Message {
     Send(Prompt, Reply<TurnNumber>),
     ChangeQueue(QueueChange, Reply<()>),
+    HoldEdits(Reply<EditHold>),
+    Prepare(Reply<()>),
+    Adopt(Box<Spare>),
     Rename(String, Reply<()>),
     Mark(Mark, bool, Reply<()>),
     Steer(Prompt, Reply<()>),
@@ -43,20 +49,23 @@ pub enum Message {
 
 pub struct Actor {
     pub services: Services,
-    planner: Planner,
+    pub planner: Planner,
     pub journal: Journal,
     pub items: Items,
     pub requests: Requests,
     pub queue: Queue,
+    pub editors: Editors,
+    pub billing: Billing,
     pub config: SessionConfig,
     pub last_turn: TurnNumber,
     pub turn: Option<RunningTurn>,
     pub thread: Option<Thread>,
+    /// Only while there is no thread.
+    pub spare: Option<Spare>,
     pub closing: Option<Closing>,
     /// Set while another program has the thread; it closes when the thread is back.
     pub lent: Option<oneshot::Receiver<Closing>>,
-    /// Each harness's own id for its thread.
-    pub thread_ids: HashMap<HarnessId, String>,
+    pub threads: Vec<KnownThread>,
 }
 
 impl Actor {
@@ -80,6 +89,8 @@ impl Actor {
             services,
             planner,
             queue: standing.queue,
+            editors: Editors::default(),
+            billing: Billing::default(),
             journal,
             items: Items::new(standing.last_item),
             requests: Requests::new(standing.last_request, standing.grants),
@@ -87,9 +98,10 @@ impl Actor {
             last_turn: session.turns,
             turn: None,
             thread: None,
+            spare: None,
             closing: None,
             lent: None,
-            thread_ids: standing.threads.into_iter().collect(),
+            threads: standing.threads,
         };
         actor.pause_queue(Pause::Restarted);
         actor.journal.save().await?;
@@ -101,6 +113,7 @@ impl Actor {
     pub async fn run(mut self, mailbox: &mut mpsc::Receiver<Message>) {
         loop {
             let (idle_by, stop_by) = (self.idle_deadline(), self.turn.as_ref().and_then(|turn| turn.stop_by));
+            let edit_holds_queue = self.queue.is_draining() && self.queue.prompts.iter().any(|queued| queued.editing);
             let mut saved = Ok(());
             tokio::select! {
                 message = mailbox.recv() => match message {
@@ -118,6 +131,8 @@ impl Actor {
                 () = until(self.journal.due()) => saved = self.journal.save().await,
                 () = until(self.items.tails_due()) => self.items.show_tails(&mut self.journal),
                 closing = returned(&mut self.lent) => self.take_back(closing),
+                () = lapsed(&self.spare) => self.close_spare(),
+                () = self.editors.gone(), if edit_holds_queue => self.drop_edits(),
                 () = until(stop_by) => self.force_stop(),
                 () = until(idle_by) => match self.thread {
                     Some(_) => self.end_thread(Thread::close),
@@ -135,6 +150,7 @@ impl Actor {
     fn idle_deadline(&self) -> Option<Instant> {
         let busy = self.turn.is_some()
             || self.lent.is_some()
+            || self.spare.is_some()
             || self.queue.is_draining()
             || self.journal.due().is_some()
             || self.has_background_work();
@@ -150,6 +166,9 @@ impl Actor {
         match message {
             Message::Send(prompt, reply) => drop(reply.send(self.send(prompt, None).await)),
             Message::ChangeQueue(change, reply) => drop(reply.send(self.change_queue(change).await)),
+            Message::HoldEdits(reply) => drop(reply.send(Ok(self.editors.hold()))),
+            Message::Prepare(reply) => drop(reply.send(self.prepare().await)),
+            Message::Adopt(spare) => self.adopt(*spare),
             Message::Rename(title, reply) => drop(reply.send(self.journal.commit([Event::Titled { title }]).await)),
             Message::Mark(mark, on, reply) => drop(reply.send(self.mark(mark, on).await)),
             Message::Steer(prompt, reply) => drop(reply.send(self.steer(prompt).await)),
@@ -184,33 +203,31 @@ impl Actor {
             return Err(ReinsError::new(ErrorCode::NotFound, "This session was deleted").hint("Restore it first."));
         }
         let plan = (self.planner)(session.clone()).await?;
-        if self.thread.as_ref().is_some_and(|thread| thread.is_outdated(&plan)) && !self.has_background_work() {
+        let outdated = self.thread.as_ref().is_some_and(|thread| thread.is_outdated(&plan));
+        // A background job can put off a new proxy, but must not keep the prompt on the wrong account.
+        if outdated && !self.has_background_work() || self.thread_account() != self.config.account {
             self.end_thread(Thread::close);
         }
         let store = &self.services.store;
         let mut input = input_of(store, &prompt).await?;
-        let resume = self.thread_ids.get(&self.config.harness).cloned();
+        let resume = self.known_thread().map(|known| known.id.clone());
         let number = self.last_turn + 1;
         if self.thread.is_none() {
-            input.packet = match resume {
-                None => packet::for_new_thread(store, &session.id, number).await?,
-                // A harness that is killed forgets the end of its turn, or all of it.
-                Some(_) if session.last_status == Some(TurnStatus::Interrupted) => {
-                    packet::after_interruption(store, &session.id, number).await?
-                }
-                Some(_) => None,
-            };
+            input.packet = self.packet_for(&session, number).await?;
         }
 
         let title = session.title.is_empty().then(|| Event::Titled { title: title_for(&prompt) });
-        let started = Event::TurnStarted { turn: number, harness: self.config.harness.clone(), unprompted: false };
+        let started = self.next_turn_started(false);
         let item = self.items.whole(number, prompt.item_kind(false), &prompt.text);
         self.journal.commit(with.into_iter().chain(title).chain([started]).chain(item)).await?;
 
         if self.thread.is_none() {
-            self.thread = Some(Thread::open(&plan, self.config.clone(), resume, self.closing.take()));
+            self.open_thread(&plan, resume).await;
         }
         self.begin_turn(Some(plan));
+        if self.is_switching_account() {
+            self.notice(Notice::AccountSwitched, &self.thread_account().unwrap_or_default());
+        }
         self.tell(Command::Prompt(input));
         Ok(number)
     }
@@ -266,7 +283,8 @@ impl Actor {
             let message = format!("This session runs on {}, and cannot change harness", self.config.harness);
             return Err(ReinsError::new(ErrorCode::Unsupported, message).hint("Start a new session."));
         }
-        if (config.access, config.plan) != (self.config.access, self.config.plan) {
+        if (&config.account, config.access, config.plan) != (&self.config.account, self.config.access, self.config.plan)
+        {
             self.require_thread()?;
         }
         if config != self.config {

@@ -3,7 +3,9 @@
 //! [`LiveSession`] is the handle. Behind it, `actor` decides, `items` and `requests` turn a driver's reports into
 //! events, and `journal` saves and announces them. Whatever the harness does, every turn ends exactly once.
 
+mod accounts;
 mod actor;
+mod editors;
 mod images;
 mod input;
 mod items;
@@ -13,10 +15,12 @@ mod options;
 mod packet;
 mod queue;
 mod requests;
+mod spare;
 #[cfg(test)]
 mod tests;
 mod thread;
 mod turn;
+mod usage;
 
 use reins_protocol::{
     Answer, Change, ErrorCode, Mark, Prompt, QueueChange, ReinsError, RequestId, Result, Seq, SessionConfig, SessionId,
@@ -26,10 +30,12 @@ use reins_store::Store;
 use tokio::sync::{broadcast, mpsc, oneshot};
 
 use crate::actor::{Actor, Message, Reply};
+pub use crate::editors::EditHold;
 pub use crate::images::{MAX_IMAGE_BYTES, add_image};
 pub use crate::journal::Updates;
 pub use crate::loan::Loan;
-pub use crate::options::{probe_options, remembered_options};
+pub use crate::options::{handshake, remembered_options};
+pub use crate::spare::{Spare, Spares};
 pub use crate::thread::{Planner, ThreadPlan};
 
 /// What every session of a process shares.
@@ -37,6 +43,7 @@ pub use crate::thread::{Planner, ThreadPlan};
 pub struct Services {
     pub store: Store,
     pub changes: broadcast::Sender<Change>,
+    pub spares: Spares,
 }
 
 /// A subscription that begins exactly after the event `head`.
@@ -74,6 +81,21 @@ impl LiveSession {
 
     pub async fn change_queue(&self, change: QueueChange) -> Result<()> {
         self.ask(|reply| Message::ChangeQueue(change, reply)).await
+    }
+
+    /// An edit of a queued prompt is dropped soon after the last of these is.
+    pub async fn hold_edits(&self) -> Result<EditHold> {
+        self.ask(Message::HoldEdits).await
+    }
+
+    /// Says that a prompt is being written, so that the harness is started or kept.
+    pub async fn prepare(&self) -> Result<()> {
+        self.ask(Message::Prepare).await
+    }
+
+    /// Offers a harness for the first prompt. It is closed if it is not needed.
+    pub async fn adopt(&self, spare: Spare) {
+        let _ = self.0.send(Message::Adopt(Box::new(spare))).await;
     }
 
     pub async fn rename(&self, title: String) -> Result<()> {

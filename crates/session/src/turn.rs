@@ -27,8 +27,14 @@ pub struct RunningTurn {
 }
 
 impl Actor {
+    pub fn next_turn_started(&self, unprompted: bool) -> Event {
+        let (harness, account) = (self.config.harness.clone(), self.thread_account());
+        Event::TurnStarted { turn: self.last_turn + 1, harness, account, unprompted }
+    }
+
     pub fn begin_turn(&mut self, plan: Option<ThreadPlan>) {
         self.last_turn += 1;
+        self.billing.chosen.clone_from(&self.config.model);
         self.items.forget_old(self.last_turn);
         self.thread.iter().filter(|thread| thread.is_open()).for_each(Thread::clear_stderr);
         self.turn = Some(RunningTurn { stop_by: None, overtaken: false, held: Vec::new(), plan, has_content: false });
@@ -69,7 +75,9 @@ impl Actor {
             }
             Report::Request { key, item, kind } => self.requested(key, item, kind),
             Report::Withdraw { key } => self.requests.withdraw(|open, _| *open == key, journal),
-            Report::Used(usage) => journal.push(Event::Used { turn: self.last_turn, usage }),
+            Report::Used(usage) => self.used(None, usage),
+            Report::UsedBy { model, usage } => self.used(Some(model), usage),
+            Report::Limits(windows) => self.limited(windows).await,
             Report::Context(context) => journal.push(Event::Context { context }),
             Report::PlanMode(plan) if plan != self.config.plan => {
                 self.config.plan = plan;
@@ -77,11 +85,11 @@ impl Actor {
             }
             Report::Opened { thread } => self.opened(thread),
             Report::Options(offered) => {
+                self.billing.default.clone_from(&offered.default_model);
                 options::remember(&self.services, &self.config.harness, Some(&journal.session().cwd), offered).await;
             }
             Report::TurnStarted if self.turn.is_none() => {
-                let harness = self.config.harness.clone();
-                journal.push(Event::TurnStarted { turn: self.last_turn + 1, harness, unprompted: true });
+                self.journal.push(self.next_turn_started(true));
                 self.begin_turn(None);
             }
             Report::TurnEnded(end) => self.turn_ended(end).await,
@@ -90,10 +98,7 @@ impl Actor {
     }
 
     fn opened(&mut self, id: String) {
-        let harness = self.config.harness.clone();
-        if self.thread_ids.insert(harness.clone(), id.clone()).as_ref() != Some(&id) {
-            self.journal.push(Event::ThreadOpened { harness, thread: id });
-        }
+        self.note_thread(id);
         let Some(thread) = &mut self.thread else { return };
         thread.mark_open();
         self.turn.iter_mut().flat_map(|turn| turn.held.drain(..)).for_each(|command| thread.command(command));
@@ -152,6 +157,8 @@ impl Actor {
 
     /// Gives the waiting prompt to a new thread, with a packet. It is tried once a turn.
     async fn replace_thread(&mut self, reason: &str) -> Result<bool> {
+        // The turn's plan is for this account, whichever has been chosen since.
+        let config = SessionConfig { account: self.thread_account(), ..self.config.clone() };
         self.end_thread(Thread::kill);
         let Some(turn) = self.turn.as_mut().filter(|turn| !turn.held.is_empty()) else { return Ok(false) };
         let Some(plan) = turn.plan.take() else { return Ok(false) };
@@ -159,7 +166,7 @@ impl Actor {
         if let Some(Command::Prompt(input)) = turn.held.first_mut() {
             input.packet = packet;
         }
-        self.thread = Some(Thread::open(&plan, self.config.clone(), None, self.closing.take()));
+        self.thread = Some(Thread::open(&plan, config, None, self.closing.take()));
         self.notice(Notice::ThreadReplaced, &reins_redact::redact(reason));
         Ok(true)
     }
@@ -171,6 +178,7 @@ impl Actor {
     }
 
     pub fn end_thread(&mut self, how: fn(Thread) -> Closing) {
+        self.close_spare();
         if let Some(thread) = self.thread.take() {
             self.closing = Some(how(thread));
         }

@@ -66,10 +66,12 @@ CREATE TABLE requests (
 CREATE INDEX requests_open ON requests (session, id) WHERE open;
 
 CREATE TABLE threads (
-    session INTEGER NOT NULL,
-    harness TEXT NOT NULL,
-    thread  TEXT NOT NULL,
-    PRIMARY KEY (session, harness)
+    session     INTEGER NOT NULL,
+    harness     TEXT NOT NULL,
+    account     TEXT NOT NULL, -- empty for the harness's own login
+    thread      TEXT NOT NULL,
+    missed_from INTEGER, -- the turn with which another thread took over
+    PRIMARY KEY (session, harness, account)
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE queues (
@@ -78,6 +80,21 @@ CREATE TABLE queues (
     body     TEXT NOT NULL
 ) STRICT;
 CREATE INDEX queues_draining ON queues (session) WHERE draining;
+
+-- A row for each turn, in the order of their starts. See usage.rs.
+CREATE TABLE usage (
+    at      INTEGER NOT NULL,
+    session INTEGER NOT NULL,
+    turn    INTEGER NOT NULL,
+    ended   INTEGER NOT NULL,
+    harness TEXT NOT NULL,
+    account TEXT,
+    project TEXT NOT NULL,
+    model   TEXT, -- the chosen one, for a turn that reports nothing
+    spent   TEXT NOT NULL,
+    PRIMARY KEY (at, session, turn)
+) STRICT, WITHOUT ROWID;
+CREATE UNIQUE INDEX usage_of_turn ON usage (session, turn);
 
 CREATE TABLE blob_uses (
     session INTEGER NOT NULL,
@@ -95,6 +112,16 @@ CREATE TABLE projects (
     used_at INTEGER NOT NULL,
     trusted TEXT -- the fingerprint of the commands that the user trusts
 ) STRICT;
+
+CREATE TABLE limits (
+    harness TEXT NOT NULL,
+    account TEXT NOT NULL, -- empty for the harness's own login
+    id      TEXT NOT NULL,
+    seen_at INTEGER NOT NULL,
+    until   INTEGER NOT NULL,
+    body    TEXT NOT NULL,
+    PRIMARY KEY (harness, account, id)
+) STRICT, WITHOUT ROWID;
 
 CREATE TABLE notes (
     key  TEXT PRIMARY KEY,

@@ -7,9 +7,11 @@
 mod blobs;
 mod error;
 mod json;
+mod limits;
 mod log;
 mod notes;
 mod open;
+mod orphans;
 mod parts;
 mod projection;
 mod projects;
@@ -20,6 +22,7 @@ mod sessions;
 mod tests;
 mod timeline;
 mod tokens;
+mod usage;
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -31,7 +34,7 @@ use rusqlite::{Connection, Transaction, TransactionBehavior};
 pub use crate::blobs::blob_of;
 use crate::error::Fallible;
 pub use crate::log::Appended;
-pub use crate::sessions::Standing;
+pub use crate::sessions::{KnownThread, Standing};
 
 #[derive(Clone)]
 pub struct Store(Arc<Shared>);

@@ -69,6 +69,7 @@ impl<'db> Projection<'db> {
         for blob in blobs_in(event) {
             self.run("INSERT OR IGNORE INTO blob_uses VALUES (?, ?)", params![key, blob.id.as_str()])?;
         }
+        crate::usage::project(self.db, key, &self.session, at, event)?;
         self.touched.extend(match event {
             Event::Item { item } => Some(item.id),
             Event::Text { item, .. } | Event::Retracted { item } => Some(*item),
@@ -94,13 +95,21 @@ impl<'db> Projection<'db> {
                 self.run("REPLACE INTO queues VALUES (?, ?, ?)", params![key, queue.is_draining(), Json(queue)])?;
             }
             Event::Context { context } => self.session.context = Some(*context),
-            Event::ThreadOpened { harness, thread } => {
-                self.run("REPLACE INTO threads VALUES (?, ?, ?)", params![key, harness.as_str(), thread])?;
+            Event::ThreadOpened { harness, account, thread } => {
+                self.run(
+                    "UPDATE threads SET missed_from = ? WHERE session = ? AND missed_from IS NULL",
+                    params![self.session.turns, key],
+                )?;
+                self.run(
+                    "REPLACE INTO threads VALUES (?, ?, ifnull(?, ''), ?, NULL)",
+                    params![key, harness.as_str(), account, thread],
+                )?;
             }
-            Event::TurnStarted { turn, harness, unprompted } => {
+            Event::TurnStarted { turn, harness, account, unprompted } => {
                 self.save_turn(&Turn {
                     number: *turn,
                     harness: harness.clone(),
+                    account: account.clone(),
                     unprompted: *unprompted,
                     status: TurnStatus::Running,
                     failure: None,
@@ -111,7 +120,7 @@ impl<'db> Projection<'db> {
                 (self.session.turns, self.session.last_status) = (*turn, Some(TurnStatus::Running));
                 (self.session.updated_at, self.session.archived) = (at, false);
             }
-            Event::Used { turn, usage } => self.change_turn(*turn, |turn| turn.usage += *usage)?,
+            Event::Used { turn, usage, .. } => self.change_turn(*turn, |turn| turn.usage += *usage)?,
             Event::TurnEnded { turn, status, failure } => {
                 self.change_turn(*turn, |turn| {
                     (turn.status, turn.failure, turn.ended_at) = (*status, failure.clone(), Some(at));
@@ -216,7 +225,7 @@ fn role(item: &Item) -> Option<&'static str> {
 /// Removes all that is derived from a session's log, but for its own row.
 pub fn clear(db: &Connection, session: SessionKey) -> Fallible<()> {
     db.execute("DELETE FROM search WHERE rowid IN (SELECT key FROM items WHERE session = ?)", [session])?;
-    for table in ["turns", "items", "requests", "threads", "queues", "blob_uses"] {
+    for table in ["turns", "items", "requests", "threads", "queues", "usage", "blob_uses"] {
         db.execute(&format!("DELETE FROM {table} WHERE session = ?"), [session])?;
     }
     Ok(())

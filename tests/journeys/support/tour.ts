@@ -13,6 +13,7 @@ const SECTIONS = [
   "Shortcuts",
   "Defaults",
   "Harnesses",
+  "Usage",
   "Proxy",
   "Diagnostics",
 ];
@@ -109,6 +110,11 @@ export async function tour(lab: Lab, ui: Workbench, look: (screen: string) => Pr
     await ui.openSettings(section);
     await look(`settings ${section}`);
   }
+  await ui.openSettings("Harnesses");
+  await button(ui.settings, /^Codex/).click();
+  await at("harness details", ui.settings.getByText("It answered the handshake"));
+  await button(ui.settings, "Update…").click();
+  await passing("vendor's command", ui.dialog);
   await page.getByRole("combobox", { name: "Search settings" }).fill("proxy");
   await passing("settings search", page.getByRole("option"));
   appendFileSync(lab.settingsFile, "colour = 1\ntheme = 1\n");

@@ -4,12 +4,17 @@
 #![cfg(unix)]
 #![allow(clippy::unwrap_used, reason = "in a test's helper, a panic is the report")]
 
+mod accounts;
 mod bad_harness;
 mod config;
 mod contract;
 mod history;
+mod leftovers;
+mod preparing;
 mod queue;
 mod scenarios;
 mod serve;
+mod setup;
 mod side_by_side;
 mod support;
+mod usage;

@@ -1,8 +1,8 @@
 //! Prints reports a line each, so that a test can snapshot what a driver made of a recording.
 
-use std::fmt::Write;
+use std::fmt::{Display, Write};
 
-use reins_protocol::{HarnessOptions, ItemKind, Question, RequestKind, ToolCall};
+use reins_protocol::{HarnessOptions, ItemKind, Question, RateLimit, RequestKind, ToolCall, Usage};
 
 use crate::{Report, TurnEnd};
 
@@ -30,16 +30,28 @@ fn line(report: &Report) -> String {
         Report::Retract { key } => format!("retract {key}"),
         Report::Request { key, item, kind } => format!("request {key}{} {}", labelled("on", item), request(kind)),
         Report::Withdraw { key } => format!("withdraw {key}"),
-        Report::Used(usage) => format!(
-            "used in={} cached={} out={}{}",
-            usage.input_tokens,
-            usage.cached_tokens,
-            usage.output_tokens,
-            usage.cost_usd.map(|cost| format!(" ${cost:.6}")).unwrap_or_default()
-        ),
+        Report::Used(usage) => used(usage),
+        Report::UsedBy { model, usage } => format!("{} by {model}", used(usage)),
+        Report::Limits(windows) => format!("limits {}", list(windows.iter().map(limit))),
         Report::Context(context) => format!("context {}/{}", context.used, context.window),
         Report::PlanMode(on) => format!("plan mode {on}"),
     }
+}
+
+fn used(usage: &Usage) -> String {
+    let cost = usage.cost_usd.map(|cost| format!(" ${cost:.6}")).unwrap_or_default();
+    let credits = labelled("credits", &usage.credits);
+    format!("used in={} cached={} out={}{cost}{credits}", usage.input_tokens, usage.cached_tokens, usage.output_tokens)
+}
+
+fn limit(RateLimit { id, label, minutes, used_percent, resets_at }: &RateLimit) -> String {
+    let details = [
+        labelled("label", label),
+        labelled("minutes", minutes),
+        labelled("used", used_percent),
+        labelled("resets", resets_at),
+    ];
+    format!("{id}{}", details.concat())
 }
 
 fn options(options: &HarnessOptions) -> String {
@@ -69,7 +81,7 @@ fn item(kind: &ItemKind) -> String {
 fn tool(call: &ToolCall) -> String {
     let mut text = format!("{:?} {} {}", call.action, call.name, quote(&call.target));
     text += &labelled("input", &call.input.as_deref().map(cut));
-    text += &labelled("exit", &call.exit_code.map(|code| code.to_string()));
+    text += &labelled("exit", &call.exit_code);
     if call.background {
         text += " background";
     }
@@ -96,7 +108,7 @@ fn question(question: &Question) -> String {
     format!("{} {} [{labels}]", quote(&question.text), if question.multiple { "any of" } else { "one of" })
 }
 
-fn labelled(label: &str, value: &Option<String>) -> String {
+fn labelled(label: &str, value: &Option<impl Display>) -> String {
     value.as_ref().map(|value| format!(" {label}={value}")).unwrap_or_default()
 }
 

@@ -1,9 +1,12 @@
 //! The actor against a harness that each test plays by hand, with the real store.
 
+mod accounts;
 mod endings;
 mod items;
 mod loans;
 mod queue;
 mod requests;
 mod rig;
+mod spares;
 mod threads;
+mod usage;

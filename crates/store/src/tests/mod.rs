@@ -8,6 +8,7 @@ use tempfile::TempDir;
 use crate::{Store, lock, open};
 
 mod finding;
+mod usage;
 
 struct Fixture {
     home: TempDir,
@@ -39,7 +40,7 @@ impl Fixture {
 }
 
 fn started(turn: TurnNumber) -> Event {
-    Event::TurnStarted { turn, harness: "h".into(), unprompted: false }
+    Event::TurnStarted { turn, harness: "h".into(), account: None, unprompted: false }
 }
 
 fn item(id: ItemId, kind: ItemKind) -> Event {
@@ -68,8 +69,8 @@ fn a_turn() -> Vec<Event> {
         Event::Retracted { item: 3 },
         Event::RequestOpened { request: Box::new(Request { id: 1, item: None, subagent: None, kind: approval }) },
         Event::RequestSettled { request: 1, answer: Some(Answer::AllowSession) },
-        Event::Used { turn: 1, usage },
-        Event::Used { turn: 1, usage },
+        Event::Used { turn: 1, model: None, usage },
+        Event::Used { turn: 1, model: None, usage },
         Event::TurnEnded { turn: 1, status: TurnStatus::Completed, failure: None },
     ]
 }
@@ -212,4 +213,23 @@ async fn blobs_are_found_by_their_hash_alone() {
     assert_eq!(fixture.store.put_blob("bytes").await.unwrap(), blob);
     assert_eq!(fixture.store.blob(&blob.id).await.unwrap(), b"bytes");
     assert_eq!(fixture.store.blob(&"../reins.db".into()).await.unwrap_err().code, ErrorCode::NotFound);
+}
+
+#[tokio::test]
+async fn a_blob_is_removed_once_it_is_old_and_in_no_log_or_draft() {
+    let fixture = Fixture::new().await;
+    let mut blobs = Vec::new();
+    for bytes in ["sent", "drafted", "dropped"] {
+        blobs.push(fixture.store.put_blob(bytes).await.unwrap());
+    }
+    let pastes = vec![Paste { name: String::new(), lines: 1, blob: blobs[0].clone() }];
+    fixture.append([started(1), item(1, Prompt { pastes, ..Prompt::default() }.item_kind(false))]).await.unwrap();
+    fixture.store.set_note("view/drafts".into(), serde_json::to_string(&blobs[1]).ok()).await.unwrap();
+
+    for (horizon, expected) in [(now() - 60_000, [true, true, true]), (now() + 60_000, [true, true, false])] {
+        fixture.store.remove_orphans(horizon).await.unwrap();
+        for (blob, kept) in blobs.iter().zip(expected) {
+            assert_eq!(fixture.store.blob(&blob.id).await.is_ok(), kept);
+        }
+    }
 }

@@ -50,7 +50,7 @@ test("usage adds up, and an event that comes twice counts once", () => {
   const usage = { input_tokens: 10, cached_tokens: 2, output_tokens: 1, cost_usd: 0.5, credits: null };
   const log = applyUpdates(
     start,
-    [10, 11, 11, 12].map((seq) => saved(seq, { type: "used", turn: 1, usage })),
+    [10, 11, 11, 12].map((seq) => saved(seq, { type: "used", turn: 1, model: null, usage })),
   );
   expect(log.turns[0]?.usage).toEqual({
     input_tokens: 20,
@@ -66,7 +66,7 @@ test("a request outlives its turn, and the session's state follows both", () => 
     { type: "request_opened", request: { id: 1, item: null, subagent: null, kind: { type: "plan", plan: "" } } },
     { type: "turn_ended", turn: 1, status: "completed", failure: null },
     { type: "request_settled", request: 1, answer: null },
-    { type: "turn_started", turn: 2, harness: "codex", unprompted: true },
+    { type: "turn_started", turn: 2, harness: "codex", account: null, unprompted: true },
   ];
   const states = events.map((_, index) => applyUpdates(start, events.slice(0, index + 1).map(live)).session.state);
   expect(states).toEqual(["waiting", "waiting", "idle", "running"]);

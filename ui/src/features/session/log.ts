@@ -84,13 +84,14 @@ function apply(log: SessionLog, texts: Map<number, string>, event: Event, at: nu
       if (texts.delete(event.item)) log.items = log.items.filter(({ id }) => id !== event.item);
       break;
     case "turn_started": {
-      const { turn: number, harness, unprompted } = event;
+      const { turn: number, harness, account, unprompted } = event;
       if (log.turns.some((turn) => turn.number === number)) break;
       log.turns = [
         ...log.turns,
         {
           number,
           harness,
+          account,
           unprompted,
           status: "running",
           failure: null,

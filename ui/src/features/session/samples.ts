@@ -17,6 +17,7 @@ export const item = (id: number, fields: Partial<Item> = {}): Item => ({
 export const turn = (number: number): Turn => ({
   number,
   harness: "codex",
+  account: null,
   unprompted: false,
   status: "running",
   failure: null,
@@ -31,7 +32,7 @@ export const page = (items: Item[], fields: Partial<SessionPage> = {}): SessionP
     title: "",
     cwd: "/project",
     parent: null,
-    config: { harness: "codex", model: null, effort: null, access: "ask", plan: false },
+    config: { harness: "codex", account: null, model: null, effort: null, access: "ask", plan: false },
     state: "running",
     turns: 1,
     last_status: "running",

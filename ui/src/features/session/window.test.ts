@@ -19,7 +19,7 @@ test("an older page goes in front, with what happened to it while it was read", 
 
 test("away from the end, new items are left out, but turns and requests stay live", () => {
   const log = applyUpdates(fromPage(page([item(1)], { later: true })), [
-    update(11, { type: "turn_started", turn: 2, harness: "codex", unprompted: true }),
+    update(11, { type: "turn_started", turn: 2, harness: "codex", account: null, unprompted: true }),
     update(12, { type: "item", item: item(900, { turn: 2 }) }),
     update(13, {
       type: "request_opened",

@@ -1,4 +1,4 @@
-import { Blocks, Keyboard, Settings, Stethoscope } from "lucide-react";
+import { Blocks, ChartColumn, Keyboard, Settings, Stethoscope } from "lucide-react";
 import type { Action } from "@/lib/actions";
 import { openSettings } from "./page";
 import { strings } from "./strings";
@@ -16,6 +16,12 @@ export const actions: Action[] = [
     label: (locale) => strings[locale].harnesses,
     icon: Blocks,
     run: () => openSettings("harnesses"),
+  },
+  {
+    id: "settings.usage",
+    label: (locale) => strings[locale].usage,
+    icon: ChartColumn,
+    run: () => openSettings("usage"),
   },
   {
     id: "settings.shortcuts",

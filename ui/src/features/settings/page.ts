@@ -1,7 +1,15 @@
 import { create } from "zustand";
 
 export type SectionId =
-  "appearance" | "general" | "notifications" | "shortcuts" | "defaults" | "harnesses" | "proxy" | "diagnostics";
+  | "appearance"
+  | "general"
+  | "notifications"
+  | "shortcuts"
+  | "defaults"
+  | "harnesses"
+  | "usage"
+  | "proxy"
+  | "diagnostics";
 
 interface PageState {
   open: boolean;

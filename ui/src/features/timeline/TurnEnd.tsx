@@ -5,7 +5,7 @@ import { Spinner } from "@/components/Status";
 import { useHarnessName } from "@/features/harnesses/queries";
 import { useLive, useLog } from "@/features/session/live";
 import { useLocale, useStrings } from "@/i18n";
-import { formatCost, formatDuration, formatTokens } from "@/i18n/format";
+import { formatCost, formatCredits, formatDuration, formatTokens } from "@/i18n/format";
 import type { Item, Turn } from "@/kernel";
 import { withoutEscapes } from "@/lib/text";
 import { useNow } from "@/lib/useNow";
@@ -42,7 +42,7 @@ function Elapsed({ since }: { since: number }) {
 function Summary({ turn, reply }: { turn: Turn; reply: Item | undefined }) {
   const t = useStrings(strings);
   const locale = useLocale();
-  const { input_tokens: input, cached_tokens: cached, output_tokens: output, cost_usd: cost } = turn.usage;
+  const { input_tokens: input, cached_tokens: cached, output_tokens: output, cost_usd: cost, credits } = turn.usage;
   // An interrupted turn is ended by the next launch, so its end says nothing of how long it ran.
   const took = turn.status !== "interrupted" && turn.ended_at !== null && turn.ended_at - turn.started_at;
   return (
@@ -60,6 +60,7 @@ function Summary({ turn, reply }: { turn: Turn; reply: Item | undefined }) {
         <span title={t.tokenDetail(input, cached, output)}>{t.tokens(formatTokens(input), formatTokens(output))}</span>
       )}
       {cost !== null && cost > 0 && <span>{formatCost(cost)}</span>}
+      {credits !== null && credits > 0 && <span>{t.credits(formatCredits(credits))}</span>}
     </p>
   );
 }

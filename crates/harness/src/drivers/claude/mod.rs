@@ -5,6 +5,7 @@
 mod calls;
 mod control;
 mod launch;
+mod limits;
 mod outcome;
 mod policy;
 mod requests;
@@ -13,7 +14,7 @@ mod tasks;
 mod tests;
 mod text;
 mod todos;
-mod tools;
+pub(super) mod tools;
 mod turn;
 mod wire;
 
@@ -148,6 +149,7 @@ impl Claude {
                 // Other commands say what they did; without this, the turn would look empty.
                 self.local_output("The conversation was cleared.".to_owned(), out);
             }
+            Message::RateLimitEvent { rate_limit_info } => limits::report(rate_limit_info, out),
             Message::ControlRequest { request_id, request } => self.request(request_id, request, out),
             Message::ControlCancelRequest { request_id } => self.withdraw(&request_id, out),
             Message::ControlResponse { response } => self.response(response, out),

@@ -81,13 +81,12 @@ impl Meter {
 
     pub fn result(&mut self, result: &Outcome, out: &mut Outbox) {
         // `total_cost_usd` and `modelUsage` add up over resumes, and start again after a kill or `/clear`.
-        let mut used = Usage::default();
-        match &result.model_usage_since_last_result {
-            Some(models) => models.values().for_each(|model| used += model.usage()),
-            None => used = result.usage.usage(None),
-        }
-        if used.input_tokens > 0 || used.output_tokens > 0 {
-            out.report(Report::Used(used));
+        let used = match &result.model_usage_since_last_result {
+            Some(models) => models.iter().map(|(name, model)| (Some(name.clone()), model.usage())).collect(),
+            None => vec![(self.model.clone(), result.usage.usage(None))],
+        };
+        for (model, usage) in used.into_iter().filter(|(_, usage)| usage.input_tokens > 0 || usage.output_tokens > 0) {
+            out.report(model.map_or(Report::Used(usage), |model| Report::UsedBy { model, usage }));
         }
 
         let main = self.model.as_ref().and_then(|model| result.model_usage.get(model));

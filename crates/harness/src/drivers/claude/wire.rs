@@ -100,6 +100,9 @@ pub enum Message {
         state: String,
     },
     ConversationReset,
+    RateLimitEvent {
+        rate_limit_info: Limits,
+    },
     ControlRequest {
         request_id: Value,
         #[serde(default)]
@@ -229,6 +232,16 @@ lenient! {
         cost_usd: Option<f64>,
         context_window: u64,
     }
+    #[serde(rename_all = "camelCase")]
+    Limits {
+        status: String,
+        rate_limit_type: String,
+        utilization: Option<f64>,
+        resets_at: Option<i64>,
+        unified_windows: BTreeMap<String, Window>,
+    }
+    #[serde(rename_all = "camelCase")]
+    Window { utilization: Option<f64>, resets_at: Option<i64> }
     Compacted { post_tokens: u64 }
     Retry { attempt: u64, max_retries: u64, error: String, error_status: Option<u64> }
 

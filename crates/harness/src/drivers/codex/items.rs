@@ -232,12 +232,17 @@ impl Codex {
         let is_own = event.thread_id == self.thread.thread.id;
         // A resume and a compaction both repeat the last figures.
         if before != Some(total.total_tokens) && (!is_own || self.turn.is_running()) {
-            out.report(Report::Used(Usage {
+            let usage = Usage {
                 input_tokens: last.input_tokens,
                 cached_tokens: last.cached_input_tokens,
                 output_tokens: last.output_tokens,
                 ..Usage::default()
-            }));
+            };
+            // A subagent may have another model, but these figures do not name it.
+            out.report(match self.turn_model.clone() {
+                Some(model) => Report::UsedBy { model, usage },
+                None => Report::Used(usage),
+            });
         }
         if let Some(window) = model_context_window.filter(|_| is_own) {
             out.report(Report::Context(ContextUse { used: last.total_tokens, window }));

@@ -5,6 +5,7 @@
 
 mod failure;
 mod items;
+mod limits;
 mod options;
 mod requests;
 mod subagents;
@@ -69,6 +70,8 @@ struct Codex {
     /// The session's own thread. Subagents are further threads on the same pipe.
     thread: wire::Opened,
     turn: turn::Turn,
+    /// The model of the latest turn, which subagents that outlast it go on with.
+    turn_model: Option<String>,
     items: items::Items,
     subagents: BTreeMap<String, subagents::Subagent>,
     requests: BTreeMap<Key, requests::Pending>,
@@ -103,6 +106,7 @@ impl Codex {
             resume: spec.resume.clone(),
             thread: wire::Opened::default(),
             turn: turn::Turn::default(),
+            turn_model: None,
             items: items::Items::default(),
             subagents: BTreeMap::new(),
             requests: BTreeMap::new(),
@@ -187,6 +191,7 @@ impl Codex {
             "item/reasoning/summaryPartAdded" => self.items.summary_part(&params.parse()?, out),
             "turn/plan/updated" => self.checklist(params.parse()?, out),
             "thread/tokenUsage/updated" => self.tokens(&params.parse()?, out),
+            "account/rateLimits/updated" => limits::report(params.parse()?, out),
             "serverRequest/resolved" => self.resolved(&params.parse()?, out),
             "error" => self.retry(params.parse()?, out),
             "warning" => self.warning(params.parse()?, out),

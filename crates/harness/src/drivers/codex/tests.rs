@@ -248,3 +248,20 @@ fn rubbish_is_skipped_and_an_unknown_request_gets_an_error() {
     assert_eq!(rig.out.sent.last().map(|reply| [&reply["id"], &reply["error"]["code"]]).unwrap(), [1, -32601]);
     assert_eq!(rig.transcript(), "");
 }
+
+#[test]
+fn rate_limits_are_reported_only_where_there_are_some() {
+    let mut rig = running(|_| {});
+    let window = json!({"usedPercent": 43, "windowDurationMins": 300, "resetsAt": 1_900_000_000});
+    for limit in [
+        json!({"limitId": "codex", "primary": null, "secondary": null}),
+        json!({"limitId": "codex", "primary": window, "secondary": {"usedPercent": 7.5}}),
+        json!({"limitId": "codex_fast", "limitName": "Fast", "primary": window}),
+    ] {
+        rig.hear(json!({"method": "account/rateLimits/updated", "params": {"rateLimits": limit}}));
+    }
+    assert_snapshot!(rig.transcript(), @r"
+    limits codex/primary minutes=300 used=43 resets=1900000000000, codex/secondary used=7.5
+    limits codex_fast/primary label=Fast minutes=300 used=43 resets=1900000000000
+    ");
+}

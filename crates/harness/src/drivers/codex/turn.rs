@@ -153,6 +153,7 @@ impl Codex {
     fn start_turn(&mut self, out: &mut Outbox) {
         // Settings stick, so each turn states them all.
         let model = self.config.model.as_ref().or(self.thread.model.as_ref());
+        self.turn_model = model.cloned();
         let effort = self.config.effort.as_ref().or(self.thread.reasoning_effort.as_ref());
         let policy = Policy::of(&self.config);
         let mut params = json!({

@@ -45,7 +45,7 @@ impl Transcript {
     fn add_turn(&mut self, items: u32, dice: &mut Dice) {
         self.turn += 1;
         let turn = self.turn;
-        self.push(Event::TurnStarted { turn, harness: self.harness.clone(), unprompted: false });
+        self.push(Event::TurnStarted { turn, harness: self.harness.clone(), account: None, unprompted: false });
         self.add_item(Prompt::default().item_kind(false), prose::title(dice));
         for _ in 2..items {
             let (kind, text) = step(dice);
@@ -54,7 +54,8 @@ impl Transcript {
         let blocks = 1 + dice.skewed(10);
         self.add_item(ItemKind::Message, prose::markdown(dice, blocks));
         let [input_tokens, output_tokens] = [90_000, 3000].map(|most| dice.below(most) as u64);
-        self.push(Event::Used { turn, usage: Usage { input_tokens, output_tokens, ..Usage::default() } });
+        let usage = Usage { input_tokens, output_tokens, ..Usage::default() };
+        self.push(Event::Used { turn, model: Some(format!("model-{}", turn % 3)), usage });
         self.push(Event::TurnEnded { turn, status: TurnStatus::Completed, failure: None });
     }
 

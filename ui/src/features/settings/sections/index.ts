@@ -1,6 +1,7 @@
 import {
   Bell,
   Blocks,
+  ChartColumn,
   Globe,
   Keyboard,
   type LucideIcon,
@@ -11,6 +12,7 @@ import {
 } from "lucide-react";
 import type { ComponentType } from "react";
 import { ShortcutsSection } from "@/features/shortcuts/ShortcutsSection";
+import { UsageSection } from "@/features/usage/UsageSection";
 import type { SectionId } from "../page";
 import { Appearance } from "./Appearance";
 import { Defaults } from "./Defaults";
@@ -26,12 +28,13 @@ export const SECTIONS: Record<SectionId, { icon: LucideIcon; Content: ComponentT
   shortcuts: { icon: Keyboard, Content: ShortcutsSection },
   defaults: { icon: SquarePen, Content: Defaults },
   harnesses: { icon: Blocks, Content: Harnesses },
+  usage: { icon: ChartColumn, Content: UsageSection },
   proxy: { icon: Globe, Content: ProxySection },
   diagnostics: { icon: Stethoscope, Content: Diagnostics },
 };
 
 export const GROUPS = [
   { group: "app", sections: ["appearance", "general", "notifications", "shortcuts"] },
-  { group: "sessions", sections: ["defaults", "harnesses"] },
+  { group: "sessions", sections: ["defaults", "harnesses", "usage"] },
   { group: "system", sections: ["proxy", "diagnostics"] },
 ] as const;

@@ -10,7 +10,8 @@ export const ROWS: Record<SectionId, RowId[]> = {
   notifications: ["finished", "asks"],
   shortcuts: [],
   defaults: ["harness", "access", "models"],
-  harnesses: ["paths", "agent"],
+  harnesses: ["installed", "available", "agent"],
+  usage: [],
   proxy: ["proxy_url", "password_env", "no_proxy"],
   diagnostics: ["version", "home", "file", "bundle"],
 };

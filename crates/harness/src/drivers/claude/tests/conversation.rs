@@ -199,3 +199,21 @@ fn rubbish_is_passed_over_and_no_request_goes_unanswered() {
     let response = json!({"subtype": "error", "request_id": 7, "error": "Reins does not support \"elicitation\""});
     assert_eq!(rig.out.sent, [json!({"type": "control_response", "response": response})]);
 }
+
+#[test]
+fn a_rate_limit_whose_use_is_not_given_is_unknown_and_one_that_refuses_is_spent() {
+    let (mut rig, _) = running();
+    for limit in [
+        json!({"status": "allowed"}),
+        json!({"status": "allowed", "rateLimitType": "five_hour", "resetsAt": 9}),
+        json!({"status": "allowed_warning", "rateLimitType": "seven_day_opus", "utilization": 0.82}),
+        json!({"status": "rejected", "rateLimitType": "overage"}),
+    ] {
+        rig.hear(json!({"type": "rate_limit_event", "rate_limit_info": limit}));
+    }
+    insta::assert_snapshot!(rig.transcript(), @r"
+    limits five_hour minutes=300 resets=9000
+    limits seven_day_opus label=Opus minutes=10080 used=82
+    limits overage label=Overage used=100
+    ");
+}
