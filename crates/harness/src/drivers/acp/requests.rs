@@ -48,7 +48,7 @@ impl Acp {
         } else if let Some(gate) = self.profile.gate(method, params) {
             self.gate(id, gate, params["sessionId"].as_str(), out);
         } else if let Some(respond) = self.profile.collects_words(method) {
-            let turn = self.turn.as_mut().filter(|turn| !turn.interrupted);
+            let turn = self.turn.as_mut().filter(|turn| turn.takes_words());
             out.send(reply(&id, respond(turn.map(|turn| take(&mut turn.unsent)).unwrap_or_default())));
         } else if let Some(events) = self.profile.extension(method, params) {
             out.send(reply(&id, json!({})));
@@ -168,6 +168,7 @@ impl Acp {
             (_, shown) => format!("the tool call \"{}\"", shown.map_or("", |shown| &shown.call.target)),
         };
         let (habits, Some(turn)) = (self.profile.habits(), &mut self.turn) else { return };
+        turn.is_stopping |= habits.stops_when_refused && via == Via::Permission;
         match reason.filter(|why| !why.trim().is_empty() && !has_reason) {
             Some(why) => {
                 turn.follow_with(&format!("I refused {refused}: {why}"));
@@ -177,10 +178,7 @@ impl Acp {
                 }
             }
             // A plan that is refused without a word waits for the user's next prompt.
-            None if habits.stops_when_refused
-                && via == Via::Permission
-                && !matches!(ask.kind, RequestKind::Plan { .. }) =>
-            {
+            None if turn.is_stopping && !matches!(ask.kind, RequestKind::Plan { .. }) => {
                 turn.follow_with(&format!("I refused {refused}. Go on without it if you can."));
             }
             None => {}

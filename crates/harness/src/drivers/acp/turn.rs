@@ -37,6 +37,8 @@ pub struct Turn {
     command_call: Option<(&'static str, Value)>,
     /// Content for the next prompt.
     pub unsent: Vec<Value>,
+    /// The running prompt is about to end, since a call was refused.
+    pub is_stopping: bool,
     /// No prompt of ours runs, and the agent works on by itself.
     awaits_rest: bool,
     /// What has been set for the next prompt.
@@ -50,8 +52,14 @@ impl Turn {
         self.unsent.push(json!({"type": "text", "text": words}));
     }
 
+    /// Whether words would still reach the model within the running prompt.
+    pub fn takes_words(&self) -> bool {
+        !self.interrupted && !self.is_stopping
+    }
+
     /// An agent that goes on by itself needs telling only once.
     pub fn explain_level(&mut self, why: &str, agent_stops: bool) {
+        self.is_stopping |= agent_stops;
         if self.explanations < if agent_stops { MOST_EXPLANATIONS } else { 1 } {
             self.explanations += 1;
             self.follow_with(why);
@@ -87,7 +95,7 @@ impl Acp {
             self.timeline.begin_turn();
             self.restart_if_stale();
             self.send_next(out);
-        } else if !turn.interrupted && (turn.awaits_rest || self.is_prompting()) {
+        } else if turn.takes_words() && (turn.awaits_rest || self.is_prompting()) {
             self.steer(out);
         }
     }
@@ -148,7 +156,7 @@ impl Acp {
         if turn.cancelled {
             return self.end(TurnEnd::Cancelled, out);
         }
-        turn.interrupted = false;
+        (turn.interrupted, turn.is_stopping) = (false, false);
         match self.settings.next_change(&self.config, self.profile, &turn.settled) {
             Some((setting, value, method, params)) => {
                 turn.settled.push(setting.clone());

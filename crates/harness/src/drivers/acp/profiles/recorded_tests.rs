@@ -196,6 +196,17 @@ fn qwen_is_put_back_in_its_mode_and_collects_words_between_calls() {
 }
 
 #[test]
+fn qwen_is_given_no_words_to_collect_on_its_way_out() {
+    let mut rig = running(QWEN, |_| {});
+    ask(&mut rig, &json!({"toolCallId": "c", "kind": "execute"}));
+    rig.answer(Answer::Refuse { reason: Some("keep it".into()) });
+    rig.hear(json!({"id": 1, "method": "craft/drainMidTurnQueue"}));
+    assert_eq!(rig.replies()[1]["items"], json!([]));
+    rig.grant(PROMPT, json!({"stopReason": "end_turn"}));
+    assert!(rig.grant(PROMPT, json!({}))["prompt"].to_string().contains("keep it"));
+}
+
+#[test]
 fn a_wide_rule_is_never_left_in_the_agent() {
     for (agent, name, once) in [(GROK, "grok/permission", "allow-once"), (QWEN, "qwen/permission", "proceed_once")] {
         let mut rig = running(agent, |spec| spec.config.access = Access::Full);
