@@ -17,40 +17,6 @@ const PLAN_MODE: &str = "This session is in plan mode: nothing may be written. F
 /// Goes with each prompt in plan mode, to a harness whose own is not used.
 pub const PLAN_NOTE: &str = "(This turn is for planning: change nothing, and answer with a plan.)";
 
-/// Folders and files through which an edit becomes a command that runs later, so `edits` does not cover them.
-const RUNS_COMMANDS: &[&str] = &[
-    ".git",
-    ".reins",
-    ".claude",
-    ".codex",
-    ".cline",
-    ".clinerules",
-    ".codebuddy",
-    ".cursor",
-    ".github",
-    ".grok",
-    ".hermes",
-    ".qwen",
-    ".lsp.json",
-    ".kiro",
-    ".qoder",
-    ".trae",
-    ".mcp.json",
-    ".opencode",
-    "opencode.json",
-    "opencode.jsonc",
-    ".openclaw",
-    ".zcode",
-    "zcode.json",
-    ".agents",
-    ".pi",
-    ".omp",
-    ".gemini",
-    ".windsurf",
-    "mcp.json",
-    "bunfig.toml",
-];
-
 pub fn judge(config: &SessionConfig, project: &Path, call: &ToolCall) -> Verdict {
     let looks = matches!(call.action, ToolAction::Read | ToolAction::Search | ToolAction::Fetch);
     match (config.access, call.action) {
@@ -85,8 +51,7 @@ pub fn exact_scope(call: &ToolCall) -> String {
 }
 
 fn edits_stay_in(project: &Path, call: &ToolCall) -> bool {
-    let is_ordinary =
-        |path: PathBuf| !path.iter().any(|part| RUNS_COMMANDS.iter().any(|name| part.eq_ignore_ascii_case(name)));
+    let is_ordinary = |path: PathBuf| !path.iter().any(crate::trust::can_name_commands);
     !call.changes.is_empty() && call.changes.iter().all(|change| within(project, &change.path).is_some_and(is_ordinary))
 }
 

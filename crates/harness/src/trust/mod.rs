@@ -11,6 +11,7 @@ mod sources;
 mod tests;
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use reins_protocol::{ProjectCommand, ReinsError, Result};
@@ -18,6 +19,12 @@ use reins_redact::redact;
 
 use settings::Grant;
 use sources::{Format, Reach, SOURCES, Source};
+
+/// Whether an edit of a file of this name, or in a folder of this name, could become a command that runs later.
+pub(crate) fn can_name_commands(name: &OsStr) -> bool {
+    let tops = SOURCES.iter().filter_map(|source| source.pattern.split('/').next());
+    tops.chain([".git"]).any(|top| name.eq_ignore_ascii_case(top))
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Found {
