@@ -35,6 +35,8 @@ type Outbox = server::Outbox<()>;
 /// The gateway's one session.
 const SESSION: &str = "agent:main:reins";
 const STARTING_PAUSE: Duration = Duration::from_millis(250);
+/// How often to try stopping a recovery before going on regardless.
+const MAX_STOPS: u32 = 40;
 
 pub fn harness() -> Harness {
     Harness {
@@ -75,8 +77,7 @@ struct OpenClaw {
     resume: Option<String>,
     state: Option<state::StateFolder>,
     token: String,
-    /// The gateway has finished starting, and let us in.
-    admitted: bool,
+    stage: Stage,
     last_id: u64,
     pending: HashMap<String, Call>,
     offer: options::Offer,
@@ -89,12 +90,22 @@ struct OpenClaw {
     requests: BTreeMap<Key, requests::Pending>,
 }
 
+#[derive(PartialEq)]
+enum Stage {
+    /// The gateway has not let us in yet.
+    Starting,
+    /// With the number of tries at stopping a recovery.
+    Opening(u32),
+    Open,
+}
+
 /// A request of ours that waits for its reply. Those that open the thread come first, in their order.
 enum Call {
     Connect,
     Attach,
     Find,
-    Prepare,
+    StopRecovery,
+    Create,
     Subscribe,
     Models,
     Commands,
@@ -113,7 +124,7 @@ impl OpenClaw {
             resume: spec.resume.clone(),
             state: None,
             token: server::secret(),
-            admitted: false,
+            stage: Stage::Starting,
             last_id: 0,
             pending: HashMap::new(),
             offer: options::Offer::new(spec),
@@ -133,27 +144,37 @@ impl OpenClaw {
         out.send(Action::Send(message));
     }
 
+    fn find(&mut self, out: &mut Outbox) {
+        self.call(Call::Find, "sessions.describe", json!({"key": SESSION}), out);
+    }
+
+    fn subscribe(&mut self, out: &mut Outbox) {
+        self.call(Call::Subscribe, "sessions.messages.subscribe", json!({"key": SESSION}), out);
+    }
+
     fn succeeded(&mut self, call: Call, result: &Value, out: &mut Outbox) {
         match call {
             Call::Connect => {
-                self.admitted = true;
+                self.stage = Stage::Opening(0);
                 self.call(Call::Attach, "reins.attach", json!({}), out);
             }
-            Call::Attach if self.resume.is_some() => {
-                self.call(Call::Find, "sessions.describe", json!({"key": SESSION}), out);
-            }
+            Call::Attach if self.resume.is_some() => self.find(out),
             Call::Attach => {
                 // With a label, the model is not asked for a title.
                 let params = json!({"key": SESSION, "cwd": self.project.to_string_lossy(), "label": "Reins"});
-                self.call(Call::Prepare, "sessions.create", params, out);
+                self.call(Call::Create, "sessions.create", params, out);
             }
             Call::Find if result["session"].is_null() => out.error = Some(lost()),
-            Call::Find => {
-                let session = &result["session"];
-                self.recovering = session["status"] == "running" || session["abortedLastRun"] == true;
-                self.call(Call::Prepare, "chat.abort", json!({"sessionKey": SESSION}), out);
-            }
-            Call::Prepare => self.call(Call::Subscribe, "sessions.messages.subscribe", json!({"key": SESSION}), out),
+            Call::Find => match self.stage {
+                // A prompt would only be queued behind the recovery, which may take seconds to begin.
+                Stage::Opening(stops) if result["session"]["status"] == "running" && stops < MAX_STOPS => {
+                    (self.stage, self.recovering) = (Stage::Opening(stops + 1), true);
+                    self.call(Call::StopRecovery, "chat.abort", json!({"sessionKey": SESSION}), out);
+                }
+                _ => self.subscribe(out),
+            },
+            Call::StopRecovery => out.wake_after = Some(STARTING_PAUSE),
+            Call::Create => self.subscribe(out),
             Call::Subscribe => self.call(Call::Models, "models.list", json!({}), out),
             Call::Models if self.offer.take_models(result) => {
                 self.call(Call::Commands, "commands.list", json!({"sessionKey": SESSION, "scope": "text"}), out);
@@ -161,6 +182,7 @@ impl OpenClaw {
             Call::Models => out.error = Some(ThreadError::Failed(failure::no_key("OpenClaw has no usable model."))),
             Call::Commands => {
                 self.offer.take_commands(result);
+                self.stage = Stage::Open;
                 out.reports.extend(self.state.as_ref().map(|state| Report::Opened { thread: state.thread() }));
                 out.report(Report::Options(self.offer.options.clone()));
             }
@@ -184,8 +206,8 @@ impl OpenClaw {
             Call::Attach => {
                 out.error = fatal(&format!("OpenClaw did not load the plugin through which Reins asks: {message}"));
             }
-            Call::Connect | Call::Find | Call::Prepare | Call::Subscribe | Call::Models => out.error = fatal(message),
-            Call::Commands => self.succeeded(call, &Value::Null, out),
+            Call::Connect | Call::Find | Call::Create | Call::Subscribe | Call::Models => out.error = fatal(message),
+            Call::StopRecovery | Call::Commands => self.succeeded(call, &Value::Null, out),
             Call::Choose(_) => self.refused(None, message, out),
             Call::Send { run } => self.refused(Some(&run), message, out),
             Call::Compact { notice } => self.compacted(notice, &json!({"ok": false, "reason": message}), out),
@@ -246,7 +268,7 @@ impl Translator for OpenClaw {
 
     fn reconnects(&mut self, out: &mut Outbox) -> bool {
         out.wake_after = Some(STARTING_PAUSE);
-        !self.admitted
+        self.stage == Stage::Starting
     }
 
     fn command(&mut self, command: Command, out: &mut Outbox) {
@@ -260,7 +282,11 @@ impl Translator for OpenClaw {
     }
 
     fn wake(&mut self, out: &mut Outbox) {
-        if self.admitted { self.give_up_on_usage(out) } else { out.send(Action::Socket("/".to_owned())) }
+        match self.stage {
+            Stage::Starting => out.send(Action::Socket("/".to_owned())),
+            Stage::Opening(_) => self.find(out),
+            Stage::Open => self.give_up_on_usage(out),
+        }
     }
 }
 

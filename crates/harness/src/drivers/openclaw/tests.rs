@@ -32,17 +32,22 @@ impl Rig {
         rig
     }
 
-    /// Past the handshake. With `found`, it resumes a thread of which the gateway says that.
-    fn opened(found: Option<Value>) -> (Self, TempDir) {
+    /// Past the handshake. With `crashed`, it resumes a thread whose turn the gateway is slow to continue.
+    fn opened(crashed: bool) -> (Self, TempDir) {
         let home = tempfile::tempdir().unwrap();
         fs::create_dir_all(home.path().join(".openclaw/reins/old")).unwrap();
-        let mut rig = Self::start(home.path(), found.as_ref().map(|_| "old"));
+        let mut rig = Self::start(home.path(), crashed.then_some("old"));
         rig.event("connect.challenge", json!({"nonce": "n", "ts": 1}));
         rig.grant("connect", json!({}));
         rig.grant("reins.attach", json!({}));
-        if let Some(session) = found {
-            rig.grant("sessions.describe", json!({"session": session}));
-            rig.grant("chat.abort", json!({}));
+        if crashed {
+            for aborted in [false, true] {
+                rig.grant("sessions.describe", json!({"session": {"status": "running"}}));
+                rig.grant("chat.abort", json!({"aborted": aborted}));
+                assert_eq!(rig.sent("sessions.messages.subscribe"), None, "it opened before the recovery had ended");
+                rig.driver.wake(&mut rig.out);
+            }
+            rig.grant("sessions.describe", json!({"session": {"status": "killed"}}));
         } else {
             rig.grant("sessions.create", json!({}));
         }
@@ -109,7 +114,7 @@ impl Rig {
 
 /// Does as the recorded client did, with our own names for the session and its runs.
 fn replay(name: &str) -> String {
-    let (mut rig, _home) = Rig::opened(None);
+    let (mut rig, _home) = Rig::opened(false);
     let session = Regex::new("agent:main:dashboard:[0-9a-f-]+").unwrap();
     let mut runs: HashMap<String, String> = HashMap::new();
     for line in recording(&format!("openclaw/{name}"), "connect", 0) {
@@ -199,7 +204,7 @@ fn a_gateway_that_is_starting_is_tried_again_and_one_without_the_plugin_is_not_u
 
 #[test]
 fn each_thread_has_its_own_gateway_and_only_a_used_one_leaves_a_folder() {
-    let (mut used, home) = Rig::opened(None);
+    let (mut used, home) = Rig::opened(false);
     let unused = Rig::start(home.path(), None);
     let folder = |rig: &Rig| Path::new(rig.launch.env.get("OPENCLAW_STATE_DIR").unwrap()).to_owned();
     let folders = [folder(&used), folder(&unused)];
@@ -219,7 +224,7 @@ fn each_thread_has_its_own_gateway_and_only_a_used_one_leaves_a_folder() {
 
 #[test]
 fn a_turn_that_the_gateway_continues_after_a_crash_is_stopped() {
-    let (mut rig, _home) = Rig::opened(Some(json!({"status": "running"})));
+    let (mut rig, _home) = Rig::opened(true);
     rig.driver.config.access = Access::Full;
     rig.event("plugin.reins.call", json!({"id": "1", "runId": "old", "name": "exec", "args": {"command": "make"}}));
     rig.event("chat", json!({"sessionKey": SESSION, "runId": "old", "state": "delta"}));
@@ -234,7 +239,7 @@ fn a_turn_that_the_gateway_continues_after_a_crash_is_stopped() {
 
 #[test]
 fn any_other_run_is_an_unprompted_turn() {
-    let (mut rig, _home) = Rig::opened(None);
+    let (mut rig, _home) = Rig::opened(false);
     rig.event("chat", json!({"sessionKey": "agent:main:main", "runId": "elsewhere", "state": "delta"}));
     rig.event("chat", json!({"sessionKey": SESSION, "runId": "late", "state": "status"}));
     let message = json!({"content": [{"type": "text", "text": "Hello"}]});
@@ -251,7 +256,7 @@ fn any_other_run_is_an_unprompted_turn() {
 #[test]
 fn only_an_offered_command_at_the_start_is_obeyed() {
     for (text, is_obeyed) in [("/status", true), ("/restart", false), ("Try /status", false)] {
-        let (mut rig, _home) = Rig::opened(None);
+        let (mut rig, _home) = Rig::opened(false);
         assert_eq!(rig.prompt(text)["suppressCommandInterpretation"], !is_obeyed, "{text}");
     }
 }
@@ -260,7 +265,7 @@ fn only_an_offered_command_at_the_start_is_obeyed() {
 fn an_edit_whose_path_openclaw_would_rewrite_asks() {
     let project = tempfile::tempdir().unwrap();
     for (path, asks) in [("a.txt", false), ("@/etc/a", true), ("file:///etc/a", true), (".git</arg_value>>", true)] {
-        let (mut rig, _home) = Rig::opened(None);
+        let (mut rig, _home) = Rig::opened(false);
         (rig.driver.project, rig.driver.config.access) = (project.path().to_owned(), Access::Edits);
         let run = rig.prompt("Go")["idempotencyKey"].take();
         rig.event("plugin.reins.call", json!({"id": "1", "runId": run, "name": "write", "args": {"path": path}}));
