@@ -114,6 +114,10 @@ impl Translator for Pi {
             }
         }
     }
+
+    fn wake(&mut self, out: &mut Outbox) {
+        self.ask_if_stopped(out);
+    }
 }
 
 impl Pi {

@@ -66,6 +66,10 @@ impl Rpc {
         self.awaited.is_some()
     }
 
+    pub fn awaits(&self, asked: Asked) -> bool {
+        self.pending.iter().any(|sent| sent.asked == asked)
+    }
+
     /// Stops listening for a second response to the prompts that were accepted.
     pub fn forget_prompts(&mut self) {
         let awaited = self.awaited.as_ref();
@@ -108,7 +112,7 @@ impl Pi {
         let data = &response.data;
         match asked {
             Asked::Aside => {}
-            Asked::Abort => self.aborted(out),
+            Asked::Abort => self.ask_if_stopped(out),
             Asked::IsStopped => self.end_if_stopped(data, out),
             Asked::Compact => self.compacted(&response, out),
             _ if !response.success => self.refused(asked, &response.error, out),
@@ -120,8 +124,8 @@ impl Pi {
             Asked::SetEffort | Asked::Context | Asked::Prompt | Asked::Steer => {}
         }
         // An abort that overtook the step has found nothing to stop.
-        if was_step && self.is_cancelled() {
-            self.abort(out);
+        if was_step {
+            self.ask_if_stopped(out);
         }
         if out.error.is_none() {
             self.rpc.advance(out);

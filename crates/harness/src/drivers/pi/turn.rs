@@ -2,6 +2,8 @@
 //!
 //! A run that fails ends like any other, so the outcome is that of its last reply.
 
+use std::time::Duration;
+
 use reins_protocol::{ContextUse, FailureClass, ItemKind, ItemStatus, Notice};
 use serde_json::{Value, json};
 
@@ -13,6 +15,9 @@ use crate::drivers::guard::{restriction, slash_command};
 use crate::drivers::stdio::Outbox;
 use crate::failure::classify;
 use crate::{Input, Report, ThreadError, TurnEnd};
+
+/// How long a run that is due may take to begin.
+const RUN_DELAY: Duration = Duration::from_millis(50);
 
 #[derive(Default)]
 pub struct Turn {
@@ -145,7 +150,7 @@ impl Pi {
         self.dismiss_dialogs(out);
     }
 
-    pub(super) fn abort(&mut self, out: &mut Outbox) {
+    fn abort(&mut self, out: &mut Outbox) {
         if self.dialect == Dialect::Pi {
             self.rpc.call(Asked::Aside, json!({"type": "clear_queue"}), out);
         }
@@ -154,8 +159,8 @@ impl Pi {
 
     /// Oh My Pi cannot clear its queue, and starts a new run for a steer that it had not read. So a stopped turn ends
     /// only when the harness says that it is idle.
-    pub(super) fn aborted(&mut self, out: &mut Outbox) {
-        if self.is_cancelled() && !self.rpc.awaits_step() {
+    pub(super) fn ask_if_stopped(&mut self, out: &mut Outbox) {
+        if self.is_cancelled() && !self.rpc.awaits_step() && !self.rpc.awaits(Asked::Abort) {
             self.rpc.call(Asked::IsStopped, json!({"type": "get_state"}), out);
         }
     }
@@ -164,8 +169,11 @@ impl Pi {
         if !self.is_cancelled() {
             return;
         }
-        if state["isStreaming"] == true || state["queuedMessageCount"].as_u64() > Some(0) {
+        if state["isStreaming"] == true {
             self.abort(out);
+        } else if state["queuedMessageCount"].as_u64() > Some(0) {
+            // An abort before that run has begun would leave the steer in the queue.
+            out.wake_after = Some(RUN_DELAY);
         } else {
             self.end_turn(TurnEnd::Cancelled, out);
         }

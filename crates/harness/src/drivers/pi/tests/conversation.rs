@@ -6,6 +6,7 @@ use reins_protocol::{Access, Failure, FailureClass};
 
 use super::super::launch::{arguments, explain_exit, lost_thread, no_models};
 use super::*;
+use crate::drivers::stdio::Translator;
 use crate::{Input, Report, ThreadError};
 
 #[test]
@@ -157,13 +158,19 @@ fn a_stop_clears_the_queue_and_dismisses_dialogs() {
 #[test]
 fn a_run_for_an_unread_steer_is_stopped_too() {
     let mut rig = Rig::open(Dialect::Omp).in_a_run();
+    rig.command(Command::Steer(input("Also")));
     rig.command(Command::Cancel);
-    for is_streaming in [true, false] {
-        assert_eq!(rig.transcript(), "");
-        rig.hear(json!({"type": "agent_end", "isTerminal": true}));
-        rig.succeed("abort", Value::Null);
-        rig.succeed("get_state", json!({"isStreaming": is_streaming}));
-    }
+    rig.succeed("prompt", Value::Null);
+    rig.hear(json!({"type": "agent_end", "isTerminal": true}));
+    rig.succeed("abort", Value::Null);
+    rig.succeed("get_state", json!({"isStreaming": false, "queuedMessageCount": 1}));
+    assert_eq!((rig.sent_types(), rig.out.wake_after.is_some()), (vec![], true));
+
+    rig.translator.wake(&mut rig.out);
+    rig.succeed("get_state", json!({"isStreaming": true}));
+    rig.succeed("abort", Value::Null);
+    assert_eq!(rig.transcript(), "");
+    rig.succeed("get_state", state());
     assert_eq!(rig.transcript(), "turn cancelled\n");
 }
 
@@ -174,6 +181,7 @@ fn a_stop_that_overtakes_its_prompt_is_sent_again() {
     rig.command(Command::Cancel);
     rig.succeed("abort", Value::Null);
     rig.succeed("prompt", json!({"disposition": "started"}));
+    rig.succeed("get_state", json!({"isStreaming": true}));
     rig.succeed("abort", Value::Null);
     rig.succeed("get_state", state());
     assert_eq!(rig.transcript(), "turn cancelled\n");
@@ -199,7 +207,6 @@ fn a_long_line_is_joined_from_its_chunks() {
 
 #[test]
 fn rubbish_is_passed_over_and_half_a_character_does_not_hide_the_end() {
-    use crate::drivers::stdio::Translator;
     let mut rig = Rig::open(Dialect::Omp).in_a_run();
     let end = br#"{"type":"agent_end","isTerminal":true,"messages":["\ud83d"]}"#;
     for line in [&b"\xff"[..], b"[]", br#"{"type":"message_end"}"#, br#"{"type":"response","id":"99"}"#, end] {
