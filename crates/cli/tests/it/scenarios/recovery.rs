@@ -58,9 +58,10 @@ pub fn classes_a_dropped_stream_as_connection(harness: &str) {
 
 pub fn keeps_an_echoed_key_out_of_the_log(harness: &str) {
     let lab = Lab::new(&[harness]).unwrap();
-    // The prompt has half of the key, so the whole can come only from the service's error.
+    // The prompt has the key in halves, so the whole can come only from the service's error. The words are for a
+    // harness that drops the status.
     let half = "sk-proj-4fQ9zLx7Vb2NmK8pRt6Y";
-    let prompt = script![{ "status": 401, "text": half, "repeat": 2 }];
+    let prompt = script![{ "status": 401, "text": format!("{half} is an invalid key, and so is {half}"), "repeat": 2 }];
     let run = lab.reins(&["run", "--json", "--harness", harness, "--access", "full", prompt]).exited(1);
     assert_eq!(run.result()["failure"]["class"], "login");
     await_no_processes(&lab);
