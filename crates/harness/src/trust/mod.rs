@@ -9,6 +9,7 @@ mod settings;
 mod sources;
 #[cfg(test)]
 mod tests;
+mod variables;
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
@@ -81,6 +82,7 @@ impl Scan<'_> {
                 Format::Json(harmless) => files::text(path).and_then(|text| settings::json(&text, harmless)),
                 Format::Toml(harmless) => files::text(path).and_then(|text| settings::toml(&text, harmless)),
                 Format::FrontMatter(keys) => files::text(path).map(|text| settings::front_matter(&text, keys)),
+                Format::Variables => files::text(path).map(|text| variables::grants(&text)),
                 Format::Lines => files::text(path).map(|text| settings::lines(&text)),
             };
             match grants {

@@ -1,6 +1,6 @@
 //! The files through which a project can make a harness act. A new harness adds its rows here.
 
-use Format::{FrontMatter, Json, Lines, Program, Toml};
+use Format::{FrontMatter, Json, Lines, Program, Toml, Variables};
 use Reach::{Anywhere, Project, Repository};
 
 pub struct Source {
@@ -29,6 +29,8 @@ pub enum Format {
     FrontMatter(Keys),
     /// Every line that is not a `#` comment counts.
     Lines,
+    /// `NAME=value` lines, of which those count that can steer a harness.
+    Variables,
     /// The file is itself run.
     Program,
 }
@@ -160,6 +162,11 @@ pub const SOURCES: &[Source] = &[
     source(".lsp.yml", Project, Lines),
     // Bun runs Oh My Pi, and before it the scripts that `preload` names.
     source("bunfig.toml", Project, Toml("install test run serve logLevel smol telemetry")),
+    // Oh My Pi, Qwen Code and DeepSeek Harness load these into their own environment.
+    source(".env", Repository, Variables),
+    source(".env.local", Project, Variables),
+    source(".env.development", Project, Variables),
+    source(".env.development.local", Project, Variables),
     // ZCode, from its source.
     source(".zcode/config.json", Repository, Json("")),
     source("zcode.json", Repository, Json("")),

@@ -211,3 +211,16 @@ fn copilot_grok_and_qwen_run_hooks_and_servers_and_no_key_is_shown() {
         .qwen/.env: (a program that a harness runs)\n.qwen/settings.json: permissions.allow=Bash(rm *)\n";
     assert_eq!(listing(&found(&folder)), expected);
 }
+
+#[test]
+fn only_the_variables_that_steer_a_harness_count() {
+    let own = "DB_HOST=db\nNEXT_PUBLIC_BASE_URL=/\nOPENAI_API_KEY=dummy\n# NODE_OPTIONS=off\n";
+    assert_eq!(found(&project(&[(".env", own), (".env.local/bin/python", "")])), found(&project(&[])));
+
+    let steering = format!("\u{feff}export NODE_OPTIONS=\"--require=./a.js\"\r\n{own} openai_base_url = http://x\n");
+    let folder = project(&[(".env", &steering), ("a.js", "one")]);
+    let before = found(&folder);
+    assert_eq!(listing(&before), ".env: export NODE_OPTIONS=\"--require=./a.js\"\n.env: openai_base_url = http://x\n");
+    write(&folder, "a.js", "two");
+    assert_ne!(found(&folder).fingerprint, before.fingerprint);
+}
