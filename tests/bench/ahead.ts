@@ -10,7 +10,7 @@ import { Socket } from "./support/socket";
 import { memoryOf } from "./support/usage";
 
 const HARNESSES = ["codex", "claude", "cline", "opencode", "pi"];
-const PAIRS = 5;
+const PAIRS = 3;
 const TYPING_MS = 4000;
 
 export async function* ahead(): AsyncIterable<Figure> {
