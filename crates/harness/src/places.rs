@@ -60,7 +60,8 @@ fn expand(folder: &str, env: &Environment) -> Option<PathBuf> {
     path.is_absolute().then(|| path.components().collect())
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests {
     use std::fs;
     use std::os::unix::fs::PermissionsExt;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use reins_protocol::{Access, FailureClass, TurnStatus};
+use reins_protocol::{FailureClass, TurnStatus};
 use reins_testkit::{Lab, recipe};
 use serde_json::{Value, json};
 

@@ -1,7 +1,6 @@
 //! The handshake, and the models and commands that it finds.
 
 use std::collections::HashMap;
-use std::mem::replace;
 
 use reins_protocol::{HarnessOptions, Model, SlashCommand};
 use serde_json::{Value, json};
@@ -144,7 +143,7 @@ impl Pi {
     /// These two commands hold for the thread only. The others that set something write the user's settings.
     pub(super) fn choose_model(&mut self, out: &mut Outbox) {
         let wanted = Choice { model: self.config.model.clone(), effort: self.config.effort.clone() };
-        let before = replace(&mut self.thread.choice, Some(wanted.clone()));
+        let before = self.thread.choice.replace(wanted.clone());
         if before.as_ref() == Some(&wanted) {
             return;
         }
