@@ -16,7 +16,7 @@ mod window;
 use reins_kernel::{Kernel, Options};
 use reins_process::Environment;
 use reins_protocol::{ErrorCode, ReinsError, Result};
-use tauri::async_runtime::block_on;
+use tauri::async_runtime::{block_on, spawn};
 use tauri::webview::PageLoadEvent;
 use tauri::{Manager, RunEvent};
 
@@ -26,8 +26,7 @@ fn main() -> tauri::Result<()> {
     // Harnesses and terminals get the environment as the user gave it.
     let environment = Environment::current();
     webkit::tune();
-    // If the kernel cannot open, the window still does, and every command tells the page why.
-    let kernel = block_on(open_kernel(environment));
+    let opening = spawn(open_kernel(environment));
     let mut builder = tauri::Builder::default();
     // Starting Reins again brings back its window, even from the tray. One with a home of its own stands apart.
     if std::env::var_os("REINS_HOME").is_none() {
@@ -41,7 +40,6 @@ fn main() -> tauri::Result<()> {
         .plugin(tauri_plugin_notification::init())
         .plugin(tauri_plugin_opener::Builder::new().open_js_links_on_click(false).build())
         .plugin(window::remember_place())
-        .manage(kernel.clone())
         .manage(Streams::default())
         .manage(activity::Activity::default())
         .manage(closing::Unheard::default())
@@ -56,6 +54,10 @@ fn main() -> tauri::Result<()> {
         })
         .setup(|app| Ok(window::open(app)?))
         .build(tauri::generate_context!())?;
+    // It has been opening while the toolkit started. If it could not, the window still opens, and every command
+    // tells the page why.
+    let kernel = block_on(opening)?;
+    app.manage(kernel.clone());
     if let Ok(kernel) = &kernel {
         activity::follow(app.handle(), kernel.clone());
     }

@@ -24,7 +24,10 @@ export function afterLaunch<Module>(load: () => Promise<Module>) {
 
 const useLaunched = afterLaunch(async () => true);
 
-/** Leaves its children out of the first frame. What is around them must not move when they come. */
+/**
+ * Leaves its children out of the first frame, where each size and weight of text has a font to load. What is around
+ * them must not move when they come.
+ */
 export const AfterLaunch = ({ children }: { children: ReactNode }) => (useLaunched().module ? children : null);
 
 /** A composer has the focus, so the launch ends with this frame. The mark is for profilers and benchmarks. */

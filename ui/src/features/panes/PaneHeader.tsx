@@ -24,20 +24,20 @@ export function PaneHeader({ pane, children }: { pane: PaneId; children: ReactNo
 
   return (
     <header data-tauri-drag-region className="flex h-12 shrink-0 items-center px-2">
-      {!sidebarShown && topCorner(layout, "left") === pane && <SidebarToggle />}
-      <div
-        data-testid="pane-title"
-        className={clsx(
-          "flex h-8 min-w-0 touch-none items-center gap-2 rounded-lg px-2",
-          several ? "cursor-grab hover:bg-hover active:cursor-grabbing" : "pointer-events-none",
-          !focused && "text-soft",
-        )}
-        onPointerDown={(press) => dragPane(pane, press)}
-      >
-        {children}
-      </div>
-      <div className="ml-auto flex items-center pl-2">
-        <AfterLaunch>
+      <AfterLaunch>
+        {!sidebarShown && topCorner(layout, "left") === pane && <SidebarToggle />}
+        <div
+          data-testid="pane-title"
+          className={clsx(
+            "flex h-8 min-w-0 touch-none items-center gap-2 rounded-lg px-2",
+            several ? "cursor-grab hover:bg-hover active:cursor-grabbing" : "pointer-events-none",
+            !focused && "text-soft",
+          )}
+          onPointerDown={(press) => dragPane(pane, press)}
+        >
+          {children}
+        </div>
+        <div className="ml-auto flex items-center pl-2">
           {splittable && (
             <div className={clsx("flex", inCorner ? "@max-xs:hidden" : "@max-3xs:hidden")}>
               <IconButton icon={Columns2} label={t.splitRight} onClick={() => splitPane(pane, "right")} />
@@ -46,8 +46,8 @@ export function PaneHeader({ pane, children }: { pane: PaneId; children: ReactNo
           )}
           {several && <IconButton icon={SquareX} label={t.close} onClick={() => closePane(pane)} />}
           {inCorner && <PanelToggles />}
-        </AfterLaunch>
-      </div>
+        </div>
+      </AfterLaunch>
     </header>
   );
 }

@@ -8,7 +8,7 @@ import { usePanes } from "@/features/panes/store";
 import { withTrust } from "@/features/projects/TrustDialog";
 import { askTimeline } from "@/features/timeline/reveal";
 import { commands, type ReinsError, type Session } from "@/kernel";
-import { afterLaunch } from "@/lib/launch";
+import { AfterLaunch, afterLaunch } from "@/lib/launch";
 
 interface ConversationProps {
   pane: PaneId;
@@ -27,7 +27,13 @@ export function Conversation({ pane, session, error }: ConversationProps) {
   function timeline() {
     if (parts) return <parts.Timeline />;
     if (loadError) return <LoadError error={loadError} />;
-    return <Loading className="m-auto" />;
+    return (
+      <div className="m-auto">
+        <AfterLaunch>
+          <Loading />
+        </AfterLaunch>
+      </div>
+    );
   }
 
   return (

@@ -81,7 +81,9 @@ function Start({ pane }: { pane: PaneId }) {
       <div className="m-auto w-full max-w-180 px-3 pb-[10cqh] @md:px-6 short:pb-3">
         <div className="flex flex-col items-center gap-2 pb-6 short:hidden">
           <Mark className="mask-b-from-30% mask-b-to-130% size-[clamp(56px,13cqh,112px)] text-line-strong" />
-          <h1 className="font-medium @md:text-display text-title tracking-tight">{t[partOfDay()]}</h1>
+          <h1 className="min-h-[1.5em] font-medium @md:text-display text-title tracking-tight">
+            <AfterLaunch>{t[partOfDay()]}</AfterLaunch>
+          </h1>
         </div>
         <div className="rounded-2xl bg-surface">
           <div className="flex min-h-10 p-1.5">
