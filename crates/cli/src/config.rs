@@ -69,7 +69,7 @@ pub async fn adopt(kernel: &Kernel, quietly: bool, output: &mut Output) -> Resul
 }
 
 /// As compilers print them, so that a terminal can link to the line.
-fn lines(path: &str, kind: &str, problems: &[SettingsProblem]) -> String {
+pub fn lines(path: &str, kind: &str, problems: &[SettingsProblem]) -> String {
     let line = |SettingsProblem { line, message }: &SettingsProblem| {
         format!("{path}{}: {kind}: {message}\n", line.map(|line| format!(":{line}")).unwrap_or_default())
     };

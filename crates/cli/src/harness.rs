@@ -1,7 +1,9 @@
 //! `reins harness`.
 
+use std::process::Stdio;
+
 use reins_kernel::Kernel;
-use reins_protocol::{HarnessId, HarnessInfo, Result};
+use reins_protocol::{ErrorCode, HarnessId, HarnessInfo, ReinsError, Result};
 use serde_json::json;
 
 use crate::args::HarnessCommand;
@@ -10,7 +12,7 @@ use crate::output::{Output, table};
 pub async fn execute(kernel: &Kernel, command: HarnessCommand, output: &Output) -> Result<()> {
     match command {
         HarnessCommand::List => {
-            let harnesses = kernel.harness_list().await?;
+            let harnesses = kernel.harness_list_with_versions().await?;
             output.result(&harnesses, || {
                 table(&harnesses.iter().map(|harness| row(harness, output)).collect::<Vec<_>>())
             });
@@ -23,6 +25,27 @@ pub async fn execute(kernel: &Kernel, command: HarnessCommand, output: &Output) 
             kernel.harness_remove(id.as_str().into()).await?;
             output.result(&json!({ "id": id }), || format!("{} {id}", output.say(("Removed", "已移除"))));
         }
+        HarnessCommand::Login { id, account } => {
+            login(kernel, HarnessId(id), account.as_deref().and_then(crate::account::named), output).await?;
+        }
+    }
+    Ok(())
+}
+
+async fn login(kernel: &Kernel, id: HarnessId, account: Option<String>, output: &Output) -> Result<()> {
+    let (command, launch) = kernel.login_launch(&id, account.as_deref()).await?;
+    if !output.json {
+        output.progress(&format!("$ {command}\n"));
+    }
+    let stdout = if output.json { std::io::stderr().into() } else { Stdio::inherit() };
+    let ran = launch.run_attached(stdout).await;
+    let status = ran.map_err(|error| ReinsError::io(format_args!("start `{command}`"), &error))?;
+    if !status.success() {
+        return Err(ReinsError::new(ErrorCode::Harness, format!("`{command}` failed ({status})"))
+            .hint("Its own words, above, say why."));
+    }
+    if output.json {
+        output.json_line(&json!({ "id": id, "account": account }));
     }
     Ok(())
 }
@@ -34,6 +57,6 @@ fn row(harness: &HarnessInfo, output: &Output) -> [String; 4] {
         Some(version) => version,
         None => output.say(("installed", "已安装")),
     };
-    let whereabouts = harness.path.as_ref().or(harness.install.as_ref());
+    let whereabouts = harness.path.as_ref().or(harness.install.as_ref()).or(harness.homepage.as_ref());
     [harness.id.to_string(), harness.name.clone(), state.to_owned(), whereabouts.cloned().unwrap_or_default()]
 }

@@ -8,6 +8,10 @@ mod driver;
 mod drivers;
 mod failure;
 mod interactive;
+pub mod login;
+#[cfg(test)]
+mod matrix;
+mod places;
 pub mod trust;
 
 pub use driver::*;

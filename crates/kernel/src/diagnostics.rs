@@ -27,7 +27,7 @@ impl Kernel {
 
     pub async fn diagnostics_bundle(&self) -> Result<String> {
         let About { version, system, home } = self.about().await?;
-        let harnesses: String = self.harness_list().await?.iter().map(describe_harness).collect();
+        let harnesses: String = self.harness_list_with_versions().await?.iter().map(describe_harness).collect();
         let state = self.settings_check().await?;
         let environment = self.user_environment().await;
         let password = state.settings.proxy.password_env.as_deref().and_then(|name| environment.get(name)?.to_str());
@@ -67,9 +67,13 @@ fn describe_harness(HarnessInfo { id, version, path, .. }: &HarnessInfo) -> Stri
 /// Not the file's text: a comment or an unknown key may hold anything.
 fn describe_settings(SettingsState { mut settings, mistakes, warnings, .. }: SettingsState) -> Result<String> {
     // So may an argument, with nothing to show the redactor that it is a secret.
-    for command in settings.harness.values_mut().filter_map(|harness| harness.command.as_mut()) {
-        for argument in command.iter_mut().skip(1).filter(|word| !word.starts_with("--") || word.contains('=')) {
+    for harness in settings.harness.values_mut() {
+        let arguments = harness.command.iter_mut().flatten().skip(1).chain(&mut harness.args);
+        for argument in arguments.filter(|word| !word.starts_with("--") || word.contains('=')) {
             PLACEHOLDER.clone_into(argument);
+        }
+        for entry in &mut harness.env {
+            *entry = format!("{}={PLACEHOLDER}", entry.split('=').next().unwrap_or_default());
         }
     }
     let problem = |SettingsProblem { line, message }: &SettingsProblem| match line {

@@ -1,23 +1,27 @@
 //! Commands about harnesses: the catalog joined with what this machine has.
 
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::path::Path;
 
 use futures::future::join_all;
 use reins_harness::catalog::{self, Harness};
-use reins_process::Launch;
-use reins_protocol::{ErrorCode, HarnessId, HarnessInfo, HarnessOptions, ReinsError, Result};
-use reins_session::{ThreadPlan, probe_options, remembered_options};
+use reins_process::{Environment, Launch};
+use reins_protocol::{ErrorCode, HarnessId, HarnessInfo, ReinsError, Result, Settings};
+use reins_session::ThreadPlan;
 
 use crate::Kernel;
+use crate::settings::with_variables;
 
-const VERSION_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_ID_CHARS: usize = 40;
 
 impl Kernel {
     pub async fn harness_list(&self) -> Result<Vec<HarnessInfo>> {
-        let rows = catalog::all(&self.settings().await);
-        Ok(join_all(rows.into_iter().map(|row| self.describe(row))).await)
+        let (settings, user) = (self.settings().await, self.user_environment().await);
+        Ok(join_all(catalog::all(&settings).into_iter().map(|row| self.describe(row, &settings, user))).await)
+    }
+
+    /// One row of [`Self::harness_list`].
+    pub async fn harness_info(&self, id: &HarnessId) -> Result<HarnessInfo> {
+        Ok(self.describe(self.harness(id).await?, &self.settings().await, self.user_environment().await).await)
     }
 
     pub async fn harness_add(&self, id: HarnessId, mut command: Vec<String>) -> Result<HarnessInfo> {
@@ -44,7 +48,7 @@ impl Kernel {
         let key = ["harness", id.as_str(), "command"].map(String::from);
         self.change_setting(key.into(), Some(command.into_iter().collect())).await?;
         self.announce_reload().await;
-        Ok(self.describe(self.harness(&id).await?).await)
+        self.harness_info(&id).await
     }
 
     pub async fn harness_remove(&self, id: HarnessId) -> Result<()> {
@@ -54,18 +58,6 @@ impl Kernel {
         self.change_setting(vec!["harness".to_owned(), id.0], None).await?;
         self.announce_reload().await;
         Ok(())
-    }
-
-    pub async fn harness_options(&self, id: HarnessId, cwd: Option<String>) -> Result<HarnessOptions> {
-        if let Some(options) = remembered_options(self.store(), &id, cwd.as_deref()).await? {
-            return Ok(options);
-        }
-        // Not in the project, which the user may not have trusted yet, nor under /tmp, where anyone can leave
-        // settings that a harness reads from parent folders.
-        let empty = tempfile::tempdir_in(self.shared.options.home.join("run"))
-            .map_err(|error| ReinsError::io("make a temporary folder", &error))?;
-        let plan = self.thread_plan(self.harness(&id).await?, empty.path()).await?;
-        probe_options(&self.shared.services, &id, &plan).await
     }
 
     pub(crate) async fn harness(&self, id: &HarnessId) -> Result<Harness> {
@@ -78,15 +70,19 @@ impl Kernel {
         Ok(rows.swap_remove(index))
     }
 
-    pub(crate) async fn thread_plan(&self, row: Harness, cwd: &Path) -> Result<ThreadPlan> {
-        let launch = self.launch(&row, cwd).await?;
+    pub(crate) async fn thread_plan(&self, row: Harness, account: Option<&str>, cwd: &Path) -> Result<ThreadPlan> {
+        let launch = self.launch(&row, account, cwd).await?;
         Ok(ThreadPlan { driver: row.driver, launch, capabilities: row.capabilities })
     }
 
-    pub(crate) async fn launch(&self, row: &Harness, cwd: &Path) -> Result<Launch> {
+    pub(crate) async fn launch(&self, row: &Harness, account: Option<&str>, cwd: &Path) -> Result<Launch> {
         let options = &self.shared.options;
-        let env = self.environment().await.with("REINS_HOME", &options.home);
-        let program = env.find(&row.program).ok_or_else(|| {
+        let settings = self.settings().await;
+        let mut env = environment_of(row, &settings, &self.environment().await).with("REINS_HOME", &options.home);
+        if let Some(name) = account {
+            env = self.with_account(env, row, name).await?;
+        }
+        let program = row.find(&env).ok_or_else(|| {
             let install = row.vendor.as_ref().map(|vendor| match vendor.install {
                 Some(command) => format!("Install it with `{command}`, or say"),
                 None => format!("Get it from {}, or say", vendor.homepage),
@@ -101,51 +97,37 @@ impl Kernel {
                 row.id
             ))
         })?;
-        let args = row.args.iter().map(Into::into).collect();
+        let extra = settings.harness.get(&row.id).into_iter().flat_map(|chosen| &chosen.args);
+        let args = row.args.iter().chain(extra).map(Into::into).collect();
         Ok(Launch { program, args, cwd: cwd.to_owned(), env, supervisor: options.helper.clone() })
     }
 
-    async fn describe(&self, row: Harness) -> HarnessInfo {
-        let launch = self.launch(&row, &self.shared.options.home.join("run")).await.ok();
-        let path = launch.as_ref().map(|launch| launch.program.to_string_lossy().into_owned());
-        // What `--version` does to a program that we do not know is anyone's guess.
-        let version = match launch.filter(|_| row.vendor.is_some()) {
-            Some(launch) => self.version(launch).await,
+    async fn describe(&self, row: Harness, settings: &Settings, user: &Environment) -> HarnessInfo {
+        let path = row.find(&environment_of(&row, settings, user));
+        let version = match path.as_ref().filter(|_| row.vendor.is_some()) {
+            Some(path) => self.remembered_version(path).await,
             None => None,
         };
+        let vendor = row.vendor.as_ref();
         HarnessInfo {
-            id: row.id,
-            name: row.name,
+            accounts: self.accounts(&row, settings),
             installed: path.is_some(),
             version,
-            path,
+            path: path.map(|path| path.to_string_lossy().into_owned()),
+            verified: vendor.is_some(),
+            proof: vendor.map(|vendor| vendor.proof.clone()),
+            interactive: vendor.is_some_and(|vendor| vendor.interactive.is_some()),
+            install: vendor.and_then(|vendor| vendor.install).map(str::to_owned),
+            update: vendor.and_then(|vendor| vendor.update).map(str::to_owned),
+            login: vendor.map(|vendor| vendor.login.to_owned()),
+            homepage: vendor.map(|vendor| vendor.homepage.to_owned()),
+            id: row.id,
+            name: row.name,
             capabilities: row.capabilities,
-            verified: row.vendor.is_some(),
-            install: row.vendor.as_ref().and_then(|vendor| vendor.install).map(str::to_owned),
-            login: row.vendor.as_ref().map(|vendor| vendor.login.to_owned()),
-            homepage: row.vendor.map(|vendor| vendor.homepage.to_owned()),
         }
-    }
-
-    /// Asking costs up to a second, so the answer is kept until the executable changes.
-    async fn version(&self, launch: Launch) -> Option<String> {
-        let key = format!("version/{}", launch.program.display());
-        let stamp = stamp_of(&launch.program).await?;
-        if let Ok(Some((known, version))) = self.store().note::<(String, String)>(key.clone()).await
-            && known == stamp
-        {
-            return Some(version);
-        }
-        let output = Launch { args: vec!["--version".into()], ..launch }.output(VERSION_TIMEOUT).await.ok()?;
-        let words = output.split_whitespace().map(|word| word.trim_start_matches('v'));
-        let version = words.into_iter().find(|word| word.starts_with(|c: char| c.is_ascii_digit()))?.to_owned();
-        let _ = self.store().set_note(key, Some((stamp, version.clone()))).await;
-        Some(version)
     }
 }
 
-async fn stamp_of(program: &Path) -> Option<String> {
-    let real: PathBuf = tokio::fs::canonicalize(program).await.ok()?;
-    let file = tokio::fs::metadata(&real).await.ok()?;
-    Some(format!("{} {} {:?} {:?}", real.display(), file.len(), file.modified().ok(), file.created().ok()))
+fn environment_of(row: &Harness, settings: &Settings, user: &Environment) -> Environment {
+    with_variables(user, settings.harness.get(&row.id).map_or(&[], |chosen| &chosen.env))
 }

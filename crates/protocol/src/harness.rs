@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::{Access, HarnessId};
+use crate::{Access, Failure, HarnessId};
 
 /// A row of the catalog, as found on this machine.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
@@ -9,16 +9,59 @@ pub struct HarnessInfo {
     pub id: HarnessId,
     pub name: String,
     pub installed: bool,
+    /// None until the executable has been asked, which `harness_version` does.
     pub version: Option<String>,
     pub path: Option<String>,
     pub capabilities: Capabilities,
     /// False for an agent that the user added: Reins assumes that it asks before it acts, and has not seen it do so.
     pub verified: bool,
+    pub proof: Option<Proof>,
+    /// A thread can be continued in its own terminal interface.
+    pub interactive: bool,
     /// The shell command that installs it.
     pub install: Option<String>,
+    pub update: Option<String>,
     /// The shell command that signs in to it.
     pub login: Option<String>,
     pub homepage: Option<String>,
+    /// Those that the user has added. With none, it cannot have any.
+    pub accounts: Option<Vec<Account>>,
+}
+
+/// A further login of a harness, with settings and threads of its own.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct Account {
+    pub name: String,
+    /// The harness keeps all three here. Reins reads nothing in it.
+    pub folder: String,
+    /// The shell command that signs in to it.
+    pub login: String,
+}
+
+/// What stands for the harness's own login where an account has to be named. No account can be called this.
+pub const OWN_ACCOUNT: &str = "default";
+
+/// How a harness answered when it was started, and sent no prompt.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct HarnessCheck {
+    pub login: LoginState,
+    /// Why the handshake failed.
+    pub failure: Option<Failure>,
+    /// How many it listed.
+    pub models: u32,
+}
+
+/// What the harness itself says. Only a turn shows whether the service accepts its login.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum LoginState {
+    /// It has a login or a key.
+    SignedIn,
+    SignedOut,
+    /// It is set up for a provider that does not use its login.
+    NotNeeded,
+    /// It does not tell before the first turn.
+    Unknown,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Type)]
@@ -49,6 +92,17 @@ pub enum Hazard {
     SubagentsUnasked,
     /// It listens on a loopback port with no password, so any program on the machine can drive it.
     OpenPort,
+}
+
+impl Hazard {
+    /// What follows the harness's name, in English.
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::ActsUnasked => "runs some commands or edits without asking, and Reins cannot make it ask",
+            Self::SubagentsUnasked => "has subagents that act without asking, and they cannot be switched off",
+            Self::OpenPort => "opens a port with no password, through which any program on this machine can drive it",
+        }
+    }
 }
 
 /// How much of a harness's driver has met the real program.

@@ -75,7 +75,14 @@ pub struct HarnessSettings {
     pub path: Option<String>,
     /// The program and arguments of an ACP agent that the user added.
     pub command: Option<Vec<String>>,
+    /// Added to the command line that starts a thread.
+    pub args: Vec<String>,
+    /// Each is `NAME=value`, or `NAME=$OTHER` for the value of one of the user's variables.
+    pub env: Vec<String>,
+    /// Each account's folder. With none, it is in Reins's home.
+    pub accounts: BTreeMap<String, Option<String>>,
     /// What a new session in the window starts with.
+    pub account: Option<String>,
     pub model: Option<String>,
     pub effort: Option<String>,
 }
@@ -105,6 +112,7 @@ pub enum SettingValue {
     Switch(bool),
     Number(i32),
     Text(String),
+    List(Vec<String>),
 }
 
 /// This installation of Reins.

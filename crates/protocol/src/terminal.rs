@@ -16,7 +16,11 @@ pub enum TerminalProgram {
     /// `accept_wider` lets it start although that interface cannot hold the session's access level or plan mode.
     Harness { session: SessionId, accept_wider: bool },
     /// The harness's command for signing in.
-    Login { harness: HarnessId },
+    Login { harness: HarnessId, account: Option<String> },
+    /// The vendor's command that installs the harness.
+    Install { harness: HarnessId },
+    /// The vendor's command that updates the harness.
+    Update { harness: HarnessId },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Type)]

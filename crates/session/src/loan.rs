@@ -10,7 +10,7 @@ use crate::thread::{Closing, Thread};
 pub struct Loan {
     /// The harness's own id for the thread.
     pub thread: String,
-    /// Its access level and plan mode cannot change during the loan.
+    /// Its account, access level and plan mode cannot change during the loan.
     pub config: SessionConfig,
     pub(crate) closing: Option<Closing>,
     back: oneshot::Sender<Closing>,
@@ -30,8 +30,10 @@ impl Actor {
             return Err(ReinsError::new(ErrorCode::Busy, "The harness is still at work in this session")
                 .hint("Wait for it to end, or stop it."));
         }
-        let thread = self.thread_ids.get(&self.config.harness).cloned().ok_or_else(|| {
-            ReinsError::new(ErrorCode::NotFound, "This session has no thread yet").hint("Send a prompt first.")
+        let thread = self.known_thread().filter(|known| known.missed_from.is_none());
+        let thread = thread.map(|known| known.id.clone()).ok_or_else(|| {
+            let whose = if self.is_switching_account() { "This account" } else { "This session" };
+            ReinsError::new(ErrorCode::NotFound, format!("{whose} has no thread yet")).hint("Send a prompt first.")
         })?;
         self.end_thread(Thread::close);
         let (back, lent) = oneshot::channel();

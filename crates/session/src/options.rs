@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use reins_harness::{Report, ThreadError};
-use reins_protocol::{Change, ErrorCode, HarnessId, HarnessOptions, ReinsError, Result, SessionConfig};
+use reins_protocol::{Change, Failure, FailureClass, HarnessId, HarnessOptions, Result, SessionConfig};
 use reins_store::Store;
 
 use crate::Services;
@@ -33,25 +33,30 @@ pub async fn remember(services: &Services, harness: &HarnessId, cwd: Option<&str
     }
 }
 
-/// Starts a harness only to hear what it offers. No prompt is sent.
-pub async fn probe_options(services: &Services, harness: &HarnessId, plan: &ThreadPlan) -> Result<HarnessOptions> {
-    let mut thread = Thread::open(plan, SessionConfig::new(harness.clone()), None, None);
+/// Starts a harness only to hear what it offers, and remembers that. No prompt is sent.
+pub async fn handshake(
+    services: &Services,
+    config: SessionConfig,
+    plan: &ThreadPlan,
+) -> Result<HarnessOptions, Failure> {
+    let harness = config.harness.clone();
+    let mut thread = Thread::open(plan, config, None, None);
     let offered = tokio::time::timeout(PROBE_TIMEOUT, listen(&mut thread)).await;
+    let stderr = thread.stderr();
     let _ = thread.close().await;
-    let reason = match offered {
+    let message = match offered {
         Ok(Ok(options)) => {
-            remember(services, harness, None, options.clone()).await;
+            remember(services, &harness, None, options.clone()).await;
             return Ok(options);
         }
-        Ok(Err(ThreadError::Failed(failure))) => failure.message,
+        Ok(Err(ThreadError::Failed(failure))) => return Err(failure),
         Ok(Err(ThreadError::CannotResume(reason))) => reason,
-        Err(_) => "it did not answer".to_owned(),
+        Err(_) => format!("The harness did not answer within {} seconds", PROBE_TIMEOUT.as_secs()),
     };
-    Err(ReinsError::new(ErrorCode::Harness, format!("{harness} did not list its models: {reason}"))
-        .hint("Check that it runs, and is signed in, in a terminal."))
+    Err(Failure { class: FailureClass::Unknown, message, stderr })
 }
 
-const PROBE_TIMEOUT: Duration = Duration::from_secs(30);
+const PROBE_TIMEOUT: Duration = Duration::from_secs(45);
 /// Models and commands come in separate messages, close together.
 const QUIET: Duration = Duration::from_millis(400);
 

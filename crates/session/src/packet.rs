@@ -19,6 +19,17 @@ pub async fn after_interruption(store: &Store, session: &SessionId, current: Tur
     build(store, session, current - 1, current, preface).await
 }
 
+/// The turns from `first` on, which another account's thread has taken.
+pub async fn after_switch(
+    store: &Store,
+    session: &SessionId,
+    first: TurnNumber,
+    current: TurnNumber,
+) -> Result<Option<String>> {
+    let preface = "Part of this conversation took place in another thread, which you have not seen.";
+    build(store, session, first, current, preface).await
+}
+
 async fn build(
     store: &Store,
     session: &SessionId,

@@ -2,7 +2,7 @@
 
 use reins_protocol::{
     ErrorCode, HarnessId, Item, ItemId, Queue, ReinsError, Request, RequestId, RequestKind, Result, Seq, Session,
-    SessionId, Shelf, Timestamp,
+    SessionId, Shelf, Timestamp, TurnNumber,
 };
 use rusqlite::{Connection, OptionalExtension, params};
 
@@ -32,7 +32,18 @@ pub struct Standing {
     pub queue: Queue,
     /// The scopes that the user allowed for the whole session.
     pub grants: Vec<String>,
-    pub threads: Vec<(HarnessId, String)>,
+    pub threads: Vec<KnownThread>,
+}
+
+/// A thread that a session can resume.
+#[derive(Clone, Debug, PartialEq)]
+pub struct KnownThread {
+    pub harness: HarnessId,
+    pub account: Option<String>,
+    /// The harness's own id for it.
+    pub id: String,
+    /// The first turn that it has not seen, if another thread has taken over.
+    pub missed_from: Option<TurnNumber>,
 }
 
 impl Store {
@@ -99,7 +110,9 @@ impl Store {
                 RequestKind::Approval { scope, .. } => scope,
                 _ => None,
             };
-            let mut threads = db.prepare_cached("SELECT harness, thread FROM threads WHERE session = ?")?;
+            let mut threads = db.prepare_cached(
+                "SELECT harness, nullif(account, ''), thread, missed_from FROM threads WHERE session = ?",
+            )?;
             Ok(Standing {
                 session,
                 head,
@@ -116,7 +129,10 @@ impl Store {
                 queue: queue(db, key)?,
                 grants: granted.into_iter().filter_map(scope).collect(),
                 threads: threads
-                    .query_map([key], |row| Ok((HarnessId(row.get(0)?), row.get(1)?)))?
+                    .query_map([key], |row| {
+                        let harness = HarnessId(row.get(0)?);
+                        Ok(KnownThread { harness, account: row.get(1)?, id: row.get(2)?, missed_from: row.get(3)? })
+                    })?
                     .collect::<Result<_, _>>()?,
             })
         })

@@ -4,14 +4,22 @@ import { invoke as __TAURI_INVOKE, Channel } from "./transport";
 
 /** Commands */
 export const commands = {
-	/**  Every harness in the catalog, and whether it is installed. It looks again on each call. */
+	/**  Every harness in the catalog, and whether it is installed. It looks again, and starts none. */
 	harnessList: () => __TAURI_INVOKE<HarnessInfo[]>("harness_list"),
+	/**  Asks a harness of the catalog for its version. */
+	harnessVersion: (id: HarnessId) => __TAURI_INVOKE<string | null>("harness_version", { id }),
+	/**  Starts a harness, to see whether it answers and is signed in. No prompt is sent. */
+	harnessCheck: (id: HarnessId, account: string | null) => __TAURI_INVOKE<HarnessCheck>("harness_check", { id, account }),
 	/**  Registers an ACP agent by its program and arguments. */
 	harnessAdd: (id: HarnessId, command: string[]) => __TAURI_INVOKE<HarnessInfo>("harness_add", { id, command }),
 	/**  Forgets an agent that the user added. */
 	harnessRemove: (id: HarnessId) => __TAURI_INVOKE<null>("harness_remove", { id }),
 	/**  Models and slash commands. The first call for a harness starts it, which takes seconds. */
 	harnessOptions: (id: HarnessId, cwd: string | null) => __TAURI_INVOKE<HarnessOptions>("harness_options", { id, cwd }),
+	/**  With no folder, the account gets an empty one in Reins's home. */
+	accountAdd: (id: HarnessId, name: string, folder: string | null) => __TAURI_INVOKE<Account>("account_add", { id, name, folder }),
+	/**  Its folder stays, with the login in it. */
+	accountRemove: (id: HarnessId, name: string) => __TAURI_INVOKE<Account>("account_remove", { id, name }),
 	/**  The most recently used comes first. */
 	projectList: () => __TAURI_INVOKE<Project[]>("project_list"),
 	projectAdd: (path: string) => __TAURI_INVOKE<Project>("project_add", { path }),
@@ -38,6 +46,12 @@ export const commands = {
 	/**  The most recently active comes first. `before` is the last session of the previous page. */
 	sessionList: (shelf: Shelf, cwd: string | null, before: SessionId | null, limit: number) => __TAURI_INVOKE<Session[]>("session_list", { shelf, cwd, before, limit }),
 	sessionCreate: (cwd: string, config: SessionConfig) => __TAURI_INVOKE<Session>("session_create", { cwd, config }),
+	/**  Says that a first prompt is being typed: starts a harness for `session_create` to take over. */
+	sessionPrepareNew: (cwd: string, config: SessionConfig) => __TAURI_INVOKE<null>("session_prepare_new", { cwd, config }),
+	/**  Says that a prompt is being typed: starts the harness, or keeps it, for two minutes more. */
+	sessionPrepare: (session: SessionId) => __TAURI_INVOKE<null>("session_prepare", { session }),
+	/**  Fails unless this process runs the session. */
+	sessionRunsHere: (session: SessionId) => __TAURI_INVOKE<null>("session_runs_here", { session }),
 	/**  The last `limit` items before the item `before`, or before the end. */
 	sessionPage: (session: SessionId, before: number | null, limit: number) => __TAURI_INVOKE<SessionPage>("session_page", { session, before, limit }),
 	/**  The first `limit` items from the item `first` on. */
@@ -61,6 +75,10 @@ export const commands = {
 	queueChange: (session: SessionId, change: QueueChange) => __TAURI_INVOKE<null>("queue_change", { session, change }),
 	/**  Earlier prompts, newest first: those of this session, then others of the project. */
 	promptHistory: (cwd: string | null, session: SessionId | null, limit: number) => __TAURI_INVOKE<Prompt[]>("prompt_history", { cwd, session, limit }),
+	/**  `midnights` are the start of each day and the end of the last, in order. */
+	usageReport: (midnights: number[], by: UsageBy) => __TAURI_INVOKE<UsageReport>("usage_report", { midnights, by }),
+	/**  The rate limits that harnesses last reported, for each account. */
+	usageLimits: () => __TAURI_INVOKE<AccountLimits[]>("usage_limits"),
 	/**  Checks and stores an image for a prompt. */
 	imageAdd: (name: string, base64: string) => __TAURI_INVOKE<Image>("image_add", { name, base64 }),
 	/**  Stores a long paste for a prompt. */
@@ -91,6 +109,8 @@ export const commands = {
 	settingsWatch: (channel: Channel<SettingsState>) => __TAURI_INVOKE<number>("settings_watch", { channel }),
 	/**  A session's events after the number `after`, then its live ones, at most one batch a frame. */
 	sessionWatch: (session: SessionId, after: number, channel: Channel<Update[]>) => __TAURI_INVOKE<number>("session_watch", { session, after, channel }),
+	/**  Keeps the edits of a session's queue open. Ten seconds after the last such stream, they are dropped. */
+	queueHoldEdits: (session: SessionId, channel: Channel<null>) => __TAURI_INVOKE<number>("queue_hold_edits", { session, channel }),
 	/**  A terminal's recent output, then its live output, then its exit. */
 	terminalWatch: (terminal: string, channel: Channel<TerminalUpdate>) => __TAURI_INVOKE<number>("terminal_watch", { terminal, channel }),
 	/**  Quits without asking. */
@@ -125,6 +145,25 @@ export type Access =
 /**  Nothing asks. */
 "full";
 
+/**  A further login of a harness, with settings and threads of its own. */
+export type Account = {
+	name: string,
+	/**  The harness keeps all three here. Reins reads nothing in it. */
+	folder: string,
+	/**  The shell command that signs in to it. */
+	login: string,
+};
+
+/**  What a harness last said of one account's allowance. */
+export type AccountLimits = {
+	harness: HarnessId,
+	account: string | null,
+	/**  When the latest of them was reported. */
+	seen_at: number,
+	/**  Those that have not reset since, shortest first. */
+	windows: RateLimit[],
+};
+
 export type Answer = { type: "allow" } | { type: "allow_session" } | 
 /**  Refuses an approval or plan, or dismisses questions. The model is told the reason. */
 { type: "refuse"; reason: string | null } | 
@@ -143,6 +182,8 @@ export type BlobId = string;
 export type Capabilities = {
 	/**  The levels that it can enforce. */
 	access: Access[],
+	/**  Why it runs only with full access. */
+	hazard: Hazard | null,
 	images: boolean,
 	steer: boolean,
 	plan_mode: boolean,
@@ -161,6 +202,8 @@ export type Change =
 { type: "session"; session: Session } | 
 /**  A harness told of other models or commands. */
 { type: "options"; harness: HarnessId } | 
+/**  A harness told of an account's rate limits. */
+{ type: "limits" } | 
 /**  Settings, harnesses or projects changed, or news was missed: read the lists again. */
 { type: "reload" };
 
@@ -189,6 +232,12 @@ export type CloseQuestion = {
 export type ContextUse = {
 	used: number,
 	window: number,
+};
+
+export type Credits = {
+	harness: HarnessId,
+	/**  Over that harness's turns alone. */
+	sum: Sum<number | null>,
 };
 
 /**  What a new session in the window starts with. */
@@ -224,14 +273,19 @@ export type ErrorCode =
 /**  The data was written by a newer Reins. */
 "database_too_new" | "storage" | 
 /**  The kernel, or the process that runs the session, cannot be reached. */
-"disconnected" | "internal";
+"disconnected" | 
+/**  The process that runs the session took the command and never answered, so it may have been carried out. */
+"unconfirmed" | "internal";
 
 /**  One entry of a session's log. */
 export type Event = { type: "created"; cwd: string; parent: SessionId | null; config: SessionConfig } | { type: "configured"; config: SessionConfig } | { type: "titled"; title: string } | { type: "marked"; mark: Mark; on: boolean } | 
 /**  The whole queue, as it now stands. */
 { type: "queue"; queue: Queue } | 
-/**  The harness's own id for its conversation, which a later process resumes. */
-{ type: "thread_opened"; harness: HarnessId; thread: string } | { type: "turn_started"; turn: number; harness: HarnessId; unprompted: boolean } | 
+/**
+ *  The harness's own id for its conversation, which a later process resumes. The session's other threads miss
+ *  the latest turn, and all after it.
+ */
+{ type: "thread_opened"; harness: HarnessId; account: string | null; thread: string } | { type: "turn_started"; turn: number; harness: HarnessId; account: string | null; unprompted: boolean } | 
 /**  Adds an item, or replaces all of it but its text. */
 { type: "item"; item: Item } | 
 /**
@@ -244,7 +298,9 @@ export type Event = { type: "created"; cwd: string; parent: SessionId | null; co
 /**  With no answer, the request was withdrawn. */
 { type: "request_settled"; request: number; answer: Answer | null } | 
 /**  Adds to what the turn has used. */
-{ type: "used"; turn: number; usage: Usage } | { type: "context"; context: ContextUse } | { type: "turn_ended"; turn: number; status: TurnStatus; failure: Failure | null };
+{ type: "used"; turn: number; 
+/**  None if neither the user nor the harness has named it. */
+model: string | null; usage: Usage } | { type: "context"; context: ContextUse } | { type: "turn_ended"; turn: number; status: TurnStatus; failure: Failure | null };
 
 export type Failure = {
 	class: FailureClass,
@@ -326,6 +382,15 @@ export type FolderListing = {
 	folders: Project[],
 };
 
+/**  How a harness answered when it was started, and sent no prompt. */
+export type HarnessCheck = {
+	login: LoginState,
+	/**  Why the handshake failed. */
+	failure: Failure | null,
+	/**  How many it listed. */
+	models: number,
+};
+
 /**  Names a row of the catalog, such as `codex`. */
 export type HarnessId = string;
 
@@ -334,16 +399,23 @@ export type HarnessInfo = {
 	id: HarnessId,
 	name: string,
 	installed: boolean,
+	/**  None until the executable has been asked, which `harness_version` does. */
 	version: string | null,
 	path: string | null,
 	capabilities: Capabilities,
 	/**  False for an agent that the user added: Reins assumes that it asks before it acts, and has not seen it do so. */
 	verified: boolean,
+	proof: Proof | null,
+	/**  A thread can be continued in its own terminal interface. */
+	interactive: boolean,
 	/**  The shell command that installs it. */
 	install: string | null,
+	update: string | null,
 	/**  The shell command that signs in to it. */
 	login: string | null,
 	homepage: string | null,
+	/**  Those that the user has added. With none, it cannot have any. */
+	accounts: Account[] | null,
 };
 
 /**  What a harness offers, learnt from its handshake. */
@@ -363,10 +435,26 @@ export type HarnessSettings = {
 	path: string | null,
 	/**  The program and arguments of an ACP agent that the user added. */
 	command: string[] | null,
+	/**  Added to the command line that starts a thread. */
+	args: string[],
+	/**  Each is `NAME=value`, or `NAME=$OTHER` for the value of one of the user's variables. */
+	env: string[],
+	/**  Each account's folder. With none, it is in Reins's home. */
+	accounts: { [key in string]: string | null },
 	/**  What a new session in the window starts with. */
+	account: string | null,
 	model: string | null,
 	effort: string | null,
 };
+
+/**  A hole that Reins cannot close, so that asking would be a pretence. */
+export type Hazard = 
+/**  It runs some commands or edits without asking. */
+"acts_unasked" | 
+/**  Its subagents never ask, and cannot be switched off. */
+"subagents_unasked" | 
+/**  It listens on a loopback port with no password, so any program on the machine can drive it. */
+"open_port";
 
 export type Image = {
 	name: string,
@@ -418,6 +506,15 @@ export type Language = "system" | "en" |
 /**  Simplified Chinese. */
 "zh";
 
+/**  What the harness itself says. Only a turn shows whether the service accepts its login. */
+export type LoginState = 
+/**  It has a login or a key. */
+"signed_in" | "signed_out" | 
+/**  It is set up for a provider that does not use its login. */
+"not_needed" | 
+/**  It does not tell before the first turn. */
+"unknown";
+
 /**  Something that the user switches on or off for a session. */
 export type Mark = "pinned" | 
 /**  A new turn takes it out of the archive. */
@@ -441,6 +538,8 @@ export type Notice =
 "retry" | 
 /**  The thread could not be resumed, so a new one was given a packet; the text says why. */
 "thread_replaced" | 
+/**  The conversation passed to another account's thread; the text is its name, or empty for the harness's own. */
+"account_switched" | 
 /**  The turn ended with no content; the text is the end of the harness's stderr. */
 "empty_turn" | 
 /**  The harness did not answer a stop, so its process was ended. */
@@ -519,6 +618,15 @@ export type Prompt = {
 	chips: Chip[],
 };
 
+/**  How much of a harness's driver has met the real program. */
+export type Proof = 
+/**  The scenario suite runs against this version. */
+{ kind: "real"; version: string } | 
+/**  This version's handshake was run. The rest needs an account, and is tested against a fake. */
+{ kind: "handshake"; version: string } | 
+/**  It was built from the vendor's documents, and is tested against a fake. */
+{ kind: "documents" };
+
 export type ProxySettings = {
 	/**  It may have a user name, and never has a password. With none, the environment's proxy is left as it is. */
 	url: string | null,
@@ -561,6 +669,18 @@ export type QueuedPrompt = {
 	prompt: Prompt,
 	/**  It keeps its place, and the queue waits when it comes to it. */
 	editing: boolean,
+};
+
+/**  One window of a plan's allowance. */
+export type RateLimit = {
+	/**  The driver's lasting name for the window. */
+	id: string,
+	/**  What it covers, such as one family of models, if that is not the whole account. */
+	label: string | null,
+	/**  How long the window is. */
+	minutes: number | null,
+	used_percent: number | null,
+	resets_at: number | null,
 };
 
 /**  Why a command was not carried out. The window, the CLI and scripts all get this one shape. */
@@ -633,6 +753,8 @@ export type Session = {
 
 export type SessionConfig = {
 	harness: HarnessId,
+	/**  The name of one of the harness's accounts. With none, it uses the login that it has outside Reins. */
+	account: string | null,
 	/**  With none, the harness chooses. */
 	model: string | null,
 	effort: string | null,
@@ -666,7 +788,7 @@ export type SessionState = "idle" | "running" |
 /**  A request waits for the user. */
 "waiting";
 
-export type SettingValue = boolean | number | string;
+export type SettingValue = boolean | number | string | string[];
 
 /**  The contents of `settings.toml`. */
 export type Settings = {
@@ -728,6 +850,14 @@ export type Snippet = {
 
 export type StepStatus = "pending" | "active" | "done";
 
+/**  A figure that some turns may not have reported. */
+export type Sum<T> = {
+	/**  None if no turn reported it. */
+	value: T | null,
+	/**  How many turns did not. With any, the value is a lower bound. */
+	unreported: number,
+};
+
 export type TerminalInfo = {
 	id: string,
 	/**  The name of its program. */
@@ -744,7 +874,11 @@ export type TerminalProgram =
  */
 { type: "harness"; session: SessionId; accept_wider: boolean } | 
 /**  The harness's command for signing in. */
-{ type: "login"; harness: HarnessId };
+{ type: "login"; harness: HarnessId; account: string | null } | 
+/**  The vendor's command that installs the harness. */
+{ type: "install"; harness: HarnessId } | 
+/**  The vendor's command that updates the harness. */
+{ type: "update"; harness: HarnessId };
 
 export type TerminalSize = {
 	columns: number,
@@ -761,7 +895,14 @@ export type TerminalUpdate =
 
 export type Theme = "system" | "light" | "dark";
 
-export type ToolAction = "command" | "read" | "search" | "edit" | "fetch" | "subagent" | "other";
+export type Tokens = {
+	/**  All input, cached or not. */
+	input: number,
+	cached: number,
+	output: number,
+};
+
+export type ToolAction = "command" | "read" | "search" | "edit" | "fetch" | "subagent" | "question" | "other";
 
 export type ToolCall = {
 	action: ToolAction,
@@ -786,6 +927,8 @@ export type TrayMenu = {
 export type Turn = {
 	number: number,
 	harness: HarnessId,
+	/**  The account that it ran on. With none, the harness's own login. */
+	account: string | null,
 	/**  The harness began it by itself, for instance when a background job finished. */
 	unprompted: boolean,
 	status: TurnStatus,
@@ -817,5 +960,44 @@ export type Usage = {
 	cached_tokens: number,
 	output_tokens: number,
 	cost_usd: number | null,
+	/**  In the vendor's own unit, for a harness that is paid for that way. */
+	credits: number | null,
+};
+
+export type UsageBy = "harness" | "model" | "account" | "project";
+
+export type UsageDay = {
+	/**  Its place among the days that were asked for. */
+	day: number,
+	total: UsageTotal,
+};
+
+export type UsageGroup = {
+	/**  None for a project. */
+	harness: HarnessId | null,
+	/**
+	 *  The model, the account or the project's folder. None for a model that nobody named, and for the harness's
+	 *  own login.
+	 */
+	name: string | null,
+	total: UsageTotal,
+	days: UsageDay[],
+};
+
+/**  What the turns of some days used. */
+export type UsageReport = {
+	total: UsageTotal,
+	/**  Only those with a turn, oldest first. */
+	days: UsageDay[],
+	/**  The one with the most tokens comes first. */
+	groups: UsageGroup[],
+};
+
+export type UsageTotal = {
+	turns: number,
+	tokens: Sum<Tokens>,
+	cost_usd: Sum<number | null>,
+	/**  One for each harness that reported any, since no two vendors' credits are worth the same. */
+	credits: Credits[],
 };
 

@@ -100,19 +100,31 @@ async fn explain(kernel: &Kernel, session: &SessionId, status: TurnStatus, failu
     if let Some(Failure { class, message, stderr }) = failure {
         stderr.iter().for_each(|stderr| output.progress(&format!("{stderr}\n")));
         output.progress(&format!("{message}\n{}\n", output.say(language::next_step(class))));
-        if class == FailureClass::Login
-            && let Some(login) = login_command(kernel, session).await
-        {
-            output.progress(&format!("  {login}\n"));
-        }
+        output.progress(&way_out(kernel, session, class, output).await.unwrap_or_default());
     }
     let (status, go_on) = (output.say(language::status(status)), output.say(("continue with", "继续：")));
     output.progress(&format!("{status} · {go_on} reins run --session {session}\n"));
 }
 
-async fn login_command(kernel: &Kernel, session: &SessionId) -> Option<String> {
-    let harness = kernel.session_page(session.clone(), None, 0).await.ok()?.session.config.harness;
-    kernel.harness_list().await.ok()?.into_iter().find(|info| info.id == harness)?.login
+/// The commands that get past a failure: signing in, or going on with another account.
+async fn way_out(kernel: &Kernel, session: &SessionId, class: FailureClass, output: &Output) -> Option<String> {
+    let config = kernel.session_page(session.clone(), None, 0).await.ok()?.session.config;
+    let info = kernel.harness_info(&config.harness).await.ok()?;
+    let used = config.account.as_deref().unwrap_or(OWN_ACCOUNT);
+    match class {
+        FailureClass::Login if config.account.is_none() => Some(format!("  {}\n", info.login?)),
+        FailureClass::Login => Some(format!("  {}\n", crate::account::login_command(info.id.as_str(), Some(used)))),
+        FailureClass::Quota => {
+            let names = info.accounts.as_ref()?.iter().map(|account| account.name.as_str()).chain([OWN_ACCOUNT]);
+            let switch = |name| format!("  reins run --session {session} --account {name} PROMPT\n");
+            let mut commands: String = names.filter(|name| *name != used).map(switch).collect();
+            if commands.is_empty() {
+                commands = format!("  reins account add {} NAME\n", info.id);
+            }
+            Some(format!("{}\n{commands}", output.say(("Or go on with another account:", "也可以换一个账号继续："))))
+        }
+        _ => None,
+    }
 }
 
 #[cfg(unix)]

@@ -57,6 +57,7 @@ pub async fn prepare(kernel: &Kernel, args: &RunArgs) -> Result<Prepared> {
 fn with_flags(config: SessionConfig, args: &RunArgs) -> SessionConfig {
     SessionConfig {
         harness: args.harness.clone().map_or(config.harness, HarnessId),
+        account: args.account.as_deref().map_or(config.account, crate::account::named),
         model: args.model.clone().or(config.model),
         effort: args.effort.clone().or(config.effort),
         access: args.access.unwrap_or(config.access),

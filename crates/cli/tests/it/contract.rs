@@ -204,12 +204,14 @@ fn inside_a_session_trust_approvals_and_access_are_refused() {
         Running::spawn(lab.command(REINS).env("REINS_SESSION", &id).arg("--json").args(arguments), "").finish()
     };
 
-    let refused: [&[&str]; 6] = [
+    let refused: [&[&str]; 8] = [
         &["project", "trust"],
         &["queue", "add", &id, "hello"],
         &["harness", "add", "other", "--", "node"],
         &["run", "--harness", "bad", "--access", "full", "hello"],
         &["run", "--harness", "bad", "--approve", "yes", "hello"],
+        &["account", "add", "codex", "work"],
+        &["harness", "login", "codex"],
         &["serve"],
     ];
     for arguments in refused {

@@ -6,6 +6,7 @@ mod proxy;
 mod read;
 #[cfg(test)]
 mod tests;
+mod variables;
 mod watch;
 
 use std::path::Path;
@@ -15,6 +16,8 @@ use toml_edit::Value;
 
 pub use self::file::SettingsFile;
 pub use self::proxy::Proxy;
+use self::variables::Variable;
+pub use self::variables::with_variables;
 use crate::feeds::feed;
 use crate::{Feed, Kernel, blocking};
 
@@ -46,6 +49,7 @@ impl Kernel {
             SettingValue::Switch(on) => Value::from(on),
             SettingValue::Number(number) => Value::from(i64::from(number)),
             SettingValue::Text(text) => Value::from(text),
+            SettingValue::List(words) => words.into_iter().collect(),
         });
         self.change_setting(key, value).await
     }
@@ -75,6 +79,15 @@ impl Kernel {
         }
         if proxy.password_env.is_some() && proxy.url.as_ref().is_some_and(|url| !url.contains('@')) {
             warn("`proxy.url` needs a user name for the password, as in http://me@proxy.example:8080".to_owned());
+        }
+        for (id, chosen) in &state.settings.harness {
+            let sources = chosen.env.iter().filter_map(|entry| Variable::parse(entry).ok()?.source());
+            for name in sources.filter(|name| environment.get(name).is_none()) {
+                warn(format!("`harness.{id}.env` names ${name}, which is not set"));
+            }
+            if let Some(name) = chosen.account.as_ref().filter(|name| !chosen.accounts.contains_key(*name)) {
+                warn(format!("`harness.{id}.account` names `{name}`, which is not among its accounts"));
+            }
         }
         let catalog = reins_harness::catalog::all(&state.settings);
         for id in state.settings.harness.keys().chain(&defaults.harness) {

@@ -4,9 +4,12 @@
 use std::collections::BTreeSet;
 
 use reins_protocol::{Access, HarnessId, HarnessSettings, Language, Settings, SettingsProblem, TEXT_SIZES, Theme};
+use reins_redact::redact;
 use toml_edit::{Document, Item, TableLike};
 
 use super::proxy;
+use super::variables::{Variable, is_name};
+use crate::accounts::{NAME_RULE, is_account_name};
 
 const THEMES: [(&str, Theme); 3] = [("system", Theme::System), ("light", Theme::Light), ("dark", Theme::Dark)];
 const LANGUAGES: [(&str, Language); 3] = [("system", Language::System), ("en", Language::En), ("zh", Language::Zh)];
@@ -102,6 +105,7 @@ impl Reader<'_> {
 
 fn is_table(path: &[&str]) -> bool {
     matches!(path, ["defaults" | "notifications" | "proxy" | "shortcuts" | "harness"] | ["harness", _])
+        || matches!(path, ["harness", _, "accounts"])
 }
 
 fn assign(settings: &mut Settings, path: &[&str], item: &Item) -> Result<(), Fault> {
@@ -127,6 +131,12 @@ fn assign(settings: &mut Settings, path: &[&str], item: &Item) -> Result<(), Fau
         ["shortcuts", action @ ..] if !action.is_empty() => {
             settings.shortcuts.insert(action.join("."), text(item)?.unwrap_or_default());
         }
+        ["harness", _, "accounts", name] if !is_account_name(name) => {
+            return Err(Fault::Wrong(format!("cannot be an account's name; use {NAME_RULE}")));
+        }
+        ["harness", id, "accounts", name] => {
+            settings.harness.entry((*id).into()).or_default().accounts.insert((*name).to_owned(), text(item)?);
+        }
         ["harness", id, key] => assign_harness(settings.harness.entry((*id).into()).or_default(), key, item)?,
         _ => return Err(Fault::Unknown),
     }
@@ -138,6 +148,18 @@ fn assign_harness(harness: &mut HarnessSettings, key: &str, item: &Item) -> Resu
         "path" => harness.path = text(item)?,
         "model" => harness.model = text(item)?,
         "effort" => harness.effort = text(item)?.map(|effort| effort.to_lowercase()),
+        "account" => harness.account = text(item)?.map(|name| name.to_lowercase()),
+        "args" => {
+            harness.args = list(item)?;
+            let line = harness.args.join(" ");
+            if redact(&line) != line {
+                return Err(Fault::Wrong("must not hold a secret, since any program can read a command line".into()));
+            }
+        }
+        "env" => {
+            harness.env = list(item)?;
+            harness.env.iter().try_for_each(|entry| Variable::parse(entry).map(drop)).map_err(Fault::Wrong)?;
+        }
         "command" => {
             let command = list(item).ok().filter(|words| words.first().is_some_and(|program| !program.is_empty()));
             harness.command = Some(command.ok_or_else(|| must_be(r#"a list, as in ["my-agent", "--acp"]"#))?);
@@ -182,9 +204,7 @@ fn text_size(item: &Item) -> Result<u8, Fault> {
 
 fn variable(item: &Item) -> Result<Option<String>, Fault> {
     match text(item)? {
-        Some(name) if !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') => {
-            Err(must_be("the name of an environment variable, such as PROXY_PASSWORD"))
-        }
+        Some(name) if !is_name(&name) => Err(must_be("the name of an environment variable, such as PROXY_PASSWORD")),
         name => Ok(name),
     }
 }

@@ -39,6 +39,17 @@ fn home() -> (tempfile::TempDir, SettingsFile, PathBuf) {
 }
 
 #[test]
+fn a_secret_among_arguments_or_variables_and_a_path_as_an_accounts_name_are_mistakes() {
+    let text = "[harness.a]\nargs = ['--password=swordfish']\nenv = ['DB_PASSWORD=swordfish']\naccounts.'../up' = ''\n\
+        [harness.b]\nenv = ['no name']\n[harness.c]\nenv = ['DB_PASSWORD=$MINE', 'Colour=a=b']\naccounts.Work = ''\n";
+    let reading = read(text);
+    assert_eq!(reading.mistakes.iter().map(|mistake| mistake.line).collect::<Vec<_>>(), [2, 3, 4, 6].map(Some));
+    assert!(!listed(&reading.mistakes).concat().contains("swordfish"));
+    let fine = &reading.settings.harness[&"c".into()];
+    assert_eq!((fine.env[1].as_str(), fine.accounts.get("work")), ("Colour=a=b", Some(&None)));
+}
+
+#[test]
 fn a_bom_crlf_and_letter_case_read_as_the_clean_file_does() {
     let clean = read(SAMPLE).settings;
     assert_eq!((clean.theme, clean.defaults.access), (Theme::Dark, Access::ReadOnly));

@@ -25,16 +25,51 @@ impl Kernel {
                 let (args, cwd) = (args.iter().map(Into::into).collect(), self.folder(cwd).await?.into());
                 Ok((name, Launch { program, args, cwd, env, supervisor: options.helper.clone() }, None))
             }
-            TerminalProgram::Login { harness } => {
-                let harness = self.harness(&harness).await?;
-                let login = vendor(&harness)?.login;
-                // Not in the project, which the user may not trust.
-                let launch = self.launch(&harness, &self.shared.options.home.join("run")).await?;
-                let args = login.split(' ').skip(1).map(Into::into).collect();
-                Ok((login.to_owned(), Launch { args, ..launch }, None))
+            TerminalProgram::Login { harness, account } => {
+                let (command, launch) = self.login_launch(&harness, account.as_deref()).await?;
+                Ok((command, launch, None))
             }
+            TerminalProgram::Install { harness } => self.upkeep(&harness, "install", |vendor| vendor.install).await,
+            TerminalProgram::Update { harness } => self.upkeep(&harness, "update", |vendor| vendor.update).await,
             TerminalProgram::Harness { session, accept_wider } => self.continuation(&session, accept_wider).await,
         }
+    }
+
+    /// The harness's command for signing in, and how to start it.
+    pub async fn login_launch(&self, id: &HarnessId, account: Option<&str>) -> Result<(String, Launch)> {
+        let harness = self.harness(id).await?;
+        let login = vendor(&harness)?.login;
+        Ok((login.to_owned(), self.own_command(&harness, account, login).await?))
+    }
+
+    /// Runs the executable that Reins has found, which need not be on `PATH`.
+    async fn own_command(&self, harness: &Harness, account: Option<&str>, command: &str) -> Result<Launch> {
+        // Not in the project, which the user may not trust.
+        let launch = self.launch(harness, account, &self.shared.options.home.join("run")).await?;
+        Ok(Launch { args: command.split(' ').skip(1).map(Into::into).collect(), ..launch })
+    }
+
+    async fn upkeep(
+        &self,
+        id: &HarnessId,
+        verb: &str,
+        pick: fn(&Vendor) -> Option<&'static str>,
+    ) -> Result<(String, Launch, Option<Loan>)> {
+        let harness = self.harness(id).await?;
+        let vendor = vendor(&harness)?;
+        let command = pick(vendor).ok_or_else(|| {
+            ReinsError::new(ErrorCode::Unsupported, format!("There is no command to {verb} {}", harness.name))
+                .hint(format!("Get it from {}.", vendor.homepage))
+        })?;
+        let launch = if command.split(' ').next() == vendor.login.split(' ').next() {
+            self.own_command(&harness, None, command).await?
+        } else {
+            let (options, env) = (&self.shared.options, self.environment().await);
+            let (program, flag) = if cfg!(windows) { (env.shell().0, "-Command") } else { ("/bin/sh".into(), "-c") };
+            let (args, cwd) = (vec![flag.into(), command.into()], options.home.join("run"));
+            Launch { program, args, cwd, env, supervisor: options.helper.clone() }
+        };
+        Ok((command.to_owned(), launch, None))
     }
 
     async fn continuation(&self, id: &SessionId, accept_wider: bool) -> Result<(String, Launch, Option<Loan>)> {

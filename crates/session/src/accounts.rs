@@ -1,0 +1,54 @@
+//! A session has a thread for each account that it has used, and the conversation passes between them in packets.
+
+use reins_protocol::{Event, Result, Session, TurnNumber, TurnStatus};
+use reins_store::KnownThread;
+
+use crate::actor::Actor;
+use crate::packet;
+
+impl Actor {
+    /// The account that the harness runs on. After a switch it is the old one, until the next prompt.
+    pub fn thread_account(&self) -> Option<String> {
+        if self.thread.is_some() { self.billing.account.clone() } else { self.config.account.clone() }
+    }
+
+    /// The thread that the next prompt would go to.
+    pub fn known_thread(&self) -> Option<&KnownThread> {
+        self.threads.iter().find(|known| known.harness == self.config.harness && known.account == self.config.account)
+    }
+
+    /// Whether the next prompt takes the conversation from another account's thread.
+    pub fn is_switching_account(&self) -> bool {
+        self.threads.iter().any(|known| known.missed_from.is_none() && known.account != self.config.account)
+    }
+
+    /// What a harness that is opened for the turn `number` has to be told.
+    pub async fn packet_for(&self, session: &Session, number: TurnNumber) -> Result<Option<String>> {
+        let (store, id) = (&self.services.store, &session.id);
+        match self.known_thread().map(|known| known.missed_from) {
+            None if self.is_switching_account() => packet::after_switch(store, id, 1, number).await,
+            None => packet::for_new_thread(store, id, number).await,
+            Some(Some(first)) => packet::after_switch(store, id, first, number).await,
+            // A harness that is killed forgets the end of its turn, or all of it.
+            Some(None) if session.last_status == Some(TurnStatus::Interrupted) => {
+                packet::after_interruption(store, id, number).await
+            }
+            Some(None) => Ok(None),
+        }
+    }
+
+    /// Records that the open thread, which has this id, holds the conversation from the latest turn on.
+    pub fn note_thread(&mut self, id: String) {
+        let (harness, account) = (self.config.harness.clone(), self.thread_account());
+        let opened = KnownThread { harness: harness.clone(), account: account.clone(), id, missed_from: None };
+        if self.threads.contains(&opened) {
+            return;
+        }
+        self.threads.retain(|known| known.harness != harness || known.account != account);
+        for known in &mut self.threads {
+            known.missed_from.get_or_insert(self.last_turn);
+        }
+        self.journal.push(Event::ThreadOpened { harness, account, thread: opened.id.clone() });
+        self.threads.push(opened);
+    }
+}
