@@ -8,14 +8,13 @@ import { button, countOf, textOf } from "./support/workbench";
 test("the first screen says what is installed, and an added agent can be used at once", async ({ begin }) => {
   const { lab, ui } = await begin();
   const { page } = ui;
-  const codex = page.getByRole("list", { name: "Harnesses" }).getByRole("listitem").filter({ hasText: "Codex" });
-  await textOf(codex).toMatch(/Not installed.*@openai\/codex/);
+  await button(page.getByRole("list", { name: "Harnesses" }), "Install Codex").waitFor();
 
   await ui.openSettings("Harnesses");
   await page.getByRole("textbox", { name: "Name" }).fill("echo");
   await page.getByRole("textbox", { name: "Command and arguments" }).fill(lab.facts.badHarness.join(" "));
   await button(page, "Add").click();
-  await textOf(ui.settings.getByRole("listitem").first()).toMatch(/echo.*Unverified.*Found/);
+  await textOf(ui.settings.getByRole("listitem").first()).toMatch(/echo.*Unverified.*Responds/);
   await button(page, "Back to the workbench").click();
 
   await button(page, "Choose a project").click();

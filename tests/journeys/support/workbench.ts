@@ -27,7 +27,7 @@ export class Pane {
   }
 
   /** Chooses from one of the composer's menus. */
-  async choose(picker: "Harness" | "Access" | "Effort", choice: string) {
+  async choose(picker: "Harness" | "Account" | "Access" | "Effort", choice: string) {
     await button(this.root, new RegExp(`^${picker}: `)).click();
     await this.root
       .page()

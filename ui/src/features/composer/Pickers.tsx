@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { Blocks, Eye, Gauge, Hand, ListTodo, type LucideIcon, PencilLine, ShieldOff } from "lucide-react";
+import { Blocks, Eye, Gauge, Hand, ListTodo, type LucideIcon, PencilLine, ShieldAlert, ShieldOff } from "lucide-react";
 import { Button } from "@/components/Button";
 import { Menu, MenuChoices, MenuItem, MenuSeparator } from "@/components/Menu";
 import { Tooltip } from "@/components/Tooltip";
@@ -18,16 +18,23 @@ interface PickerProps {
   onChange(config: SessionConfig): void;
 }
 
+const MOST_IN_A_COLUMN = 10;
+
 export function HarnessPicker({ config, onChange }: PickerProps) {
   const t = useStrings(strings);
-  const { unverified } = useStrings(harnessStrings);
+  const { unverified, fullOnly } = useStrings(harnessStrings);
   const name = useHarnessName(config.harness);
   const installed = useHarnesses().data?.filter((harness) => harness.installed) ?? [];
-  const choices = installed.map(({ id, name, verified }) => ({
+  const choices = installed.map(({ id, name, verified, capabilities }) => ({
     value: id,
     label: name,
     description: verified ? null : unverified,
     icon: <Monogram name={name} />,
+    mark: capabilities.hazard && (
+      <span role="img" aria-label={fullOnly} title={fullOnly}>
+        <ShieldAlert className="size-3.5 text-warning" />
+      </span>
+    ),
   }));
 
   function pick(id: string) {
@@ -41,7 +48,13 @@ export function HarnessPicker({ config, onChange }: PickerProps) {
       align="end"
       trigger={<PickerButton important label={t.harness} value={name} icon={<Monogram name={name} />} />}
     >
-      <MenuChoices label={t.harness} value={config.harness} choices={choices} onChange={pick} />
+      <MenuChoices
+        label={t.harness}
+        value={config.harness}
+        choices={choices}
+        split={choices.length > MOST_IN_A_COLUMN}
+        onChange={pick}
+      />
       <MenuSeparator />
       <MenuItem icon={Blocks} onClick={() => openSettings("harnesses")}>
         {t.manageHarnesses}

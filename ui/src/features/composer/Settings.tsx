@@ -1,6 +1,7 @@
-import { memo } from "react";
-import { Unverified } from "@/features/harnesses/HarnessList";
+import { memo, Suspense } from "react";
 import { useHarness, useHarnessOptions } from "@/features/harnesses/queries";
+import { Unverified } from "@/features/harnesses/Unverified";
+import { AccountPicker } from "@/features/setup/late";
 import type { Capabilities, SessionConfig } from "@/kernel";
 import { ModelPicker } from "./ModelPicker";
 import { AccessPicker, EffortPicker, HarnessPicker, PlanToggle } from "./Pickers";
@@ -27,6 +28,11 @@ export const Settings = memo(({ config, cwd, capabilities, harnessFixed, onChang
       {harness?.verified === false && <Unverified />}
       <div className="ml-auto flex min-w-0 flex-[1_1_96px] items-center justify-end">
         {!harnessFixed && <HarnessPicker {...picker} />}
+        {Boolean(config.account || harness?.accounts?.length) && (
+          <Suspense>
+            <AccountPicker {...picker} accounts={harness?.accounts ?? []} />
+          </Suspense>
+        )}
         <ModelPicker {...picker} cwd={cwd} />
         {(efforts.length > 0 || config.effort) && <EffortPicker {...picker} efforts={efforts} />}
       </div>

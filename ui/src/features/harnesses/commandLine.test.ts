@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { splitCommandLine } from "./commandLine";
+import { joinCommandLine, splitCommandLine } from "./commandLine";
 
 test("quotes keep spaces, and backslashes stay", () => {
   expect(splitCommandLine(String.raw` "C:\My Tools\agent.exe"  --name='a b' acp "" `)).toEqual([
@@ -8,4 +8,9 @@ test("quotes keep spaces, and backslashes stay", () => {
     "acp",
     "",
   ]);
+});
+
+test("joined words split into the same words", () => {
+  const words = ["-c", 'model="a b"', "it's", "", String.raw`C:\x`];
+  expect(splitCommandLine(joinCommandLine(words))).toEqual(words);
 });

@@ -3,3 +3,9 @@ export function splitCommandLine(line: string): string[] {
   const words = line.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
   return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));
 }
+
+/** The line that splits into these words. */
+export function joinCommandLine(words: string[]): string {
+  const quoted = (word: string) => `"${word.replaceAll('"', `"'"'"`)}"`;
+  return words.map((word) => (/^[^\s"']+$/.test(word) ? word : quoted(word))).join(" ");
+}

@@ -8,6 +8,10 @@ export const useHarnesses = () => useQuery({ queryKey: ["harnesses"], queryFn: c
 export const useHarness = (id: HarnessId | undefined): HarnessInfo | undefined =>
   useHarnesses().data?.find((harness) => harness.id === id);
 
+/** `useHarness`, outside a component. */
+export const knownHarness = (id: HarnessId | undefined) =>
+  queryClient.getQueryData<HarnessInfo[]>(["harnesses"])?.find((harness) => harness.id === id);
+
 /** A harness's name. One that has left the catalog is known by its id. */
 export const useHarnessName = (id: HarnessId): string => useHarness(id)?.name ?? id;
 
@@ -19,14 +23,17 @@ export const useHarnessOptions = (id: HarnessId, cwd: string | null, wanted: boo
     enabled: wanted,
   });
 
+/** One that opens a port with no password starts only for a user who has chosen full access, or asks for a check. */
+export const mayStartUnasked = (harness: HarnessInfo | undefined) => harness?.capabilities.hazard !== "open_port";
+
 export const refreshHarnesses = () => queryClient.invalidateQueries({ queryKey: ["harnesses"] });
 
-/** Looks again when the settings move a harness, or add or remove one. */
+/** Looks again when the settings move a harness, or add or remove one or its accounts. */
 export function followHarnessSettings() {
   const places = ({ settings }: SettingsState) =>
     JSON.stringify(
-      Object.entries(settings.harness).flatMap(([id, { path, command }]) =>
-        path || command ? [id, path, command] : [],
+      Object.entries(settings.harness).flatMap(([id, { path, command, accounts }]) =>
+        path || command || Object.keys(accounts).length > 0 ? [id, path, command, accounts] : [],
       ),
     );
   useSavedSettings.subscribe((now, before) => places(now) === places(before) || refreshHarnesses());

@@ -37,8 +37,7 @@ function useTools({ owner, dock }: ToolsProps): Tool[] {
   ];
   const tools = dock === "right" ? files : [];
   tools.push({ icon: SquareTerminal, label: t.newTerminal, run: () => openShell(owner, dock) });
-  // Reins knows the commands of the harnesses that it has verified, and of no others.
-  if (harness?.verified) {
+  if (harness?.interactive) {
     tools.push({ icon: ArrowUpRight, label: t.continueIn(harness.name), run: () => continueInHarness(owner, dock) });
   }
   return tools;

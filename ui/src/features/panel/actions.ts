@@ -1,5 +1,7 @@
 import { ArrowUpRight, FileSearch, FolderTree, PanelBottom, PanelRight, SquareTerminal } from "lucide-react";
+import { knownHarness } from "@/features/harnesses/queries";
 import { showOverlay } from "@/features/palette/overlays";
+import { focusedSession } from "@/features/panes/shown";
 import type { Action } from "@/lib/actions";
 import { focusedOwner, type Owner } from "./owner";
 import { activeTab, type Dock, focusTab, hideDock, openTree, showDock, usePanel, useWantedFocus } from "./store";
@@ -72,6 +74,6 @@ export const actions: Action[] = [
     label: (locale) => strings[locale].continueInHarness,
     icon: ArrowUpRight,
     ...withOwner(async (owner) => (await terminals()).continueInHarness(owner, "right")),
-    enabled: () => Boolean(focusedOwner()?.session),
+    enabled: () => knownHarness(focusedSession()?.config.harness)?.interactive === true,
   },
 ];

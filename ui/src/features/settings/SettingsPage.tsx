@@ -67,7 +67,9 @@ export function SettingsPage() {
 function reveal(page: HTMLElement, id: string) {
   const row = page.querySelector<HTMLElement>(`[data-setting="${CSS.escape(id)}"]`);
   if (!row) return;
-  row.scrollIntoView({ block: "center" });
+  row.scrollIntoView({
+    block: row.offsetHeight > page.offsetHeight / 2 || row.querySelector("[aria-expanded=true]") ? "start" : "center",
+  });
   row.querySelector<HTMLElement>("input, button:enabled")?.focus({ preventScroll: true });
   const tint = (on: boolean) => void row.toggleAttribute("data-sought", on);
   tint(true);

@@ -14,7 +14,7 @@ test.each([
   ["zhu ti", "theme"],
   ["wzdx", "text_size"],
   ["dldz", "proxy_url"],
-  ["kezhixing", "paths"],
+  ["zhanghao", "installed"],
   ["xiumian", "keep_awake"],
   ["no_proxy", "no_proxy"],
   ["fangda", "shortcut.text.larger"],

@@ -27,7 +27,7 @@ function decode(base64: string): Uint8Array {
 }
 
 /** A terminal's screen in this page. It outlives its view, so a hidden tab keeps its scrollback and modes. */
-class Emulator {
+export class Emulator {
   readonly status = createStore<{ exit: { code: number | null } | null; error: ReinsError | null }>(() => ({
     exit: null,
     error: null,

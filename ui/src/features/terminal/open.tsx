@@ -63,9 +63,9 @@ export async function continueInHarness(owner: Owner, dock: Dock) {
   if (owner.session) await openTerminal(owner, dock, { type: "harness", session: owner.session, accept_wider: false });
 }
 
-export async function signIn(harness: HarnessId) {
+export async function signIn(harness: HarnessId, account: string | null) {
   const owner = focusedOwner();
-  if (owner) await openTerminal(owner, "right", { type: "login", harness });
+  if (owner) await openTerminal(owner, "right", { type: "login", harness, account });
 }
 
 function WiderDialog({ onClose }: { onClose(accepted: boolean): void }) {

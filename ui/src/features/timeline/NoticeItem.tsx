@@ -1,5 +1,14 @@
 import clsx from "clsx";
-import { CircleSlash, FoldVertical, type LucideIcon, OctagonX, RefreshCw, Shuffle, TriangleAlert } from "lucide-react";
+import {
+  CircleSlash,
+  FoldVertical,
+  type LucideIcon,
+  OctagonX,
+  RefreshCw,
+  Shuffle,
+  TriangleAlert,
+  UsersRound,
+} from "lucide-react";
 import { useItemText } from "@/features/session/live";
 import { useStrings } from "@/i18n";
 import type { Item, Notice } from "@/kernel";
@@ -12,6 +21,7 @@ const ICONS: Record<Notice, LucideIcon> = {
   compaction: FoldVertical,
   retry: RefreshCw,
   thread_replaced: Shuffle,
+  account_switched: UsersRound,
   empty_turn: CircleSlash,
   forced_stop: OctagonX,
   warning: TriangleAlert,
@@ -20,6 +30,8 @@ const ICONS: Record<Notice, LucideIcon> = {
 export function NoticeItem({ item, notice, fold }: { item: Item; notice: Notice; fold: Fold }) {
   const t = useStrings(strings);
   const detail = useItemText(item.id);
+  if (notice === "account_switched")
+    return <Line icon={ICONS[notice]}>{detail ? t.switchedTo(detail) : t.notices[notice]}</Line>;
   const running = item.status === "running";
   const unfinished = notice === "compaction" && item.status !== "completed";
   // These say nothing without the harness's own words.

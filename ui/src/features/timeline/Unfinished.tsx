@@ -10,6 +10,7 @@ import { useHarness } from "@/features/harnesses/queries";
 import { startNewSession } from "@/features/panes/store";
 import { withTrust } from "@/features/projects/TrustDialog";
 import { useLive, useLog } from "@/features/session/live";
+import { OtherAccounts } from "@/features/setup/OtherAccounts";
 import { SignIn } from "@/features/terminal/SignIn";
 import { useStrings } from "@/i18n";
 import { commands, type Turn } from "@/kernel";
@@ -23,8 +24,9 @@ function useNextStep(turn: Turn) {
   const live = useLive();
   const { id, cwd, config, turns } = useLog((log) => log.session);
   const send = useMutation({
-    async mutationFn(step: "retry" | "continue") {
-      const again = step === "retry" ? await live.promptOf(turn.number) : null;
+    async mutationFn(step: "retry" | "continue" | { account: string | null }) {
+      const again = step === "continue" ? null : await live.promptOf(turn.number);
+      if (typeof step === "object") await commands.sessionConfigure(id, { ...config, ...step });
       await withTrust(cwd, () =>
         commands.sessionSend(id, again ?? { text: t.continuePrompt, images: [], pastes: [], chips: [] }),
       );
@@ -69,7 +71,8 @@ export function Interrupted({ turn }: { turn: Turn }) {
 export function Failed({ turn }: { turn: Turn }) {
   const t = useStrings(strings);
   const { latest, send, startOver } = useNextStep(turn);
-  const login = useHarness(turn.harness)?.login;
+  const harness = useHarness(turn.harness);
+  const { login } = (turn.account ? harness?.accounts?.find(({ name }) => name === turn.account) : harness) ?? {};
   const [open, setOpen] = useState(false);
   const { class: kind, message, stderr } = turn.failure ?? { class: "unknown", message: "", stderr: null };
   const canSignIn = kind === "login" && Boolean(login);
@@ -92,7 +95,7 @@ export function Failed({ turn }: { turn: Turn }) {
           <p>{t.failures[kind].next}</p>
           {kind === "login" && login && <ShellCommand command={login} />}
           <div className="mt-1 flex flex-wrap gap-2">
-            {canSignIn && <SignIn harness={turn.harness} />}
+            {canSignIn && <SignIn harness={turn.harness} account={turn.account} />}
             {kind !== "rejected" && (
               <Button
                 variant={canSignIn ? "secondary" : "primary"}
@@ -101,6 +104,9 @@ export function Failed({ turn }: { turn: Turn }) {
               >
                 {t.retry}
               </Button>
+            )}
+            {kind === "quota" && (
+              <OtherAccounts turn={turn} disabled={send.isPending} onPick={(account) => send.mutate({ account })} />
             )}
             {(kind === "rejected" || kind === "unknown") && (
               <Button variant={kind === "rejected" ? "primary" : "secondary"} onClick={startOver}>

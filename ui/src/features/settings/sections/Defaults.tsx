@@ -1,13 +1,12 @@
 import { ErrorNote, Loading } from "@/components/Status";
-import { defaultConfig } from "@/features/composer/config";
-import { ModelPicker } from "@/features/composer/ModelPicker";
 import { strings as composerStrings } from "@/features/composer/strings";
 import { Monogram } from "@/features/harnesses/Monogram";
-import { useHarnesses, useHarnessOptions } from "@/features/harnesses/queries";
+import { mayStartUnasked, useHarnesses } from "@/features/harnesses/queries";
 import { useStrings } from "@/i18n";
-import type { Access, HarnessInfo, SessionConfig } from "@/kernel";
+import type { Access } from "@/kernel";
 import { changeSetting, useSettings } from "../settings";
-import { Select, SelectButton } from "./controls";
+import { Select } from "./controls";
+import { ModelDefaults } from "./ModelDefaults";
 import { Card, Group, LINE, Row } from "./Row";
 import { strings } from "./strings";
 
@@ -55,55 +54,16 @@ export function Defaults() {
             (error ? <ErrorNote error={error} onRetry={refetch} className="p-4" /> : <Loading className="p-4" />)}
           {data && installed.length === 0 && <p className="p-4 text-caption text-soft">{t.noHarness}</p>}
           {installed.map((harness) => (
-            <HarnessDefaults key={harness.id} harness={harness} />
+            <div key={harness.id} className={LINE}>
+              <p className="flex min-w-0 flex-1 items-center gap-3">
+                <Monogram large name={harness.name} />
+                <span className="truncate">{harness.name}</span>
+              </p>
+              <ModelDefaults harness={harness} ask={mayStartUnasked(harness)} />
+            </div>
           ))}
         </Card>
       </Group>
     </>
-  );
-}
-
-function HarnessDefaults({ harness }: { harness: HarnessInfo }) {
-  const t = useStrings(strings);
-  const { defaultEffort, effortName } = useStrings(composerStrings);
-  const { id, name } = harness;
-  const settings = useSettings((settings) => settings);
-  const config = defaultConfig(harness, settings.defaults.access, settings);
-  const options = useHarnessOptions(id, null, true).data;
-  const efforts = options?.models.find((model) => model.id === (config.model ?? options.default_model))?.efforts ?? [];
-  const choices = [...new Set([null, ...efforts, config.effort])].map((value) => ({
-    value,
-    label: value === null ? defaultEffort : effortName(value),
-  }));
-
-  function change(next: SessionConfig) {
-    for (const key of ["model", "effort"] as const) {
-      if (next[key] !== config[key]) changeSetting("harness", id, key, next[key]);
-    }
-  }
-
-  return (
-    <div className={LINE}>
-      <p className="flex min-w-0 flex-1 items-center gap-3">
-        <Monogram large name={name} />
-        <span className="truncate">{name}</span>
-      </p>
-      <div className="flex gap-2">
-        <ModelPicker
-          config={config}
-          cwd={null}
-          onChange={change}
-          trigger={(model) => <SelectButton label={t.modelOf(name)} value={model} />}
-        />
-        {choices.length > 1 && (
-          <Select
-            label={t.effortOf(name)}
-            choices={choices}
-            value={config.effort}
-            onChange={(effort) => change({ ...config, effort })}
-          />
-        )}
-      </div>
-    </div>
   );
 }

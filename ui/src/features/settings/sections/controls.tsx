@@ -66,11 +66,13 @@ interface TextSettingProps {
   label: string;
   value: string | null;
   placeholder: string;
+  /** It fills its line. */
+  wide?: boolean;
   save(value: string | null): Promise<void>;
 }
 
 /** Saves on Enter and on leaving. What is refused stays in the field, with the reason beneath it. */
-export function TextSetting({ label, value, placeholder, save }: TextSettingProps) {
+export function TextSetting({ label, value, placeholder, wide, save }: TextSettingProps) {
   const [typed, setTyped] = useState<string | null>(null);
   const field = useRef<HTMLInputElement>(null);
   const { mutate, error, reset } = useMutation({
@@ -88,7 +90,7 @@ export function TextSetting({ label, value, placeholder, save }: TextSettingProp
         aria-label={label}
         aria-invalid={error !== null}
         placeholder={placeholder}
-        className="w-72 shrink-0 text-ellipsis font-mono text-small aria-invalid:border-danger"
+        className={clsx("shrink-0 text-ellipsis font-mono text-small aria-invalid:border-danger", !wide && "w-72")}
         value={typed ?? value ?? ""}
         onChange={(text) => {
           setTyped(text);

@@ -3,10 +3,11 @@ import { useState } from "react";
 import { Button } from "@/components/Button";
 import { Field } from "@/components/Field";
 import { ErrorNote } from "@/components/Status";
+import { splitCommandLine } from "@/features/harnesses/commandLine";
+import { refreshHarnesses } from "@/features/harnesses/queries";
 import { useStrings } from "@/i18n";
 import { commands } from "@/kernel";
-import { splitCommandLine } from "./commandLine";
-import { refreshHarnesses } from "./queries";
+import { showHarness } from "./places";
 import { strings } from "./strings";
 
 export function AddAgent() {
@@ -15,10 +16,12 @@ export function AddAgent() {
   const [command, setCommand] = useState("");
   const add = useMutation({
     mutationFn: () => commands.harnessAdd(id.trim(), splitCommandLine(command)),
-    onSuccess() {
+    async onSuccess(added) {
       setId("");
       setCommand("");
-      refreshHarnesses();
+      await refreshHarnesses();
+      // Its row is at the other end of a long page.
+      showHarness(added.id);
     },
   });
   const ready = id.trim() !== "" && command.trim() !== "" && !add.isPending;
