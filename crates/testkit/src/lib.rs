@@ -19,4 +19,4 @@ mod recipes;
 pub use install::{Installer, install};
 pub use lab::Lab;
 pub use model::{INPUT_TOKENS, Model, ModelRequest, OUTPUT_TOKENS, script};
-pub use recipes::{EVERYDAY, Program, RECIPES, Recipe, recipe};
+pub use recipes::{EVERYDAY, HANDSHAKES, Program, RECIPES, Recipe, recipe};

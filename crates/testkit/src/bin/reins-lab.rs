@@ -3,7 +3,7 @@
 use std::io;
 
 use anyhow::Result;
-use reins_testkit::{EVERYDAY, Lab, RECIPES, install, recipe};
+use reins_testkit::{EVERYDAY, HANDSHAKES, Lab, RECIPES, install, recipe};
 use serde_json::json;
 
 const USAGE: &str = "\
@@ -18,7 +18,7 @@ fn main() -> Result<()> {
         Some((first, ids)) if first == "install" => {
             let ids: Vec<&str> = match ids {
                 [] => EVERYDAY.to_vec(),
-                [all] if all == "--all" => RECIPES.iter().map(|recipe| recipe.id).collect(),
+                [all] if all == "--all" => RECIPES.iter().chain(HANDSHAKES).map(|recipe| recipe.id).collect(),
                 ids => ids.iter().map(String::as_str).collect(),
             };
             ids.iter().try_for_each(|id| install(recipe(id)?).map(drop))?;

@@ -3,6 +3,7 @@
 mod access;
 mod approvals;
 mod features;
+mod from_documents;
 mod recovery;
 #[macro_use]
 mod suite;
