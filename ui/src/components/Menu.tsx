@@ -88,7 +88,7 @@ export function MenuChoices<T>({ label, choices, value, split, onChange }: MenuC
       <Base.GroupLabel className="px-2 py-1 text-faint text-small">{label}</Base.GroupLabel>
       <Base.RadioGroup
         value={value}
-        className={split ? "w-96 max-w-full columns-2 gap-1 *:break-inside-avoid" : undefined}
+        className={split ? "w-[31em] max-w-full columns-2 gap-1 *:break-inside-avoid" : undefined}
         onValueChange={(next: T) => onChange(next)}
       >
         {choices.map((choice) => (

@@ -47,7 +47,7 @@ export function Details({ harness, check }: { harness: HarnessInfo; check: Check
           <Ticks names={abilities.filter((ability) => has[ability]).map((ability) => t.ability[ability])} />
           {lacking.length > 0 && (
             <p className="text-small text-soft">
-              {t.lacks} {lacking.join(" · ")}
+              {t.lacks(lacking.join(" · "))}
             </p>
           )}
         </Fact>
@@ -108,7 +108,7 @@ function Status({ harness: { id, name, login, update, accounts }, check }: { har
     if (!data) return isFetching ? t.checking : t.notStarted;
     if (signedOut) return t.signInFirst;
     if (data.failure) return t.failed;
-    return `${t.answered(data.models)} ${data.login === "unknown" ? t.loginUnknown : ""}`;
+    return data.login === "unknown" ? t.loginUnknown(t.answered(data.models)) : t.answered(data.models);
   }
   return (
     <>

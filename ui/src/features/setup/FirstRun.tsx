@@ -25,7 +25,7 @@ export function FirstRun() {
       {found.length === 0 && <p className="text-caption text-soft">{t.noneFound}</p>}
       <ul
         aria-label={t.harnesses}
-        className="grid grid-cols-[repeat(auto-fill,minmax(11.5em,1fr))] gap-1.5 text-caption"
+        className="grid grid-cols-[repeat(auto-fill,minmax(13.5em,1fr))] gap-1.5 text-caption"
       >
         {shown.map((harness) => (
           <Tile key={harness.id} harness={harness} />

@@ -38,7 +38,7 @@ export function HarnessRow({ harness, open, onOpen }: HarnessRowProps) {
           <ChevronRight className={clsx("size-3.5 text-faint transition-transform", open && "rotate-90")} />
           <Monogram large name={name} />
           <span className="ml-1 truncate font-medium">{name}</span>
-          <span className="truncate text-faint text-small">{version}</span>
+          {version && <span className="truncate text-faint text-small">{version}</span>}
           {!verified && <Unverified />}
           {capabilities.hazard && <Badge tone="warning">{fullOnly}</Badge>}
           <span className="flex-1" />

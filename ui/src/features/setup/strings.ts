@@ -31,7 +31,7 @@ export const strings = defineStrings({
     } satisfies Record<LoginState, string>,
     status: "Status",
     answered: (models: number) => `It answered the handshake, and listed ${plural(models, "model")}.`,
-    loginUnknown: "Only a turn shows whether it is signed in.",
+    loginUnknown: (answered: string) => `${answered} Only a turn shows whether it is signed in.`,
     signInFirst: "It needs a login or a key before it can run a turn.",
     notStarted: "Checking starts it, which opens that port for a few seconds.",
     check: "Check",
@@ -51,7 +51,7 @@ export const strings = defineStrings({
     stop: "Stop",
 
     abilities: "Capabilities",
-    lacks: "Lacks:",
+    lacks: (names: string) => `Lacks: ${names}`,
     ability: {
       images: "Images",
       steer: "Steering",
@@ -78,7 +78,7 @@ export const strings = defineStrings({
       open_port: (name: string) =>
         `${name} opens a port with no password, through which any program on this machine can drive it.`,
     } satisfies Record<Hazard, unknown>,
-    needsFull: "It runs only if you choose full access.",
+    needsFull: (why: string) => `${why} It runs only if you choose full access.`,
     useFull: "Use full access",
 
     model: "Default model",
@@ -87,7 +87,7 @@ export const strings = defineStrings({
     findIt: "If Reins does not find it by itself",
     args: "Extra arguments",
     argsOf: (name: string) => `Extra arguments for ${name}`,
-    argsHelp: "One that switches its approvals off does so at every access level.",
+    argsHelp: "An argument that turns its approvals off overrides the access level.",
     env: "Environment",
     envOf: (name: string) => `Environment of ${name}`,
     envHelp: "For a secret, write NAME=$OTHER to pass on a variable of your shell.",
@@ -129,7 +129,7 @@ export const strings = defineStrings({
     logins: { signed_in: "已登录", signed_out: "未登录", not_needed: "无需登录", unknown: "有响应" },
     status: "状态",
     answered: (models) => `握手成功，列出了 ${models} 个模型。`,
-    loginUnknown: "是否已登录，要运行一轮才知道。",
+    loginUnknown: (answered) => `${answered}是否已登录，要运行一轮才知道。`,
     signInFirst: "需要先登录或提供密钥才能运行。",
     notStarted: "检查会启动它，该端口会因此打开几秒钟。",
     check: "检查",
@@ -149,7 +149,7 @@ export const strings = defineStrings({
     stop: "停止",
 
     abilities: "能力",
-    lacks: "不支持：",
+    lacks: (names) => `不支持：${names}`,
     ability: {
       images: "图片",
       steer: "引导",
@@ -174,7 +174,7 @@ export const strings = defineStrings({
       subagents_unasked: (name) => `${name} 的子智能体不经询问就会操作，且无法关闭。`,
       open_port: (name) => `${name} 会打开一个没有密码的端口，本机的任何程序都能借此操控它。`,
     },
-    needsFull: "只有你选择完全访问后，它才会运行。",
+    needsFull: (why) => `${why}只有你选择完全访问后，它才会运行。`,
     useFull: "使用完全访问",
 
     model: "默认模型",
@@ -183,7 +183,7 @@ export const strings = defineStrings({
     findIt: "Reins 找不到它时填写",
     args: "额外参数",
     argsOf: (name) => `${name} 的额外参数`,
-    argsHelp: "关闭其审批的参数在所有权限级别下都会生效。",
+    argsHelp: "关闭审批的参数会使权限级别失效。",
     env: "环境变量",
     envOf: (name) => `${name} 的环境变量`,
     envHelp: "密钥请写成 NAME=$OTHER，以传入你 shell 中的变量。",
