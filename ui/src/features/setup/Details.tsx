@@ -45,11 +45,7 @@ export function Details({ harness, check }: { harness: HarnessInfo; check: Check
         </Fact>
         <Fact label={t.abilities}>
           <Ticks names={abilities.filter((ability) => has[ability]).map((ability) => t.ability[ability])} />
-          {lacking.length > 0 && (
-            <p className="text-small text-soft">
-              {t.lacks(lacking.join(" · "))}
-            </p>
-          )}
+          {lacking.length > 0 && <p className="text-small text-soft">{t.lacks(lacking.join(" · "))}</p>}
         </Fact>
         <Fact label={t.proof}>
           <Proof harness={harness} />

@@ -24,9 +24,7 @@ export function HazardNote({ name, hazard, className, accepted, onAccept }: Haza
     >
       <p className="flex min-w-0 flex-[1_1_16em] gap-2">
         <ShieldAlert className="h-lh text-warning" />
-        <span>
-          {accepted ? t.hazards[hazard](name) : t.needsFull(t.hazards[hazard](name))}
-        </span>
+        <span>{accepted ? t.hazards[hazard](name) : t.needsFull(t.hazards[hazard](name))}</span>
       </p>
       {onAccept && !accepted && (
         <Button className="ml-auto border bg-card!" onClick={onAccept}>
