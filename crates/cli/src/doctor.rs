@@ -22,8 +22,6 @@ enum Status {
     SignedOut,
     Failed,
     NotInstalled,
-    /// Starting it is a hazard, and it was not asked for by name.
-    Skipped,
 }
 
 /// One login of one harness.
@@ -59,14 +57,14 @@ pub async fn doctor(kernel: &Kernel, ids: Vec<String>, output: &Output) -> Resul
         by_name || chosen.is_some_and(|chosen| chosen.path.is_some() || chosen.command.is_some())
     };
 
-    let examined = logins.map(|(info, account)| examine(kernel, info, account, by_name, output));
+    let examined = logins.map(|(info, account)| examine(kernel, info, account, output));
     let mut examined = futures::stream::iter(examined).buffered(AHEAD);
     let (mut findings, mut absent, mut ok) = (Vec::new(), Vec::new(), settings.mistakes.is_empty());
     while let Some(finding) = examined.next().await {
         if finding.status == Status::NotInstalled && !is_wanted(&finding.harness) {
             absent.push(finding.harness.to_string());
         } else {
-            ok &= matches!(finding.status, Status::Ok | Status::Skipped);
+            ok &= matches!(finding.status, Status::Ok);
             if !output.json {
                 output.print(&describe(&finding, output));
             }
@@ -88,13 +86,7 @@ pub async fn doctor(kernel: &Kernel, ids: Vec<String>, output: &Output) -> Resul
     Ok(if ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-async fn examine(
-    kernel: &Kernel,
-    info: &HarnessInfo,
-    account: Option<String>,
-    by_name: bool,
-    output: &Output,
-) -> Finding {
+async fn examine(kernel: &Kernel, info: &HarnessInfo, account: Option<String>, output: &Output) -> Finding {
     let (id, hazard) = (&info.id, info.capabilities.hazard);
     let version = match &info.version {
         None if info.installed => kernel.harness_version(id.clone()).await.ok().flatten(),
@@ -102,8 +94,6 @@ async fn examine(
     };
     let (status, login, failure) = if !info.installed {
         (Status::NotInstalled, LoginState::Unknown, None)
-    } else if hazard == Some(Hazard::OpenPort) && !by_name {
-        (Status::Skipped, LoginState::Unknown, None)
     } else {
         match kernel.harness_check(id.clone(), account.clone()).await {
             Ok(HarnessCheck { login: login @ LoginState::SignedOut, failure, .. }) => {
@@ -132,7 +122,6 @@ fn fix(finding: &Finding, info: &HarnessInfo, settings: &Settings, output: &Outp
     let class = finding.failure.as_ref().map(|failure| failure.class);
     match finding.status {
         Status::Ok => None,
-        Status::Skipped => Some(say(("To start it anyway: ", "仍要启动它："), &format!("reins doctor {id}"))),
         Status::SignedOut if info.verified => {
             Some(say(("Sign in: ", "请登录："), &login_command(id.as_str(), finding.account.as_deref())))
         }
@@ -167,7 +156,6 @@ fn describe(finding: &Finding, output: &Output) -> String {
         (Status::SignedOut, _) => ('✗', ("is signed out", "未登录")),
         (Status::Failed, _) => ('✗', ("failed the handshake", "握手失败")),
         (Status::NotInstalled, _) => ('✗', ("was not found", "未找到")),
-        (Status::Skipped, _) => ('-', ("was not started", "未启动")),
     };
     let account = finding.account.as_ref().map(|name| format!("({name})"));
     let title: Vec<_> = [Some(finding.name.clone()), finding.version.clone(), account].into_iter().flatten().collect();

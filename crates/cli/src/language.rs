@@ -62,8 +62,6 @@ pub fn next_step(class: FailureClass) -> Words {
 pub fn hazard(hazard: Hazard, output: &Output) -> String {
     let chinese = match hazard {
         Hazard::ActsUnasked => "会不经询问就运行某些命令或编辑文件，Reins 无法让它先询问",
-        Hazard::SubagentsUnasked => "的子智能体不经询问就会操作，且无法关闭",
-        Hazard::OpenPort => "会打开一个没有密码的端口，本机的任何程序都能借此操控它",
     };
     [("Full access only: it ", "仅限完全访问：它"), (hazard.describe(), chinese)]
         .map(|words| output.say(words))

@@ -88,10 +88,6 @@ pub struct Capabilities {
 pub enum Hazard {
     /// It runs some commands or edits without asking.
     ActsUnasked,
-    /// Its subagents never ask, and cannot be switched off.
-    SubagentsUnasked,
-    /// It listens on a loopback port with no password, so any program on the machine can drive it.
-    OpenPort,
 }
 
 impl Hazard {
@@ -99,8 +95,6 @@ impl Hazard {
     pub fn describe(self) -> &'static str {
         match self {
             Self::ActsUnasked => "runs some commands or edits without asking, and Reins cannot make it ask",
-            Self::SubagentsUnasked => "has subagents that act without asking, and they cannot be switched off",
-            Self::OpenPort => "opens a port with no password, through which any program on this machine can drive it",
         }
     }
 }

@@ -450,11 +450,7 @@ export type HarnessSettings = {
 /**  A hole that Reins cannot close, so that asking would be a pretence. */
 export type Hazard = 
 /**  It runs some commands or edits without asking. */
-"acts_unasked" | 
-/**  Its subagents never ask, and cannot be switched off. */
-"subagents_unasked" | 
-/**  It listens on a loopback port with no password, so any program on the machine can drive it. */
-"open_port";
+"acts_unasked";
 
 export type Image = {
 	name: string,

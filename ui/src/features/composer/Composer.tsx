@@ -4,7 +4,7 @@ import { type DragEvent, type KeyboardEvent, Suspense, useEffect, useRef, useSta
 import { Button } from "@/components/Button";
 import { ErrorNote } from "@/components/Status";
 import { toastError } from "@/components/Toasts";
-import { mayStartUnasked, useHarness, useHarnesses, useHarnessOptions } from "@/features/harnesses/queries";
+import { useHarness, useHarnesses, useHarnessOptions } from "@/features/harnesses/queries";
 import { openFile } from "@/features/panel/store";
 import { endEdit } from "@/features/queue/edit";
 import { HazardNote } from "@/features/setup/late";
@@ -57,9 +57,8 @@ export function Composer({ draft, cwd, config, session, focused, onConfigure, on
   const looking = useHarnesses().isPending && config === null;
   const early = useRef<Prompt | null>(null);
   const full = config?.access === "full";
-  const mayStart = harness?.installed === true && (full || mayStartUnasked(harness));
   // Only the composer in use asks, so that bringing back four panes does not start four harnesses.
-  const wantsOptions = focused && mayStart && (cwd !== null || prompt.text.startsWith("/"));
+  const wantsOptions = focused && harness?.installed === true && (cwd !== null || prompt.text.startsWith("/"));
   const options = useHarnessOptions(config?.harness ?? "", cwd, wantsOptions);
   const capabilities = options.data?.capabilities ?? harness?.capabilities;
   const hazard = capabilities?.hazard;

@@ -5,7 +5,7 @@ import { type Choice, ChoiceLabel } from "@/components/Menu";
 import { OptionList, useOptionList } from "@/components/OptionList";
 import { ErrorNote, Loading } from "@/components/Status";
 import { usePopups } from "@/components/usePopups";
-import { mayStartUnasked, useHarness, useHarnessOptions } from "@/features/harnesses/queries";
+import { useHarnessOptions } from "@/features/harnesses/queries";
 import { useStrings } from "@/i18n";
 import type { SessionConfig } from "@/kernel";
 import { modelsOf } from "./models";
@@ -60,8 +60,7 @@ export function ModelPicker({ config, cwd, onChange, trigger }: ModelPickerProps
 
 function Models({ config, cwd, onPick }: Omit<ModelPickerProps, "onChange"> & { onPick(model: string | null): void }) {
   const t = useStrings(strings);
-  const mayAsk = mayStartUnasked(useHarness(config.harness)) || config.access === "full";
-  const { data, error, isFetching, refetch } = useHarnessOptions(config.harness, cwd, mayAsk);
+  const { data, error, isFetching, refetch } = useHarnessOptions(config.harness, cwd, true);
   const [typed, setTyped] = useState("");
   const query = typed.trim();
 

@@ -23,9 +23,6 @@ export const useHarnessOptions = (id: HarnessId, cwd: string | null, wanted: boo
     enabled: wanted,
   });
 
-/** One that opens a port with no password starts only for a user who has chosen full access, or asks for a check. */
-export const mayStartUnasked = (harness: HarnessInfo | undefined) => harness?.capabilities.hazard !== "open_port";
-
 export const refreshHarnesses = () => queryClient.invalidateQueries({ queryKey: ["harnesses"] });
 
 /** Looks again when the settings move a harness, or add or remove one or its accounts. */

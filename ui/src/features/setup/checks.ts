@@ -1,7 +1,7 @@
 // What is learnt by starting a harness. Nothing here runs until a list of harnesses is in view.
 
 import { useQuery } from "@tanstack/react-query";
-import { mayStartUnasked, refreshHarnesses, refreshOptions } from "@/features/harnesses/queries";
+import { refreshHarnesses, refreshOptions } from "@/features/harnesses/queries";
 import { commands, type HarnessId, type HarnessInfo } from "@/kernel";
 import { queryClient } from "@/lib/queryClient";
 
@@ -25,15 +25,14 @@ function inTurn<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
 }
 
 export function useCheck(harness: HarnessInfo, account: string | null) {
-  const automatic = harness.installed && mayStartUnasked(harness);
   return useQuery({
     queryKey: ["probes", harness.id, "check", harness.path, account],
     queryFn({ queryKey, signal }) {
       const check = () => commands.harnessCheck(harness.id, account);
       const isFirst = queryClient.getQueryData(queryKey) === undefined;
-      return automatic && isFirst && account === null ? inTurn(signal, check) : check();
+      return isFirst && account === null ? inTurn(signal, check) : check();
     },
-    enabled: automatic,
+    enabled: harness.installed,
   });
 }
 

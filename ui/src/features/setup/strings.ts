@@ -74,9 +74,6 @@ export const strings = defineStrings({
     hazards: {
       acts_unasked: (name: string) =>
         `${name} runs some commands or edits without asking, and Reins cannot make it ask.`,
-      subagents_unasked: (name: string) => `${name}’s subagents act without asking, and cannot be switched off.`,
-      open_port: (name: string) =>
-        `${name} opens a port with no password, through which any program on this machine can drive it.`,
     } satisfies Record<Hazard, unknown>,
     needsFull: (why: string) => `${why} It runs only if you choose full access.`,
     useFull: "Use full access",
@@ -171,8 +168,6 @@ export const strings = defineStrings({
     },
     hazards: {
       acts_unasked: (name) => `${name} 会不经询问就运行某些命令或编辑文件，Reins 无法让它先询问。`,
-      subagents_unasked: (name) => `${name} 的子智能体不经询问就会操作，且无法关闭。`,
-      open_port: (name) => `${name} 会打开一个没有密码的端口，本机的任何程序都能借此操控它。`,
     },
     needsFull: (why) => `${why}只有你选择完全访问后，它才会运行。`,
     useFull: "使用完全访问",

@@ -1,7 +1,7 @@
 import { ErrorNote, Loading } from "@/components/Status";
 import { strings as composerStrings } from "@/features/composer/strings";
 import { Monogram } from "@/features/harnesses/Monogram";
-import { mayStartUnasked, useHarnesses } from "@/features/harnesses/queries";
+import { useHarnesses } from "@/features/harnesses/queries";
 import { useStrings } from "@/i18n";
 import type { Access } from "@/kernel";
 import { changeSetting, useSettings } from "../settings";
@@ -59,7 +59,7 @@ export function Defaults() {
                 <Monogram large name={harness.name} />
                 <span className="truncate">{harness.name}</span>
               </p>
-              <ModelDefaults harness={harness} ask={mayStartUnasked(harness)} />
+              <ModelDefaults harness={harness} ask />
             </div>
           ))}
         </Card>
