@@ -5,6 +5,8 @@ import type { Page } from "playwright-core";
 
 /** The serious and critical faults that axe finds. */
 export async function axeFaults(page: Page): Promise<string[]> {
+  // Half-way between two colours, a button has the contrast of neither.
+  await page.waitForFunction(() => !document.getAnimations().some((animation) => animation instanceof CSSTransition));
   // Evaluated, since the content policy allows no script tag of ours.
   if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
   // A focus guard of Base UI hands the focus on at once, which axe cannot know.
