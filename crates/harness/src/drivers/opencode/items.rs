@@ -1,6 +1,6 @@
 //! Messages and their parts, as items.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use reins_protocol::{ContextUse, ItemKind, ItemStatus, Notice, ToolAction, Usage};
 use reins_redact::redact;
@@ -15,14 +15,18 @@ const NO_OUTPUT: &str = "(no output)";
 
 #[derive(Default)]
 pub struct Items {
-    /// The model's replies that have not completed, by message. Parts of any other message are echoes or history.
-    replies: BTreeMap<String, OpenReply>,
+    /// The model's replies in this turn, by message. Parts of any other message are echoes or history.
+    replies: BTreeMap<String, Reply>,
+    /// A message is sent again after it has completed, even in the next turn, and must be counted once.
+    completed: HashSet<String>,
+    /// An abort closes the parts that a retry took back.
+    taken_back: HashSet<Key>,
     /// The tool call of each subagent's thread.
     subagents: HashMap<String, Key>,
     notices: u64,
 }
 
-struct OpenReply {
+struct Reply {
     thread: String,
     is_summary: bool,
     /// Its text and reasoning parts.
@@ -37,18 +41,21 @@ impl Items {
     }
 
     pub fn is_replying(&self, thread: &str) -> bool {
-        self.replies.values().any(|reply| reply.thread == thread)
+        self.replies.iter().any(|(id, reply)| reply.thread == thread && !self.completed.contains(id))
     }
 
     /// Gives the subagents' threads.
     pub fn forget_turn(&mut self) -> Vec<String> {
         self.replies.clear();
+        self.taken_back.clear();
         self.subagents.drain().map(|(thread, _)| thread).collect()
     }
 
     /// The next attempt streams its text again, as new parts.
     pub fn retry(&mut self, thread: &str, why: &str, out: &mut Outbox) {
-        for reply in self.replies.values_mut().filter(|reply| reply.thread == thread) {
+        let open = self.replies.iter_mut().filter(|(id, _)| !self.completed.contains(*id));
+        for (_, reply) in open.filter(|(_, reply)| reply.thread == thread) {
+            self.taken_back.extend(reply.prose.iter().cloned());
             out.reports.extend(reply.prose.drain(..).map(|key| Report::Retract { key }));
         }
         self.notice(Notice::Retry, self.parent_of(thread), redact(why).into_owned(), out);
@@ -68,25 +75,24 @@ impl Items {
 
 impl OpenCode {
     pub(super) fn message_updated(&mut self, message: wire::Message, out: &mut Outbox) {
-        if message.role != "assistant" || self.turn.is_none() {
+        if message.role != "assistant" || self.turn.is_none() || self.items.completed.contains(&message.id) {
             return;
         }
         let (is_own, is_summary) = (message.session == self.thread, message.summary == true);
-        let status = match (&message.error, message.time.completed) {
-            (_, None) if self.items.replies.contains_key(&message.id) => return,
-            (_, None) => {
-                let reply = OpenReply { thread: message.session.clone(), is_summary, prose: Vec::new() };
-                self.items.replies.insert(message.id.clone(), reply);
-                if is_own {
-                    self.reply_began();
-                }
-                ItemStatus::Running
+        // An event shows its message as it is when the event is written, so a quick one is complete from the first.
+        let is_new = !self.items.replies.contains_key(&message.id);
+        if is_new {
+            let reply = Reply { thread: message.session.clone(), is_summary, prose: Vec::new() };
+            self.items.replies.insert(message.id.clone(), reply);
+            if is_own {
+                self.reply_began();
             }
+        }
+        let status = match (&message.error, message.time.completed) {
+            (_, None) if is_new => ItemStatus::Running,
+            (_, None) => return,
             (error, Some(_)) => {
-                // A message may be sent again after it has completed, and must be counted once.
-                if self.items.replies.remove(&message.id).is_none() {
-                    return;
-                }
+                self.items.completed.insert(message.id.clone());
                 self.count(&message, is_own && !is_summary, out);
                 if let Some(error) = error.as_ref().filter(|_| is_own) {
                     self.failed(error);
@@ -135,8 +141,7 @@ impl OpenCode {
         let Some(reply) = self.items.replies.get_mut(&part.message).filter(|reply| !reply.is_summary) else { return };
         let key = part.id;
         if !reply.prose.contains(&key) {
-            // An abort closes the part that a retry took back.
-            if part.time.end.is_some() {
+            if self.items.taken_back.contains(&key) {
                 return;
             }
             reply.prose.push(key.clone());

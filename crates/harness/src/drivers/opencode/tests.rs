@@ -36,12 +36,12 @@ fn open(thread: &str) -> Rig<OpenCode> {
 
 /// The recordings use `prompt_async`. The blocking calls that take its place return at the first idle, which is the
 /// earliest that they can.
-fn replay(name: &str, skipped: usize) -> String {
+fn replay(name: &str) -> String {
     let lines: Vec<_> = recording(&format!("opencode/{name}")).into_iter().map(|mut line| line["msg"].take()).collect();
-    let mut paths = lines[skipped..].iter().filter_map(|message| message["path"].as_str()?.strip_prefix("/session/"));
+    let mut paths = lines.iter().filter_map(|message| message["path"].as_str()?.strip_prefix("/session/"));
     let thread = paths.find_map(|path| path.split('/').next()).unwrap();
     let mut rig = open(thread);
-    for message in &lines[skipped..] {
+    for message in &lines {
         let (path, body) = (message["path"].as_str().unwrap_or_default(), &message["body"]);
         let segments: Vec<_> = path.split('/').skip(1).collect();
         let answer = |key: &str, answer| Command::Answer { key: key.to_owned(), answer };
@@ -75,11 +75,9 @@ fn replay(name: &str, skipped: usize) -> String {
 
 #[test]
 fn recordings() {
-    for name in ["turn", "errors", "interrupt", "edit-approval", "steer", "subagent-approval", "question"] {
-        insta::assert_snapshot!(name, replay(name, 0));
+    for name in ["turn", "errors", "interrupt", "edit-approval", "steer", "subagent-approval", "question", "compact"] {
+        insta::assert_snapshot!(name, replay(name));
     }
-    // The history that the fork repeats comes while the turn runs.
-    insta::assert_snapshot!("compact", replay("fork-compact", 2));
 }
 
 #[test]
@@ -177,4 +175,26 @@ fn a_stop_that_overtakes_its_prompt_is_sent_again() {
     assert_eq!(rig.transcript(), "");
     rig.hear(&status("idle"));
     assert_eq!(rig.transcript(), "turn cancelled\n");
+}
+
+#[test]
+fn a_reply_that_is_complete_in_its_first_event_is_shown_and_counted_once() {
+    let event = |kind: &str, properties: Value| json!({"type": kind, "properties": properties});
+    let info = json!({"id": "m", "sessionID": "T", "role": "assistant", "providerID": "lab", "modelID": "a/b",
+        "time": {"completed": 2}, "tokens": {"input": 5, "output": 1}});
+    let message = event("message.updated", json!({"info": info}));
+    let part = json!({"id": "p", "messageID": "m", "sessionID": "T", "type": "text", "text": "Hi", "time": {"end": 2}});
+    let idle = event("session.status", json!({"sessionID": "T", "status": {"type": "idle"}}));
+
+    let mut rig = open("T");
+    let mut turn = |events: &[&Value]| {
+        rig.command(Command::Prompt(input("Hi")));
+        rig.reply("/message", 200, &json!({}));
+        events.iter().for_each(|event| rig.hear(event));
+        rig.transcript()
+    };
+    let first = turn(&[&message, &event("message.part.updated", json!({"part": part})), &message, &idle]);
+    assert_eq!(first.matches("used in=5").count(), 1, "{first}");
+    assert!(first.contains("\"Hi\"") && first.ends_with("turn completed\n"), "{first}");
+    assert_eq!(turn(&[&message, &idle]), "turn completed\n");
 }
