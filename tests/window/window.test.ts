@@ -12,6 +12,7 @@ import { JOBS, makeProject } from "./support/scene";
 import { marked, type Window } from "./support/window";
 
 const MESSAGE = marked("item-message");
+const HOME_KEY = "\uE011";
 const REQUEST = marked("request");
 const SESSION = marked("session-row");
 /** Tall enough for the virtualised timelines to hold all three turns. */
@@ -78,6 +79,8 @@ test("three harnesses work at once in the window, and go on after kill -9", asyn
     expect(sent.assistant).toContain(answer);
   }
 
+  await window.pane(0).shows('//span[contains(@style, "--syntax-keyword")]', "const");
+
   if (process.env.UPDATE_SCREENSHOTS) await takePictures(app, window, lab);
 }, 240_000);
 
@@ -123,9 +126,10 @@ function isEndSaved(lab: Lab, text: string): boolean {
 }
 
 async function takePictures(app: App, window: Window, lab: Lab) {
-  for (const [index, { file }] of JOBS.entries()) {
-    await window.pane(index).press(file);
-    await window.pane(index).texts(marked("diff")).toHaveLength(1);
+  // The last prompt is pinned to the top, and the minimap goes back to the start.
+  for (const index of JOBS.keys()) {
+    await window.page.type(`(${marked("pane")})[${index + 1}]//*[@role="slider"]`, HOME_KEY);
+    await window.pane(index).shows("//button", "Go to the latest");
   }
   for (const theme of ["Light", "Dark"]) {
     writeFileSync(join(`${lab.facts.env.REINS_HOME}`, "settings.toml"), `theme = "${theme}"\n`);

@@ -1,6 +1,6 @@
 // Cuts code into coloured spans, with Prism's grammars. TextMate's are finer, but take 30 MB once compiled.
 
-import { languages, type TokenStream, tokenizeText } from "prism-code-editor/prism";
+import type { TokenStream } from "prism-code-editor/prism";
 import { GRAMMARS, type Grammar } from "./grammars";
 import type { Span } from "./highlight";
 
@@ -26,7 +26,8 @@ const COLOURS = new Map(
 );
 
 export async function spansOf(code: string, name: Grammar): Promise<Span[][]> {
-  await GRAMMARS[name]();
+  // In a file of its own. A grammar that imported it from the worker's would get a second copy in WebKit.
+  const [{ languages, tokenizeText }] = await Promise.all([import("prism-code-editor/prism"), GRAMMARS[name]()]);
   const grammar = languages[name];
   if (!grammar) return [];
   let line: Span[] = [];
