@@ -17,6 +17,7 @@ const LONGEST_BLANK = 200;
 followAppearance();
 followHarnessSettings();
 if (host.paintsOnCpu) {
+  document.documentElement.dataset.steadyScrollBars = "";
   stepEndlessAnimations();
   takeTurns();
 }

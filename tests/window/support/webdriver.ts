@@ -49,7 +49,8 @@ export class WebDriver {
   static async launch(url: string, binary: string): Promise<WebDriver> {
     const isRefused = (error: unknown) => error instanceof TypeError;
     await patiently("reach WebKitWebDriver", isRefused, () => call("GET", `${url}/status`));
-    const capabilities = { alwaysMatch: { "webkitgtk:browserOptions": { binary } } };
+    // The driver would force the fading scroll bars that Reins turns off where there is no GPU.
+    const capabilities = { alwaysMatch: { "webkitgtk:browserOptions": { binary, useOverlayScrollbars: false } } };
     const { sessionId } = await call<{ sessionId: string }>("POST", `${url}/session`, { capabilities });
     return new WebDriver(`${url}/session/${sessionId}`);
   }
