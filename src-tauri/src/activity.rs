@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread;
 
 use reins_kernel::Kernel;
-use reins_protocol::{Change, Result, SessionId, SessionState, Shelf};
+use reins_protocol::{Change, Result, Session, SessionId, SessionState, Shelf};
 use tauri::async_runtime::spawn;
 use tauri::{AppHandle, Manager};
 
@@ -55,20 +55,30 @@ async fn track(activity: &tauri::State<'_, Activity>, kernel: &Kernel) -> Result
 
 async fn apply(activity: &Activity, kernel: &Kernel, change: Change) {
     match change {
-        // Its parent is at work for as long as it is.
+        // Its parent, or its parent's team, is at work for as long as it is.
         Change::Session { session } if session.parent.is_some() => {}
-        Change::Session { session } if session.state == SessionState::Idle => {
+        Change::Session { session } if state_of(&session) == SessionState::Idle => {
             activity.states().remove(&session.id);
         }
         Change::Session { session } => {
-            activity.states().insert(session.id, session.state);
+            activity.states().insert(session.id.clone(), state_of(&session));
         }
         Change::Reload | Change::Replaced { .. } => match kernel.session_list(Shelf::Busy, None, None, MOST_BUSY).await
         {
-            Ok(busy) => *activity.states() = busy.into_iter().map(|session| (session.id, session.state)).collect(),
+            Ok(busy) => {
+                *activity.states() = busy.iter().map(|session| (session.id.clone(), state_of(session))).collect()
+            }
             Err(error) => tracing::warn!(%error, "the sessions at work cannot be listed"),
         },
         _ => {}
+    }
+}
+
+/// A lead is idle between its turns, while its team works on.
+fn state_of(session: &Session) -> SessionState {
+    match session.state {
+        SessionState::Idle if session.team_is_active() => SessionState::Running,
+        state => state,
     }
 }
 

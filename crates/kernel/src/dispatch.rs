@@ -39,6 +39,9 @@ macro_rules! json_dispatch {
                     let Args { $($param),* } = parse(command, args)?;
                     Ok(encode_all::<$item>(Box::pin(kernel.$stream($($param),*)).await?))
                 })*
+                crate::teams::ACT_AS if kernel.local_only => {
+                    Ok(Outcome::Reply(encode(&Box::pin(kernel.team_act_for_peer(args)).await?)?))
+                }
                 _ => Err(ReinsError::new(ErrorCode::NotFound, format!("There is no command `{command}`"))),
             }
         }

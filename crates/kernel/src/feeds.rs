@@ -35,7 +35,7 @@ pub(crate) fn feed<T: Send + 'static, F: Future<Output: Send> + Send + 'static>(
 }
 
 /// The changes of this process and, unless it serves a peer, of the others.
-struct Changes {
+pub(crate) struct Changes {
     local: broadcast::Receiver<Change>,
     foreign: Option<broadcast::Receiver<Change>>,
 }
@@ -56,7 +56,7 @@ impl Changes {
         }
     }
 
-    async fn next_about(&mut self, id: &SessionId) {
+    pub async fn next_about(&mut self, id: &SessionId) {
         loop {
             match self.next().await {
                 Change::Session { session } if session.id == *id => return,
@@ -131,7 +131,7 @@ impl Kernel {
         }
     }
 
-    fn changes(&self) -> Changes {
+    pub(crate) fn changes(&self) -> Changes {
         let foreign = (!self.local_only).then(|| self.shared.foreign_changes.subscribe());
         Changes { local: self.shared.services.changes.subscribe(), foreign }
     }

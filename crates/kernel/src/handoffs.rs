@@ -31,7 +31,7 @@ impl Kernel {
         self.route(&session, call, |live| self.hand_off(live, &session, request.clone())).await
     }
 
-    async fn hand_off(&self, live: LiveSession, id: &SessionId, request: HandoffRequest) -> Result<TurnNumber> {
+    pub(crate) async fn hand_off(&self, live: LiveSession, id: &SessionId, request: HandoffRequest) -> Result<TurnNumber> {
         let _open = live.keep_open().await?;
         let session = self.store().session(id).await?;
         if session.last_status == Some(TurnStatus::Running) {
@@ -53,9 +53,10 @@ impl Kernel {
             return Err(ReinsError::invalid("This session has had no turn, so there is nothing to hand over")
                 .hint("Choose the harness, and send it a prompt."));
         }
-        if session.parent.is_some() {
-            return Err(ReinsError::new(ErrorCode::Unsupported, "A subagent's session stays with its harness")
-                .hint("Hand off the session that started it."));
+        // Only its team replaces a member, with the member's next prompt.
+        if session.parent.is_some() && prompt.delivery().is_none() {
+            return Err(ReinsError::new(ErrorCode::Unsupported, "A child session stays with its harness")
+                .hint("Hand off the session that started it, or replace the member in its team."));
         }
         let can_rewind = self.harness(&to.harness).await?.capabilities.rewind;
         let Destination { lane, first } = Destination::of(self.store(), &session, &to, mode, can_rewind).await?;

@@ -33,6 +33,8 @@ mod providers;
 mod reading;
 mod references;
 mod review;
+mod reviews;
+mod roles;
 mod routing;
 mod scratch;
 mod session_lock;
@@ -42,6 +44,7 @@ mod skins;
 mod snapshots;
 mod storage;
 mod table;
+mod teams;
 mod terminals;
 mod tidying;
 mod trajectory;
@@ -115,6 +118,7 @@ struct Shared {
     probes: probes::Probes,
     finder: reins_workspace::Finder,
     gates: gates::Runs,
+    teams: teams::Runners,
     snapshots: reins_workspace::snapshots::Snapshots,
     terminals: terminals::Terminals,
     replays: exports::Replays,
@@ -137,6 +141,7 @@ impl Kernel {
             probes: Default::default(),
             finder: Default::default(),
             gates: Default::default(),
+            teams: Default::default(),
             snapshots: reins_workspace::snapshots::Snapshots::new(&options.home),
             terminals: Default::default(),
             replays: Default::default(),
@@ -161,6 +166,7 @@ impl Kernel {
 
     /// Ends the sessions that run here, and returns when their harnesses are gone.
     pub async fn close(&self) {
+        self.shared.teams.close_all().await;
         self.shared.gates.cancel_all().await;
         self.shared.terminals.close_all().await;
         tokio::join!(self.shared.live.close_all(), self.shared.upcoming.close());

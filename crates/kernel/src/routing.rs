@@ -58,8 +58,11 @@ impl Kernel {
         self.shared.live.get(&session).await.map(drop).ok_or_else(not_here)
     }
 
-    /// Gives up a session before this process ends. It says no if that would cut off a turn or a queue.
+    /// Gives up a session before this process ends. It says no if that would cut off a turn, a queue or a team.
     pub async fn release(&self, id: &SessionId) -> bool {
+        if let Some(runner) = self.shared.teams.get(id).await {
+            let _ = runner.settle().await;
+        }
         match self.shared.live.get(id).await {
             Some(live) => live.close_if_idle().await,
             None => true,
@@ -98,18 +101,27 @@ impl Kernel {
             return Ok(Some(live));
         }
         // Also the proof that the id is ours, and so fit for a file name.
-        self.store().session(id).await?;
+        let has_team = self.store().session(id).await?.team.is_some();
         let Some(lock) = self.try_lock_session(id)? else { return Ok(None) };
         let lock = (lock, self.admit_actor()?);
         self.join_peers().await?;
         // Held across the start, so that a feed woken by the actor's first change finds the actor.
         let mut sessions = self.shared.live.0.lock().await;
-        let kernel = self.clone();
-        let planner: Planner = Box::new(move |session| Box::pin(kernel.clone().plan_turn(session)));
-        let live = LiveSession::start(self.shared.services.clone(), id, planner, self.turn_hooks(), lock).await?;
+        let live =
+            LiveSession::start(self.shared.services.clone(), id, self.planner(), self.turn_hooks(), lock).await?;
         sessions.retain(|_, live| !live.has_ended());
         sessions.insert(id.clone(), live.clone());
+        drop(sessions);
+        if has_team && let Err(error) = self.team_runner(id, live.clone()).await {
+            tracing::warn!(session = %id, %error, "its team could not be taken up");
+        }
         Ok(Some(live))
+    }
+
+    // Apart from `claim`, whose future could not otherwise be shown to be `Send`: planning may claim a lead.
+    fn planner(&self) -> Planner {
+        let kernel = self.clone();
+        Box::new(move |session| Box::pin(kernel.clone().plan_turn(session)))
     }
 
     /// The id must have come from the store.

@@ -44,6 +44,8 @@ impl Kernel {
 
     pub async fn session_configure(&self, session: SessionId, config: SessionConfig) -> Result<()> {
         self.harness_for(&config).await?;
+        self.admit_reconfiguring(&session, &config).await?;
+        self.require_within_parent(&session, &config).await?;
         let call = ("session_configure", json!({ "session": session, "config": config }));
         self.route(&session, call, |live| {
             let config = config.clone();
@@ -113,7 +115,13 @@ impl Kernel {
 
     pub(crate) async fn mark_one(&self, session: &SessionId, mark: Mark, on: bool) -> Result<()> {
         let call = ("session_mark", json!({ "session": session, "mark": mark, "on": on }));
-        self.route(session, call, |live| async move { live.mark(mark, on).await }).await
+        self.route(session, call, |live| async move {
+            if mark == Mark::Deleted && on {
+                self.end_team(session).await;
+            }
+            live.mark(mark, on).await
+        })
+        .await
     }
 
     pub async fn session_steer(&self, session: SessionId, prompt: Prompt) -> Result<()> {
@@ -122,6 +130,7 @@ impl Kernel {
             return Err(unsupported(&harness, "be steered").hint("Wait for the turn to end, or stop it."));
         }
         check_prompt(&harness, &prompt)?;
+        self.check_naming(&prompt).await?;
         let call = ("session_steer", json!({ "session": session, "prompt": prompt }));
         self.route(&session, call, |live| {
             let prompt = prompt.clone();
@@ -132,10 +141,13 @@ impl Kernel {
 
     pub async fn session_stop(&self, session: SessionId) -> Result<()> {
         let call = ("session_stop", json!({ "session": session }));
-        self.route(&session, call, |live| async move { live.stop().await }).await
+        self.route(&session, call, |live| self.stop_with_team(&session, live)).await
     }
 
     pub async fn session_answer(&self, session: SessionId, request: RequestId, answer: Answer) -> Result<()> {
+        if self.awaits_plan_review(&session, request, &answer).await? {
+            return self.gate_review(session, ReviewAction::ApprovePlan { request }).await;
+        }
         self.save_rules(&session, request, &answer).await?;
         let call = ("session_answer", json!({ "session": session, "request": request, "answer": answer }));
         self.route(&session, call, |live| {
@@ -148,9 +160,10 @@ impl Kernel {
     /// How to start a session's harness, if it may be started now.
     pub(crate) async fn plan_turn(self, session: Session) -> Result<ThreadPlan> {
         self.require_worktree(&session).await?;
-        let plan = self.plan_thread(&session.id, &session.cwd, &session.config).await?;
+        let lowered = self.lowered(&session).await?;
+        let plan = self.plan_thread(&session.id, &session.cwd, lowered.as_ref().unwrap_or(&session.config)).await?;
         self.require_no_git_work(&session)?;
-        Ok(plan)
+        Ok(ThreadPlan { lowered, ..plan })
     }
 
     /// The same, for a session that need not exist yet.
@@ -160,24 +173,30 @@ impl Kernel {
         self.require_trust(cwd).await?;
         let mut plan = self.thread_plan(harness, config.account.as_deref(), Path::new(cwd)).await?;
         plan.launch.env = plan.launch.env.with(SESSION_VARIABLE, id.as_str());
-        plan.bridge = Some(self.bridge_plan(id).await);
+        plan.bridge = Some(self.bridge_plan(id, &plan.capabilities).await);
         Ok(plan)
     }
 
     async fn admit(&self, session: &SessionId, prompt: &Prompt) -> Result<()> {
         // The login shell may take seconds, and the actor must not be the one to wait for it.
         self.environment().await;
-        self.check_prompt(&self.store().session(session).await?.config, prompt).await
+        let session = self.store().session(session).await?;
+        if session.parent.is_some() && !prompt.harnesses().is_empty() {
+            return Err(ReinsError::new(ErrorCode::Unsupported, "A child session cannot hand work to a harness")
+                .hint("Name the harness in its lead's session."));
+        }
+        self.check_prompt(&session.config, prompt).await
     }
 
     /// Whether a session with this configuration would take this prompt.
     pub async fn check_prompt(&self, config: &SessionConfig, prompt: &Prompt) -> Result<()> {
         check_prompt(&self.harness_for(config).await?, prompt)?;
+        self.check_naming(prompt).await?;
         reins_session::references::check(self.store(), prompt).await
     }
 
     /// The harness that a configuration names, if it can do what that asks.
-    async fn harness_for(&self, config: &SessionConfig) -> Result<Harness> {
+    pub(crate) async fn harness_for(&self, config: &SessionConfig) -> Result<Harness> {
         let harness = self.harness(&config.harness).await?;
         if !harness.capabilities.access.contains(&config.access) {
             return Err(cannot_enforce(&harness, config.access));

@@ -163,8 +163,18 @@ macro_rules! command_table {
                 gate_verify(session: SessionId, cause: RunCause) -> ();
                 gate_cancel(session: SessionId) -> ();
 
+                /// As the user. It returns once that is saved, and the work goes on.
+                team_act(session: SessionId, action: TeamAction) -> TeamReceipt;
+                /// After so many steps, or now. A member's session gives its lead's.
+                team_get(session: SessionId, step: Option<u32>) -> Team;
+                team_steps(session: SessionId) -> Vec<TeamStep>;
+                /// Returns when it is carried out, which for a review takes as long as the reviewer does.
+                gate_review(session: SessionId, action: ReviewAction) -> ();
+
                 /// The extent of a session's trajectory, and what has changed after the event `since`.
                 trajectory_get(session: SessionId, since: Option<Seq>) -> Trajectory;
+                /// A session and its children on one axis.
+                trajectory_team(session: SessionId) -> TeamTrajectory;
                 /// A stretch of the axis, in as much detail as its cells can show.
                 trajectory_tile(session: SessionId, range: TileRange, filter: SpanFilter) -> Tile;
                 /// Up to 1,000 spans, in the cursor's direction.
@@ -259,6 +269,11 @@ macro_rules! command_table {
                 settings_check() -> SettingsState;
                 /// Writes one key, such as `["proxy", "url"]`. With no value, the key goes back to its default.
                 settings_set(key: Vec<String>, value: Option<SettingValue>) -> SettingsState;
+
+                /// The templates for a team's members. One whose file is broken has its problem.
+                role_list() -> Vec<Role>;
+                /// With no text, its file goes. `was` is the text that was edited, or none for a new role.
+                role_save(name: String, text: Option<String>, was: Option<String>) -> ();
                 about() -> About;
                 /// The text without its secrets, for showing outside Reins.
                 text_redact(text: String) -> String;
@@ -304,6 +319,8 @@ macro_rules! command_table {
                 worktree_restore(session: SessionId) -> WorktreeProgress;
                 /// The run that is under way, with its output, until it ends; or else only the latest run.
                 gate_watch(session: SessionId) -> GateRun;
+                /// The session's team now, and whenever it changes.
+                team_watch(session: SessionId) -> Team;
                 /// A terminal's recent output, then its live output, then its exit.
                 terminal_watch(terminal: TerminalId) -> TerminalUpdate;
             }

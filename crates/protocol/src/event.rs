@@ -113,6 +113,10 @@ pub enum Event {
     GateRan {
         run: Box<crate::GateRun>,
     },
+    /// The start of a review of the session's plan, its end, or the user's override.
+    PlanReviewed {
+        review: Box<crate::PlanReview>,
+    },
     /// A packet that was sent, or is kept for later. It replaces a kept one with the same id.
     Checkpoint {
         checkpoint: Box<crate::Checkpoint>,
@@ -129,6 +133,11 @@ pub enum Event {
     HandoffSettled {
         turn: TurnNumber,
         taken: bool,
+    },
+    /// One step of the session's task graph. The log is not folded to list sessions, so the summary comes with it.
+    Team {
+        change: Box<crate::TeamChange>,
+        summary: crate::TeamSummary,
     },
     TurnEnded {
         turn: TurnNumber,

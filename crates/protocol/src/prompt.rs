@@ -56,8 +56,26 @@ pub enum ChipSource {
     Session {
         session: SessionId,
     },
+    /// A harness that this session may hand work to, from now on.
+    Harness {
+        harness: crate::HarnessId,
+    },
     /// What a chat site answered.
     Answer,
+    /// The prompt is not the user's: the session's team sent it.
+    Team {
+        delivery: crate::DeliveryId,
+        from: crate::Party,
+        task: Option<crate::TaskId>,
+    },
+}
+
+impl ItemKind {
+    /// It is a prompt that the session's team sent, which must not pass for the user's words.
+    pub fn is_from_team(&self) -> bool {
+        let is_teams = |chip: &Chip| matches!(chip.source, ChipSource::Team { .. });
+        matches!(self, Self::Prompt { chips, .. } if chips.iter().any(is_teams))
+    }
 }
 
 impl From<&str> for Prompt {
@@ -70,6 +88,14 @@ impl Prompt {
     /// The item that shows it in a timeline, whose text is the prompt's.
     pub fn item_kind(&self, steer: bool) -> ItemKind {
         ItemKind::Prompt { images: self.images.clone(), pastes: self.pastes.clone(), chips: self.chips.clone(), steer }
+    }
+
+    /// The team's delivery that it is, unless it is the user's.
+    pub fn delivery(&self) -> Option<crate::DeliveryId> {
+        self.chips.iter().find_map(|chip| match chip.source {
+            ChipSource::Team { delivery, .. } => Some(delivery),
+            _ => None,
+        })
     }
 
     pub fn from_item(ItemView { item, text }: ItemView) -> Option<Self> {

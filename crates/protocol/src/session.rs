@@ -28,6 +28,9 @@ pub struct Session {
     /// The latest that has neither failed nor been undone.
     #[specta(optional)]
     pub handoff: Option<Box<crate::Handoff>>,
+    /// None until it has a delegate, a member or a task.
+    #[specta(optional)]
+    pub team: Option<crate::TeamSummary>,
     /// How the latest turn stands.
     pub last_status: Option<TurnStatus>,
     pub context: Option<ContextUse>,
@@ -43,6 +46,13 @@ pub struct Session {
     pub created_at: Timestamp,
     /// When a turn last began or ended.
     pub updated_at: Timestamp,
+}
+
+impl Session {
+    /// Its members or delegates are at work, though it may be idle itself.
+    pub fn team_is_active(&self) -> bool {
+        self.team.is_some_and(|team| team.active)
+    }
 }
 
 pub const RESTORE_DAYS: i64 = 7;
@@ -79,9 +89,10 @@ pub enum Shelf {
     /// All but the archived.
     Current,
     Pinned,
-    /// Those with a request that waits and, unless archived, those that are unread or have a paused queue.
+    /// Those with a request that waits and, unless archived, those that are unread, or whose queue or team
+    /// waits for the user.
     Attention,
-    /// Those with a turn running or a request that waits.
+    /// Those with a turn running, a request that waits or a team at work.
     Busy,
     Archived,
     Deleted,

@@ -6,10 +6,11 @@ use std::time::Duration;
 use reins_harness::{Command, Report, ThreadError};
 use reins_protocol::*;
 use reins_store::KnownThread;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::Instant;
 
 use crate::Services;
+use crate::asking::Askers;
 use crate::editors::Editors;
 use crate::handoff::{self, Offer};
 use crate::hold::Guards;
@@ -37,6 +38,7 @@ pub struct Actor {
     pub journal: Journal,
     pub items: Items,
     pub requests: Requests,
+    pub askers: Askers,
     pub queue: Queue,
     pub editors: Editors,
     pub billing: Billing,
@@ -60,6 +62,8 @@ pub struct Actor {
     pub after_due: Option<TurnStatus>,
     pub holds: Guards,
     pub keepers: Guards,
+    /// See [`crate::LiveSession::freedom`].
+    freedom: watch::Sender<bool>,
     pub mailbox: mpsc::WeakSender<Message>,
     /// Messages that came while a turn was ending.
     deferred: VecDeque<Message>,
@@ -104,6 +108,7 @@ impl Actor {
             journal,
             items: Items::new(standing.last_item),
             requests: Requests::new(standing.last_request, standing.grants),
+            askers: Askers::default(),
             config: session.config,
             lane: OWN_LANE,
             owes_config: false,
@@ -120,6 +125,7 @@ impl Actor {
             after_due: None,
             holds: Guards::default(),
             keepers: Guards::default(),
+            freedom: watch::Sender::new(true),
             mailbox,
             deferred: VecDeque::new(),
         };
@@ -139,6 +145,8 @@ impl Actor {
 
     pub async fn run(mut self, mailbox: &mut mpsc::Receiver<Message>) {
         loop {
+            let is_free = self.is_free() && !self.queue.is_draining();
+            self.freedom.send_if_modified(|was| std::mem::replace(was, is_free) != is_free);
             let (idle_by, stop_by) = (self.idle_deadline(), self.turn.as_ref().and_then(|turn| turn.stop_by));
             let edit_holds_queue = self.queue.is_draining() && self.queue.prompts.iter().any(|queued| queued.editing);
             let (is_ending, is_listening) = (self.is_ending(), self.is_listening());
@@ -167,6 +175,7 @@ impl Actor {
                 hooked = hooking::finished(&mut self.hooking) => saved = self.take_hooked(hooked).await,
                 () = self.holds.released() => {}
                 () = self.keepers.released() => {}
+                id = self.askers.deserted() => self.askers.withdraw(|request| request.id == id, &mut self.journal),
                 news = next_reports(&mut self.thread), if is_listening => match news {
                     Ok(reports) => self.take_reports(reports).await,
                     Err(error) => self.thread_ended(error).await,
@@ -200,6 +209,7 @@ impl Actor {
             || self.hooking.is_some()
             || self.holds.any()
             || self.keepers.any()
+            || self.askers.any()
     }
 
     fn idle_deadline(&self) -> Option<Instant> {
@@ -228,11 +238,13 @@ impl Actor {
             Message::Mark(mark, on, reply) => drop(reply.send(self.mark(mark, on).await)),
             Message::Steer(prompt, reply) => drop(reply.send(self.steer(prompt).await)),
             Message::Answer(request, answer, reply) => drop(reply.send(self.answer(request, answer).await)),
+            Message::Request(asked, reply) => drop(reply.send(self.request(*asked).await)),
             Message::Configure(config, reply) => drop(reply.send(self.configure(config).await)),
             Message::Lend(reply) => drop(reply.send(self.lend().await)),
             Message::Record(events, reply) => drop(reply.send(self.journal.commit(events).await)),
             Message::Hold(reply) => drop(reply.send(self.hold())),
             Message::KeepOpen(reply) => drop(reply.send(Ok(self.keepers.issue()))),
+            Message::Freedom(reply) => drop(reply.send(Ok(self.freedom.subscribe()))),
             Message::MarkUndo(marker, reply) => drop(reply.send(self.mark_undo(*marker).await)),
             Message::Stop(reply) => {
                 self.stop();
@@ -269,6 +281,9 @@ impl Actor {
     pub async fn send(&mut self, prompt: Prompt, with: Option<Event>) -> Result<TurnNumber> {
         let session = self.require_ready()?;
         let plan = (self.planner)(session.clone()).await?;
+        if let Some(config) = plan.lowered.clone() {
+            self.configure(config).await?;
+        }
         let outdated = self.thread.as_ref().is_some_and(|thread| thread.is_outdated(&plan));
         // A background job can put off a new proxy, but must not keep the prompt on the wrong account.
         if outdated && !self.has_background_work() || self.thread_account() != self.config.account {
@@ -315,6 +330,9 @@ impl Actor {
     }
 
     async fn answer(&mut self, request: RequestId, answer: Answer) -> Result<()> {
+        if self.askers.answer(request, &answer, &mut self.journal).await? {
+            return Ok(());
+        }
         for (key, answer) in self.requests.answer(request, answer, &mut self.journal).await? {
             self.tell(Command::Answer { key, answer });
         }
@@ -352,6 +370,7 @@ impl Actor {
         self.journal.commit([Event::Marked { mark, on }]).await?;
         if mark == Mark::Deleted && on {
             self.pause_queue(Pause::Stopped);
+            self.askers.withdraw(|_| true, &mut self.journal);
             self.abandon(TurnStatus::Cancelled, None);
             // Whoever deletes a session may erase it next, and must find its turn ended.
             self.await_ending().await;
@@ -370,6 +389,7 @@ impl Actor {
     }
 
     async fn shut_down(mut self) {
+        self.askers.withdraw(|_| true, &mut self.journal);
         self.pause_queue(Pause::Restarted);
         match self.turn {
             Some(_) if !self.is_ending() => self.abandon(TurnStatus::Interrupted, None),

@@ -100,6 +100,10 @@ impl Actor {
         let handoff = Handoff { turn, mode, from, from_lane, to, lane, state: HandoffState::Offered, redoable };
         let config = mode.opening_config(&handoff.to);
         let plan = (self.planner)(Session { config: config.clone(), ..session }).await?;
+        if plan.lowered.is_some() {
+            return Err(ReinsError::new(ErrorCode::AccessUnsupported, "The session may not have this much access")
+                .hint("Hand it off with less."));
+        }
 
         let words = prompt.text.clone();
         if words.trim().is_empty() {

@@ -28,6 +28,12 @@ impl LiveSession {
     pub async fn keep_open(&self) -> Result<KeepOpen> {
         Ok(KeepOpen { _guard: self.ask(Message::KeepOpen).await? })
     }
+
+    /// Whether a feature's prompt would come at a good time: with no turn, hook, hold or loan, and nothing queued
+    /// before it. The channel closes when the actor ends.
+    pub async fn freedom(&self) -> Result<watch::Receiver<bool>> {
+        self.ask(Message::Freedom).await
+    }
 }
 
 impl Hold {

@@ -3,9 +3,10 @@
 use std::collections::VecDeque;
 
 use reins_protocol::*;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{mpsc, oneshot, watch};
 
 use crate::Attachment;
+use crate::asking::{Asked, PendingRequest};
 use crate::editors::EditHold;
 use crate::handoff::Transfer;
 use crate::hold::Guard;
@@ -26,12 +27,14 @@ pub enum Message {
     Steer(Prompt, Reply<()>),
     Stop(Reply<()>),
     Answer(RequestId, Answer, Reply<()>),
+    Request(Box<Asked>, Reply<PendingRequest>),
     Configure(SessionConfig, Reply<()>),
     Attach(Reply<Attachment>),
     Lend(Reply<Loan>),
     Record(Vec<Event>, Reply<()>),
     Hold(Reply<Guard>),
     KeepOpen(Reply<Guard>),
+    Freedom(Reply<watch::Receiver<bool>>),
     MarkUndo(Box<UndoMarker>, Reply<()>),
     CloseIfIdle(Reply<bool>),
     Close,

@@ -26,10 +26,14 @@ impl Actor {
         Ok(())
     }
 
+    /// No turn runs, and one that began now would cut nothing short.
+    pub fn is_free(&self) -> bool {
+        self.turn.is_none() && self.lent.is_none() && self.hooking.is_none() && !self.holds.any()
+    }
+
     /// Sends the first prompt, if it is time to.
     pub async fn drain_queue(&mut self) {
-        let is_free = self.turn.is_none() && self.lent.is_none() && self.hooking.is_none() && !self.holds.any();
-        let ready = is_free && self.queue.is_draining();
+        let ready = self.is_free() && self.queue.is_draining();
         let Some(first) = self.queue.prompts.first().filter(|first| ready && !first.editing).cloned() else { return };
         let rest = Queue { prompts: self.queue.prompts[1..].to_vec(), paused: None };
         // In one transaction with the turn's start, so that a crash can neither lose it nor send it twice.

@@ -28,6 +28,8 @@ pub struct ThreadPlan {
     pub launch: Launch,
     pub capabilities: Capabilities,
     pub bridge: Option<crate::bridge::Plan>,
+    /// What the session must be configured with first, since it has more access than it may.
+    pub lowered: Option<SessionConfig>,
 }
 
 /// Asked before each turn, since trust can lapse and a harness can move between two of them.
@@ -101,9 +103,10 @@ impl Thread {
         }
     }
 
-    /// Whether it would now be started otherwise, as after a change of the proxy or of the harness's path.
+    /// Whether it would now be started otherwise, as after a change of the proxy, the harness's path or its tools.
     pub fn is_outdated(&self, plan: &ThreadPlan) -> bool {
         !same_launch(&self.launch, &plan.launch)
+            || plan.bridge.as_ref().zip(self.bridge.as_ref()).is_some_and(|(wanted, has)| !wanted.matches(has))
     }
 
     /// The thread as if it had just been opened, with these reports still to be read.

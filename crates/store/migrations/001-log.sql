@@ -108,6 +108,13 @@ CREATE TABLE checkpoints (
     PRIMARY KEY (session, id)
 ) STRICT, WITHOUT ROWID;
 
+-- The events that change a session's team. See teams.rs.
+CREATE TABLE team_steps (
+    session INTEGER NOT NULL,
+    seq     INTEGER NOT NULL,
+    PRIMARY KEY (session, seq)
+) STRICT, WITHOUT ROWID;
+
 -- See forks.rs.
 CREATE TABLE relatives (
     session INTEGER PRIMARY KEY,

@@ -30,6 +30,7 @@ mod search;
 mod sessions;
 mod swap;
 mod tally;
+mod teams;
 #[cfg(test)]
 mod tests;
 mod timeline;

@@ -47,6 +47,7 @@ pub fn new_session(
         redoable: 0,
         gate: None,
         handoff: None,
+        team: None,
         last_status: None,
         context: None,
         queued: 0,
@@ -125,6 +126,7 @@ impl<'db> Projection<'db> {
                 self.run("REPLACE INTO queues VALUES (?, ?, ?)", params![key, queue.is_draining(), Json(queue)])?;
             }
             Event::GateSet { setting } => self.session.gate.get_or_insert_default().setting = setting.clone(),
+            Event::PlanReviewed { .. } => self.session.gate.get_or_insert_default().plan = Some(seq),
             Event::GateRan { run } => {
                 self.session.gate.get_or_insert_default().run = Some(seq);
                 self.change_turn(run.turn, |turn| turn.gate = Some(run.clone().without_output()))?;
@@ -132,6 +134,10 @@ impl<'db> Projection<'db> {
             Event::Checkpoint { checkpoint } => crate::checkpoints::project(self.db, key, seq, checkpoint)?,
             Event::CheckpointDropped { id } => {
                 self.run("DELETE FROM checkpoints WHERE session = ? AND id = ? AND sent_in IS NULL", params![key, id])?;
+            }
+            Event::Team { summary, .. } => {
+                self.session.team = Some(*summary);
+                self.run("INSERT INTO team_steps VALUES (?, ?)", params![key, seq])?;
             }
             Event::Context { context } => self.session.context = Some(*context),
             Event::ThreadOpened { harness, account, thread } => {
@@ -223,14 +229,15 @@ impl<'db> Projection<'db> {
             _ => SessionState::Idle,
         };
         let session = &self.session;
-        let attention = waiting || !session.archived && (session.unread || session.queue_paused);
+        let team_waits = session.team.is_some_and(|team| team.needs_user);
+        let attention = waiting || !session.archived && (session.unread || session.queue_paused || team_waits);
         self.run(
             "UPDATE sessions SET head = ?, updated_at = ?, busy = ?, attention = ?, pinned = ?, archived = ?,
                  deleted_at = ?, body = ? WHERE key = ?",
             params![
                 head,
                 session.updated_at,
-                session.state != SessionState::Idle,
+                session.state != SessionState::Idle || session.team_is_active(),
                 attention,
                 session.pinned,
                 session.archived,
@@ -326,7 +333,7 @@ pub fn clear(db: &Connection, session: SessionKey) -> Fallible<()> {
     let trajectory = ["trajectories", "trajectory_pages", "trajectory_names"];
     for table in ["turns", "items", "requests", "threads", "thread_points", "undos", "queues", "usage", "blob_uses"]
         .into_iter()
-        .chain(["checkpoints", "relatives"])
+        .chain(["checkpoints", "relatives", "team_steps"])
         .chain(trajectory)
     {
         db.execute(&format!("DELETE FROM {table} WHERE session = ?"), [session])?;

@@ -119,7 +119,8 @@ impl Store {
         self.read(move |db| Ok(json::all(db, sql, place)?)).await
     }
 
-    /// Sessions with a turn, item or request still open, or a queue that drains. Either a process runs them, or it died.
+    /// Sessions with a turn, item or request still open, a queue that drains or a team at work. Either a process runs
+    /// them, or it died.
     pub async fn unsettled_sessions(&self) -> Result<Vec<SessionId>> {
         self.read(|db| {
             let mut query = db.prepare_cached(
@@ -144,7 +145,7 @@ impl Store {
             let granted: Vec<Request> =
                 json::all(db, "SELECT body FROM requests WHERE session = ? AND granted", [key])?;
             let scope = |request: Request| match request.kind {
-                RequestKind::Approval { scope, .. } => scope,
+                RequestKind::Approval { scope, .. } if request.origin.is_none() => scope,
                 _ => None,
             };
             let mut threads = db.prepare_cached(

@@ -131,7 +131,7 @@ impl Store {
                 for prompt in
                     views(db, &sql, params![find(db, &id)?.key, room])?.into_iter().filter_map(Prompt::from_item)
                 {
-                    if !prompts.contains(&prompt) {
+                    if prompt.delivery().is_none() && !prompts.contains(&prompt) {
                         prompts.push(prompt);
                     }
                 }

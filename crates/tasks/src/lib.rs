@@ -1,3 +1,9 @@
 //! When work counts as done. [`gates`] are the checks that must pass on an exact snapshot.
 
+pub mod branches;
 pub mod gates;
+pub mod graph;
+pub mod tools;
+pub mod team;
+pub mod review;
+pub mod roles;

@@ -143,8 +143,17 @@ export const commands = {
 	/**  Starts the checks, and returns once that is saved. */
 	gateVerify: (session: SessionId, cause: RunCause) => __TAURI_INVOKE<null>("gate_verify", { session, cause }),
 	gateCancel: (session: SessionId) => __TAURI_INVOKE<null>("gate_cancel", { session }),
+	/**  As the user. It returns once that is saved, and the work goes on. */
+	teamAct: (session: SessionId, action: TeamAction) => __TAURI_INVOKE<TeamReceipt>("team_act", { session, action }),
+	/**  After so many steps, or now. A member's session gives its lead's. */
+	teamGet: (session: SessionId, step: number | null) => __TAURI_INVOKE<Team>("team_get", { session, step }),
+	teamSteps: (session: SessionId) => __TAURI_INVOKE<TeamStep[]>("team_steps", { session }),
+	/**  Returns when it is carried out, which for a review takes as long as the reviewer does. */
+	gateReview: (session: SessionId, action: ReviewAction) => __TAURI_INVOKE<null>("gate_review", { session, action }),
 	/**  The extent of a session's trajectory, and what has changed after the event `since`. */
 	trajectoryGet: (session: SessionId, since: number | null) => __TAURI_INVOKE<Trajectory>("trajectory_get", { session, since }),
+	/**  A session and its children on one axis. */
+	trajectoryTeam: (session: SessionId) => __TAURI_INVOKE<TeamTrajectory>("trajectory_team", { session }),
 	/**  A stretch of the axis, in as much detail as its cells can show. */
 	trajectoryTile: (session: SessionId, range: TileRange, filter: SpanFilter) => __TAURI_INVOKE<Tile>("trajectory_tile", { session, range, filter }),
 	/**  Up to 1,000 spans, in the cursor's direction. */
@@ -230,6 +239,10 @@ export const commands = {
 	settingsCheck: () => __TAURI_INVOKE<SettingsState>("settings_check"),
 	/**  Writes one key, such as `["proxy", "url"]`. With no value, the key goes back to its default. */
 	settingsSet: (key: string[], value: SettingValue | null) => __TAURI_INVOKE<SettingsState>("settings_set", { key, value }),
+	/**  The templates for a team's members. One whose file is broken has its problem. */
+	roleList: () => __TAURI_INVOKE<Role[]>("role_list"),
+	/**  With no text, its file goes. `was` is the text that was edited, or none for a new role. */
+	roleSave: (name: string, text: string | null, was: string | null) => __TAURI_INVOKE<null>("role_save", { name, text, was }),
 	about: () => __TAURI_INVOKE<About>("about"),
 	/**  The text without its secrets, for showing outside Reins. */
 	textRedact: (text: string) => __TAURI_INVOKE<string>("text_redact", { text }),
@@ -273,6 +286,8 @@ export const commands = {
 	worktreeRestore: (session: SessionId, channel: Channel<WorktreeProgress>) => __TAURI_INVOKE<number>("worktree_restore", { session, channel }),
 	/**  The run that is under way, with its output, until it ends; or else only the latest run. */
 	gateWatch: (session: SessionId, channel: Channel<GateRun>) => __TAURI_INVOKE<number>("gate_watch", { session, channel }),
+	/**  The session's team now, and whenever it changes. */
+	teamWatch: (session: SessionId, channel: Channel<Team>) => __TAURI_INVOKE<number>("team_watch", { session, channel }),
 	/**  A terminal's recent output, then its live output, then its exit. */
 	terminalWatch: (terminal: string, channel: Channel<TerminalUpdate>) => __TAURI_INVOKE<number>("terminal_watch", { terminal, channel }),
 	/**  Quits without asking. */
@@ -395,6 +410,23 @@ export type BridgeRoute =
 /**  It is told to run `reins tool`. */
 "shell";
 
+/**  What a prompt says of its task. */
+export type Briefing = 
+/**  All of it, to an owner who has not worked on it yet. */
+"begin" | 
+/**  All of it again, after a turn that failed or was cut off. */
+"resume" | 
+/**  The checks that failed. */
+"repair";
+
+export type Budget = {
+	turns: number,
+	/**  In which any work ran. */
+	minutes: number,
+	/**  Only what harnesses report counts. */
+	cost_usd: number | null,
+};
+
 export type Capabilities = {
 	/**  The levels that it can enforce. */
 	access: Access[],
@@ -414,6 +446,8 @@ export type Capabilities = {
 	cost: boolean,
 	/**  How it reaches the tools that Reins gives every harness. */
 	bridge: BridgeRoute,
+	/**  The seconds for which one of those tools may wait before the harness would give up on it, where that is known. */
+	tool_wait?: number | null,
 };
 
 /**  News about the whole home, for lists and sidebars. */
@@ -437,7 +471,9 @@ export type Check =
 /**  The latest turn must have completed. */
 { type: "unfinished_turn" } | { type: "conflict_markers" } | { type: "secrets" } | 
 /**  It passes by exiting with 0 within `timeout` seconds. */
-{ type: "command"; command: string; timeout: number };
+{ type: "command"; command: string; timeout: number } | 
+/**  It passes by another harness's verdict. */
+{ type: "review"; review: ReviewCheck };
 
 export type CheckResult = {
 	check: Check,
@@ -448,6 +484,8 @@ export type CheckResult = {
 	printed: number,
 	exit_code: number | null,
 	millis: number,
+	/**  Of a review, once it has begun. */
+	review?: Review | null,
 };
 
 export type CheckStatus = 
@@ -489,8 +527,12 @@ export type ChipSource = { type: "file"; path: string } | { type: "command" } |
 { type: "review" } | 
 /**  Another session. The harness gets its latest page, and may read the rest. */
 { type: "session"; session: SessionId } | 
+/**  A harness that this session may hand work to, from now on. */
+{ type: "harness"; harness: HarnessId } | 
 /**  What a chat site answered. */
-{ type: "answer" };
+{ type: "answer" } | 
+/**  The prompt is not the user's: the session's team sent it. */
+{ type: "team"; delivery: number; from: Party; task: number | null };
 
 /**  Where the axis leaves time out. From here on, the clock is `clock` plus the active time since `at`. */
 export type ClockBreak = {
@@ -505,6 +547,15 @@ export type CloseQuestion = {
 	sessions: number,
 	/**  Whether the system can show an icon in a tray. */
 	tray: boolean,
+};
+
+export type Collaboration = {
+	/**  Delegation, review loops and teams. */
+	enabled: boolean,
+	/**  It counts only while `enabled`. */
+	teams: boolean,
+	/**  By the role's name, in lower case. */
+	roles: { [key in string]: RoleDefault },
 };
 
 /**  The size of the database with its write-ahead log. */
@@ -552,6 +603,23 @@ export type Defaults = {
 	/**  With none, the first one installed. */
 	harness: HarnessId | null,
 	access: Access,
+};
+
+/**  One prompt for the lead or a member. It is saved before it is sent, and the prompt bears its id in a chip. */
+export type Delivery = {
+	id: number,
+	to: Party,
+	task: number | null,
+	messages: number[],
+	at: number,
+	/**  With none, it holds only messages. */
+	briefing: Briefing | null,
+	/**  When its turn times out. The lead's never does. */
+	due: number | null,
+	/**  Since when its turn has waited for the user. */
+	asked_at: number | null,
+	/**  Its turn is to be stopped. */
+	stopping: boolean,
 };
 
 export type Divergence = {
@@ -698,6 +766,8 @@ model: string | null; usage: Usage } | { type: "context"; context: ContextUse } 
 { type: "gate_set"; setting: GateSetting | null } | 
 /**  The start of a run of the gate, or its end. */
 { type: "gate_ran"; run: GateRun } | 
+/**  The start of a review of the session's plan, its end, or the user's override. */
+{ type: "plan_reviewed"; review: PlanReview } | 
 /**  A packet that was sent, or is kept for later. It replaces a kept one with the same id. */
 { type: "checkpoint"; checkpoint: Checkpoint } | 
 /**  A kept checkpoint was used up or discarded. */
@@ -705,7 +775,9 @@ model: string | null; usage: Usage } | { type: "context"; context: ContextUse } 
 /**  It follows the start of the receiver's first turn. */
 { type: "handed_off"; handoff: Handoff } | 
 /**  It comes before that turn's end. If the handoff was not taken, the turn leaves the conversation. */
-{ type: "handoff_settled"; turn: number; taken: boolean } | { type: "turn_ended"; turn: number; status: TurnStatus; failure: Failure | null };
+{ type: "handoff_settled"; turn: number; taken: boolean } | 
+/**  One step of the session's task graph. The log is not folded to list sessions, so the summary comes with it. */
+{ type: "team"; change: TeamChange; summary: TeamSummary } | { type: "turn_ended"; turn: number; status: TurnStatus; failure: Failure | null };
 
 /**  A piece of a packet, and where in the log it comes from. */
 export type Evidence = {
@@ -858,6 +930,10 @@ export type Gate = {
 	after_turn: boolean,
 	/**  How many times in a row such a run's failure goes back to the harness. */
 	rounds: number,
+	/**  The final review, which runs after the other checks. */
+	review: ReviewCheck | null,
+	/**  The plan gate. It holds in every mode. */
+	plan: ReviewCheck | null,
 };
 
 export type GateMode = 
@@ -895,6 +971,8 @@ export type GateSetting = {
 	skip: string[] | null,
 	after_turn: boolean | null,
 	rounds: number | null,
+	review?: ReviewSetting | null,
+	plan?: ReviewSetting | null,
 };
 
 /**  A session's gate as it stands now. */
@@ -916,6 +994,12 @@ export type GateState = {
 	changed: string[],
 	/**  Commands that the project's manifests point to. */
 	suggestions: string[],
+	/**  The branch that the final review compares with, if there is a review and that is clear. */
+	review_base: string | null,
+	/**  What it may be, if it is not clear. */
+	base_choices: string[],
+	/**  The latest, while there is a plan gate. */
+	plan_review: PlanReview | null,
 };
 
 /**  A message or title that is left out is the one that [`GitStatus`] suggests. */
@@ -1332,6 +1416,40 @@ export type McpServer = {
 	timeout: number | null,
 };
 
+export type Member = {
+	id: number,
+	spec: MemberSpec,
+	/**
+	 *  It was made for one delegation. It works in the lead's folder, has no mailbox, and is outside the team's
+	 *  budget and pause.
+	 */
+	delegate: boolean,
+	/**  The lead's turn in which it was added, or the latest before that. */
+	turn: number,
+	/**  Its id is chosen here. The session is made after this is saved. */
+	session: SessionId,
+	state: MemberState,
+	spent: Spent,
+};
+
+export type MemberSpec = {
+	/**  Unique in its team, in any letter case. */
+	name: string,
+	role: string,
+	/**  What it is told before its first task. */
+	instructions: string,
+	/**  Its access is never more than the lead's. Unless that is read-only, it is a writer. */
+	config: SessionConfig,
+};
+
+export type MemberState = 
+/**  Its session or its worktree is being made. */
+"starting" | "idle" | "working" | 
+/**  A request of its waits for the user. */
+"asking" | 
+/**  It gets nothing until it is retried or replaced. */
+"failed" | "removed";
+
 export type Model = {
 	id: string,
 	name: string,
@@ -1470,6 +1588,10 @@ export type Packet = {
 /**  In the order in which a packet has them. */
 export type PacketPart = "goal" | "instructions" | "plan" | "todos" | "turns" | "files" | "diff" | "git" | "commands" | "gate";
 
+export type Party = { type: "user" } | { type: "lead" } | { type: "member"; member: number } | 
+/**  The scheduler, which tells the lead how tasks ended. */
+{ type: "reins" };
+
 /**  A long paste. The harness gets it after the text. */
 export type Paste = {
 	/**  Its first words. */
@@ -1492,6 +1614,17 @@ export type PermissionSettings = {
 	allow: string[],
 	ask: string[],
 	deny: string[],
+};
+
+/**  Where a session's plan gate stands. */
+export type PlanReview = {
+	/**  The latest turn when it began. */
+	turn: number,
+	/**  The fingerprint of the plan's text. */
+	plan: string,
+	/**  Counts the approvals that were reviewed in that turn, from 1. It is 0 for any other review. */
+	round: number,
+	result: CheckResult,
 };
 
 export type PlanStep = {
@@ -1778,6 +1911,8 @@ export type Request = {
 	item: number | null,
 	/**  The task of the subagent that asks, if one does. */
 	subagent: string | null,
+	/**  Set if it stands for a child's request. The answer goes there, with any grant that it makes. */
+	origin?: RequestOrigin | null,
 	kind: RequestKind,
 };
 
@@ -1793,6 +1928,11 @@ scope: string | null;
 rules?: string[] } | 
 /**  The harness wants to leave plan mode and carry out this plan, which is Markdown. */
 { type: "plan"; plan: string } | { type: "questions"; questions: Question[] };
+
+export type RequestOrigin = {
+	session: SessionId,
+	request: number,
+};
 
 /**  A skin that is ready to be drawn. In its manifest, a background's `image` is the id of a picture in the home. */
 export type ResolvedSkin = {
@@ -1824,6 +1964,35 @@ export type Restored = {
 	replaced: string,
 };
 
+/**  The record of a review. */
+export type Review = {
+	/**  With none, it never got as far as asking one. */
+	reviewer: Reviewer | null,
+	outcome: ReviewOutcome,
+};
+
+/**  What the user tells a gate's reviews. */
+export type ReviewAction = 
+/**  Names the branch that the final gate compares with. It is remembered for the project. */
+{ type: "set_base"; base: string } | 
+/**  Has the latest plan reviewed now, and returns when that is over. */
+{ type: "review_plan" } | 
+/**  Lets work start without a plan that has passed. */
+{ type: "override_plan" } | 
+/**  What approving a plan comes to while the plan gate is on. */
+{ type: "approve_plan"; request: number };
+
+/**  Who reviews, and when. */
+export type ReviewCheck = {
+	/**  With none, the one that the settings give the role. */
+	harness: HarnessId | null,
+	model: string | null,
+	/**  In seconds. */
+	timeout: number,
+	/**  With none, it always fires. */
+	risk: Risk | null,
+};
+
 /**  Names bytes that never change, and says where they are. */
 export type ReviewContent = { type: "snapshot"; hash: string } | 
 /**  With `crlf`, git would give it those line ends in the folder. */
@@ -1851,6 +2020,13 @@ export type ReviewFile = {
 	hunks: ReviewHunk[],
 };
 
+export type ReviewFinding = {
+	file: string | null,
+	line: number | null,
+	severity: Severity,
+	message: string,
+};
+
 /**  Only text has hunks. */
 export type ReviewForm = "text" | "image" | "binary" | "too_large" | 
 /**  A submodule, or a repository that lies untracked in this one. */
@@ -1869,6 +2045,16 @@ export type ReviewHunk = {
 export type ReviewMode = "plain" | "executable" | 
 /**  Its content is the path that it points to. */
 "link" | "repository";
+
+export type ReviewOutcome = 
+/**  The reviewer is at work, or was when the review was stopped. */
+{ type: "pending" } | 
+/**  What the reviewer said, redacted. */
+{ type: "verdict"; passed: boolean; summary: string; findings: ReviewFinding[] } | 
+/**  It passes with no reviewer. */
+{ type: "skipped"; reason: ReviewSkip } | 
+/**  There is no verdict, so it fails. That is no fault of the work, and never goes back to its author. */
+{ type: "shut"; error: ReinsError };
 
 export type ReviewPage = 
 /**  Each has its own line end, if the file gives it one. */
@@ -1890,6 +2076,12 @@ export type ReviewScope = { type: "turn"; turn: number } |
 /**  The files as they are now, against the commit at which the branch left its base. */
 { type: "branch"; base: string | null };
 
+/**  What a session sets in place of one of its project's reviews. */
+export type ReviewSetting = {
+	/**  With none, the review is off. */
+	check: ReviewCheck | null,
+};
+
 export type ReviewSide = {
 	content: ReviewContent,
 	mode: ReviewMode,
@@ -1898,11 +2090,56 @@ export type ReviewSide = {
 	lines: number,
 };
 
+export type ReviewSkip = 
+/**  None of these files is on a risky path, and they are in too few modules. */
+{ type: "no_risk"; files: number; modules: number } | { type: "no_changes" } | 
+/**  The user let the work start without a pass. */
+{ type: "overridden" };
+
 export type ReviewUpdate = 
 /**  It comes first, and names the base of a branch. */
 { type: "begun"; base: string | null } | 
 /**  The next files, in the order of their paths. */
 { type: "files"; files: ReviewFile[] } | { type: "done" } | { type: "failed"; error: ReinsError };
+
+export type Reviewer = {
+	harness: HarnessId,
+	/**  None if neither the user nor the harness has named it. */
+	model: string | null,
+	session: SessionId,
+};
+
+/**  The changes for which a review fires. */
+export type Risk = {
+	/**  Globs. With none, those for schema and security code. */
+	paths: string[] | null,
+	/**  A change across this many modules fires it too. With 0, none does. */
+	modules: number,
+};
+
+/**  A template for a member of a team. */
+export type Role = {
+	/**  Its file's name, in lower case and without `.md`. */
+	name: string,
+	description: string,
+	read_only: boolean,
+	/**  What the member is told before its first task. */
+	instructions: string,
+	/**  The whole file, for editing. */
+	text: string,
+	/**  None for a built-in role that has not been edited. */
+	path: string | null,
+	built_in: boolean,
+	/**  With one, the role cannot be used. */
+	problem: SettingsProblem | null,
+};
+
+/**  Who takes a role when nobody is named. */
+export type RoleDefault = {
+	harness: HarnessId | null,
+	/**  One of that harness's. */
+	model: string | null,
+};
 
 export type RunCause = "asked" | "after_turn" | 
 /**  The base had moved, and was merged into the session's branch. */
@@ -1937,6 +2174,8 @@ export type Session = {
 	gate: SessionGate | null,
 	/**  The latest that has neither failed nor been undone. */
 	handoff?: Handoff | null,
+	/**  None until it has a delegate, a member or a task. */
+	team?: TeamSummary | null,
 	/**  How the latest turn stands. */
 	last_status: TurnStatus | null,
 	context: ContextUse | null,
@@ -1971,6 +2210,8 @@ export type SessionGate = {
 	setting: GateSetting | null,
 	/**  The event that holds the latest run. */
 	run: number | null,
+	/**  The event that holds the latest review of a plan. */
+	plan?: number | null,
 };
 
 /**  Names a session. */
@@ -2041,6 +2282,7 @@ export type Settings = {
 	agent: AgentSettings,
 	permissions: PermissionSettings,
 	mcp: { [key in string]: McpServer },
+	collaboration: Collaboration,
 };
 
 export type SettingsProblem = {
@@ -2060,13 +2302,18 @@ export type SettingsState = {
 	warnings: SettingsProblem[],
 };
 
+export type Severity = "blocker" | "major" | "minor";
+
 /**  Which sessions a list holds. Only `deleted` holds deleted ones. */
 export type Shelf = 
 /**  All but the archived. */
 "current" | "pinned" | 
-/**  Those with a request that waits and, unless archived, those that are unread or have a paused queue. */
+/**
+ *  Those with a request that waits and, unless archived, those that are unread, or whose queue or team
+ *  waits for the user.
+ */
 "attention" | 
-/**  Those with a turn running or a request that waits. */
+/**  Those with a turn running, a request that waits or a team at work. */
 "busy" | "archived" | "deleted";
 
 export type SkinAdjustment = {
@@ -2358,6 +2605,13 @@ export type SpanThen = {
 	text: string,
 };
 
+export type Spent = {
+	turns: number,
+	millis: number,
+	/**  None if no turn has reported any. */
+	cost_usd: number | null,
+};
+
 export type StepStatus = "pending" | "active" | "done";
 
 export type StorageCheck = {
@@ -2442,6 +2696,217 @@ export type Swept = {
 	removed: Amount,
 	/**  Nothing was removed, since a database that was set aside may use the blobs. */
 	held: boolean,
+};
+
+export type Task = {
+	id: number,
+	spec: TaskSpec,
+	/**  Who added it. */
+	by: Party,
+	/**  The task whose merge conflict this one resolves. */
+	resolves: number | null,
+	progress: TaskProgress,
+};
+
+/**  Why a task failed, or was stopped. */
+export type TaskProblem = { type: "timed_out" } | 
+/**  Its turns kept failing. The message is the last one's. */
+{ type: "turns_failed"; message: string } | 
+/**  Its checks still fail, and the rounds have run out. */
+{ type: "checks_failed" } | { type: "gave_up"; reason: string } | 
+/**  The user stopped its owner's turn. */
+{ type: "stopped" } | 
+/**  Reins ended while a delegate worked on it. */
+{ type: "interrupted" } | 
+/**  A task that it needs was cancelled. */
+{ type: "need_cancelled"; need: number } | { type: "conflict"; files: string[] } | 
+/**  Reins could not start, check or merge it. */
+{ type: "broken"; message: string };
+
+/**  All of a task that changes as it is worked on. */
+export type TaskProgress = {
+	/**  With none, any member may claim it. */
+	owner: number | null,
+	state: TaskState,
+	/**  How many times its checks have failed. */
+	round: number,
+	/**  How many of its turns have failed in a row. */
+	failures: number,
+	/**  Its owner's final message, redacted. */
+	result: string | null,
+	/**  Of the latest run of its checks, or of the gate that it was merged through. */
+	checks: CheckResult[],
+	problem: TaskProblem | null,
+	started_at: number | null,
+	ended_at: number | null,
+	/**  What its owner is told next. */
+	briefing: Briefing,
+	/**  Whose answer its owner waits for. */
+	awaits: Party | null,
+	/**  The team's step at which it last passed its checks. Tasks are merged in this order. */
+	passed: number | null,
+};
+
+export type TaskSpec = {
+	title: string,
+	/**  What its owner is told. */
+	prompt: string,
+	/**  It starts when all of these are done. */
+	needs: number[],
+	checks: Check[],
+	/**  How many times failed checks go back to the owner before the task fails. */
+	rounds: number,
+	/**  The seconds that one turn on it may take, without waits for the user. */
+	timeout: number,
+};
+
+export type TaskState = 
+/**  For what it needs, or for an owner who is free. */
+"pending" | "working" | 
+/**  Its owner has asked someone, and waits for the answer. */
+"waiting" | "checking" | 
+/**  It has passed, and is being merged into the team's branch, or is in line for that. */
+"merging" | 
+/**  It waits for the task that resolves its conflict. */
+"conflicted" | "done" | "failed" | "cancelled";
+
+/**  What the `team` events of the lead's log add up to. */
+export type Team = {
+	/**  How many changes it reflects. */
+	step: number,
+	members: Member[],
+	tasks: Task[],
+	messages: TeamMessage[],
+	budget: Budget,
+	/**  By the members, and by the lead in turns that the team began. */
+	spent: Spent,
+	pause: TeamPause | null,
+	troubles: Trouble[],
+	/**  None without git, and until there is a member. */
+	branch: TeamBranch | null,
+	/**  The prompts whose turns have not ended. */
+	deliveries: Delivery[],
+	last_delivery: number,
+	/**  The project has no git, so writers take turns. */
+	unbranched: boolean,
+	/**  Work has run since then, and that time is not yet in `spent`. */
+	busy_since: number | null,
+	/**  The last message before a task moved or someone stepped in. Later ones count towards a back-and-forth. */
+	moved_after: number,
+};
+
+/**  What the user, the lead or a member asks of a team. Each is refused unless that party may do it. */
+export type TeamAction = 
+/**  A delegate, and its one task. With a review among the checks, that is a review loop. */
+{ type: "delegate"; config: SessionConfig; task: TaskSpec } | 
+/**  A further task for a delegate whose last one has ended. */
+{ type: "follow_up"; member: number; prompt: string } | { type: "add_member"; member: MemberSpec } | 
+/**  Its unfinished tasks lose their owner. */
+{ type: "remove_member"; member: number } | 
+/**  It takes up its failed tasks again. */
+{ type: "retry_member"; member: number } | 
+/**  Its session is handed to another harness, which takes up its tasks. */
+{ type: "replace_member"; member: number; harness: HarnessId; model: string | null } | { type: "add_task"; task: TaskSpec; owner: number | null } | 
+/**  Only before it has started. */
+{ type: "set_needs"; task: number; needs: number[] } | { type: "assign"; task: number; owner: number | null } | { type: "claim"; task: number } | { type: "retry_task"; task: number } | 
+/**  Those that need it are cancelled too. */
+{ type: "cancel_task"; task: number } | { type: "give_up"; reason: string } | 
+/**  With `awaits_reply`, the sender's task waits for a message when its turn ends, and is not checked. */
+{ type: "message"; to: Party; text: string; awaits_reply: boolean } | 
+/**  The caller has read these messages of its own through a tool, so they wake nobody. */
+{ type: "read"; messages: number[] } | { type: "set_budget"; budget: Budget } | { type: "pause" } | { type: "resume" };
+
+/**  A span's place on the shared axis. */
+export type TeamBar = {
+	from: number,
+	to: number,
+	span: Span,
+};
+
+/**  Where finished work is merged. It is the worktree of a session of its own, which is reviewed and merged like any. */
+export type TeamBranch = {
+	session: SessionId,
+	name: string,
+};
+
+/**  One saved step of a team. */
+export type TeamChange = 
+/**  Adds it, or replaces its spec. */
+{ type: "member"; member: Member } | { type: "member_state"; member: number; state: MemberState } | 
+/**  Adds it, or replaces it. */
+{ type: "task"; task: Task } | { type: "progress"; task: number; progress: TaskProgress } | { type: "message"; message: TeamMessage } | 
+/**  Messages that were read through a tool. */
+{ type: "read"; messages: number[] } | 
+/**  Adds it, or replaces it. */
+{ type: "sending"; delivery: Delivery } | 
+/**  With nothing spent, the prompt never reached the session, and its messages wait again. */
+{ type: "settled"; delivery: number; spent: Spent | null } | 
+/**  Time in which any work ran. */
+{ type: "worked"; millis: number; busy_since: number | null } | { type: "budget"; budget: Budget } | { type: "pause"; pause: TeamPause | null } | { type: "troubles"; troubles: Trouble[] } | { type: "branch"; branch: TeamBranch } | { type: "unbranched" };
+
+export type TeamMessage = {
+	id: number,
+	from: Party,
+	to: Party,
+	/**  Redacted. */
+	text: string,
+	at: number,
+	delivered: boolean,
+	/**  Set on those from Reins. */
+	about: TeamNews | null,
+	/**  It does not wake the lead until the lead has had a later turn than this. */
+	after_turn: number | null,
+};
+
+/**  What a message from Reins reports. */
+export type TeamNews = { type: "task"; task: number } | { type: "member"; member: number } | { type: "all_ended" } | { type: "trouble" } | 
+/**  A turn on messages was cut off. */
+{ type: "cut_off" };
+
+/**  While a team is paused, nothing new starts. */
+export type TeamPause = "user" | "restarted" | "turns" | "time" | "cost" | 
+/**  Teams are off in the settings. */
+"switched_off";
+
+/**  The ids of what an action made. */
+export type TeamReceipt = {
+	member: number | null,
+	task: number | null,
+};
+
+/**  A change, for the scrubber. */
+export type TeamStep = {
+	step: number,
+	at: number,
+};
+
+/**  What a session's row says of its task graph. */
+export type TeamSummary = {
+	members: number,
+	delegates: number,
+	/**  Something runs, or will without the user doing anything. */
+	active: boolean,
+	/**  It is paused with work left, or in trouble. */
+	needs_user: boolean,
+};
+
+export type TeamTrack = {
+	session: SessionId,
+	/**  A member's name, or else the session's title. */
+	name: string,
+	harness: HarnessId,
+	/**  Its latest 100 turns, then the spans in them. Where those are many, only the long ones. */
+	bars: TeamBar[],
+};
+
+/**  A session and its children on one axis, which runs while any of them works. */
+export type TeamTrajectory = {
+	/**  The axis runs from 0 to here, in milliseconds. */
+	end: number,
+	/**  The lead, then its latest 32 children that have had a turn, oldest first. */
+	tracks: TeamTrack[],
+	/**  How many older children there are. */
+	left_out: number,
 };
 
 export type TerminalInfo = {
@@ -2591,6 +3056,12 @@ export type TrayMenu = {
 	show: string,
 	quit: string,
 };
+
+export type Trouble = 
+/**  They keep writing to each other while no task moves. Their messages are held until someone steps in. */
+{ type: "back_and_forth"; between: Party[] } | 
+/**  These tasks are left, and nobody can go on with any. */
+{ type: "everyone_waits"; tasks: number[] };
 
 export type Turn = {
 	number: number,

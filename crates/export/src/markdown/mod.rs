@@ -163,10 +163,12 @@ impl Writer<'_, '_> {
         let mut remarks: Vec<_> = remarks.into_iter().flatten().map(|words| self.say(words).to_owned()).collect();
         match &item.kind {
             ItemKind::Prompt { images, pastes, steer, .. } => {
-                self.label(
-                    if *steer { ("Added during the turn", "运行中追加") } else { ("Prompt", "提示词") },
-                    &remarks,
-                )?;
+                let words = match steer {
+                    true => ("Added during the turn", "运行中追加"),
+                    false if item.kind.is_from_team() => ("From the team", "来自团队"),
+                    false => ("Prompt", "提示词"),
+                };
+                self.label(words, &remarks)?;
                 self.page.prose(text, "> ")?;
                 for image in images {
                     self.label(("Image, not included", "图片（未包含）"), &[self.page.inline(&image.name)])?;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use reins_protocol::{
     BlobId, EVENT_VERSION, Event, Item, ItemStatus, ReinsError, Replay, ReplayedSession, Result, SessionConfig,
-    SessionId, TurnStatus,
+    SessionId, TeamChange, TurnStatus,
 };
 use reins_store::{ImportedEvent, Store};
 use tokio::runtime::Handle;
@@ -64,6 +64,20 @@ impl Loader {
         (of_copy(&session.id).unwrap_or_else(|| session.id.clone()), session.parent.as_ref().and_then(of_copy))
     }
 
+    /// A member that is not in the zip gets an id that no session has, so that it cannot stand for a real one.
+    fn point_at_copies(&self, imported: &mut ImportedEvent) -> Result<()> {
+        let Some(Event::Team { change, .. }) = &mut imported.event else { return Ok(()) };
+        let session = match &mut **change {
+            TeamChange::Member { member } => &mut member.session,
+            TeamChange::Branch { branch } => &mut branch.session,
+            _ => return Ok(()),
+        };
+        let absent = || SessionId(format!("{REPLAYED_PREFIX}{}-0", self.name));
+        *session = self.ids.get(session).cloned().unwrap_or_else(absent);
+        imported.json = serde_json::to_string(&imported.event).map_err(ReinsError::internal)?;
+        Ok(())
+    }
+
     fn save(&mut self) -> Result<()> {
         let Some(copy) = &mut self.copy else { return Ok(()) };
         copy.unsaved_bytes = 0;
@@ -102,15 +116,19 @@ impl SessionCopy {
 }
 
 impl Keeper for Loader {
+    fn expect_session(&mut self, id: &SessionId) {
+        let of_copy = SessionId(format!("{REPLAYED_PREFIX}{}-{}", self.name, self.ids.len() + 1));
+        self.ids.insert(id.clone(), of_copy);
+    }
+
     fn begin_session(&mut self, session: &ReplayedSession) {
-        let id = SessionId(format!("{REPLAYED_PREFIX}{}-{}", self.name, self.ids.len() + 1));
-        self.ids.insert(session.id.clone(), id);
         let (id, parent) = self.ids_of(session);
         let config = Some(SessionConfig::new(session.harness.clone()));
         self.copy = Some(SessionCopy { id, parent, config, unsaved: Vec::new(), unsaved_bytes: 0 });
     }
 
-    fn event(&mut self, event: ImportedEvent) -> Result<()> {
+    fn event(&mut self, mut event: ImportedEvent) -> Result<()> {
+        self.point_at_copies(&mut event)?;
         // Nothing can show an unknown event, and a mark could hide the copy or have it erased.
         let Some(copy) = self.copy.as_mut().filter(|_| !matches!(event.event, None | Some(Event::Marked { .. })))
         else {

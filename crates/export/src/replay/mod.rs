@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::Path;
 
-use reins_protocol::{BlobId, Replay, ReplayProblem, ReplayedSession, Result};
+use reins_protocol::{BlobId, Replay, ReplayProblem, ReplayedSession, Result, SessionId};
 use reins_store::ImportedEvent;
 
 use self::archive::{Archive, Entry, shorten};
@@ -31,6 +31,8 @@ pub fn check(path: &Path, progress: &Progress) -> Result<Replay> {
 
 /// Takes what is sound in a zip.
 trait Keeper {
+    /// Each is announced before any begins, since a lead's log names its members.
+    fn expect_session(&mut self, id: &SessionId);
     fn begin_session(&mut self, session: &ReplayedSession);
     fn event(&mut self, event: ImportedEvent) -> Result<()>;
     fn end_session(&mut self) -> Result<()>;
@@ -49,8 +51,11 @@ struct Reading<'a> {
     total: u64,
 }
 
-fn read<'a>(path: &Path, progress: &'a Progress, keeper: Option<&'a mut dyn Keeper>) -> Result<Replay> {
+fn read<'a>(path: &Path, progress: &'a Progress, mut keeper: Option<&'a mut dyn Keeper>) -> Result<Replay> {
     let (mut archive, manifest) = Archive::open(path)?;
+    if let Some(keeper) = &mut keeper {
+        manifest.sessions.iter().for_each(|listed| keeper.expect_session(&listed.id));
+    }
     let replay = Replay { redacted: manifest.redacted, ..Replay::default() };
     let mut reading =
         Reading { replay, keeper, blobs: BTreeMap::new(), progress, done: 0, total: archive.unpacked_bytes };

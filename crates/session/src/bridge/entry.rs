@@ -93,6 +93,7 @@ pub fn title(session: &Session) -> String {
 
 pub fn heading(item: &Item) -> String {
     let speaker = match &item.kind {
+        kind if kind.is_from_team() => "Team (not the user)".to_owned(),
         ItemKind::Prompt { .. } => "User".to_owned(),
         ItemKind::Plan { .. } => "Plan".to_owned(),
         ItemKind::Tool { call } => format!("Tool {:.80}", clean(&call.name)),

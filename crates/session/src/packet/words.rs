@@ -75,7 +75,8 @@ fn prompt_entry(view: &ItemView, read: &Pastes, mode: HandoffMode, cap: usize) -
     let (mut text, mut is_partial) = (String::new(), false);
     if let ItemKind::Prompt { images, pastes, chips, steer } = &view.item.kind {
         let words = if mode.is_blind() { without_quotes(&view.text, chips) } else { view.text.clone() };
-        text = format!("User{}: {}", if *steer { " (during the turn)" } else { "" }, clean(&words));
+        let who = if view.item.kind.is_from_team() { "Team (not the user)" } else { "User" };
+        text = format!("{who}{}: {}", if *steer { " (during the turn)" } else { "" }, clean(&words));
         for paste in pastes {
             is_partial |= !read.contains_key(&paste.blob.id);
             let pasted = read.get(&paste.blob.id).map_or_else(|| "[left out]".to_owned(), |pasted| clean(pasted));

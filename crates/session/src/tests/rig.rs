@@ -93,6 +93,7 @@ impl Rig {
         let env = Environment::from_vars([("A", "b")]);
         let launch = Launch { program: "h".into(), args: vec![], cwd: "/p".into(), env, supervisor: "s".into() };
         let plan = ThreadPlan {
+            lowered: None,
             driver: Arc::new(PuppetDriver(started)),
             launch,
             capabilities: Capabilities::default(),

@@ -142,11 +142,17 @@ function apply(log: SessionLog, texts: Map<number, string>, event: Event, at: nu
       if (log.turns.some(({ number, handoff }) => handoff && conversation_turns.includes(number))) findHandoff();
       break;
     }
+    case "team":
+      changeSession({ team: event.summary });
+      break;
     case "gate_set":
-      changeSession({ gate: { run: log.session.gate?.run ?? null, setting: event.setting } });
+      changeSession({ gate: { run: null, ...log.session.gate, setting: event.setting } });
+      break;
+    case "plan_reviewed":
+      changeSession({ gate: { run: null, setting: null, ...log.session.gate, plan: log.seq } });
       break;
     case "gate_ran":
-      changeSession({ gate: { run: log.seq, setting: log.session.gate?.setting ?? null } });
+      changeSession({ gate: { setting: null, ...log.session.gate, run: log.seq } });
       changeTurn(event.run.turn, () => ({ gate: event.run }));
       break;
     case "used":

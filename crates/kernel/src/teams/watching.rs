@@ -1,0 +1,71 @@
+//! Reading a team, from any process: now, at an earlier step, and as it changes.
+
+use reins_protocol::*;
+use reins_tasks::{graph, team};
+
+use crate::exports::is_replayed;
+use crate::feeds::feed;
+use crate::routing::not_here;
+use crate::{Feed, Kernel};
+
+impl Kernel {
+    pub async fn team_get(&self, session: SessionId, step: Option<u32>) -> Result<Team> {
+        let lead = self.settled_lead(&session).await?;
+        Ok(team::read(&self.store_of(&lead), &lead, step).await?.0)
+    }
+
+    pub async fn team_steps(&self, session: SessionId) -> Result<Vec<TeamStep>> {
+        let lead = self.settled_lead(&session).await?;
+        self.store_of(&lead).team_steps(&lead).await
+    }
+
+    pub async fn team_watch(&self, session: SessionId) -> Result<Feed<Team>> {
+        let lead = self.settled_lead(&session).await?;
+        let (mut team, head) = team::read(&self.store_of(&lead), &lead, None).await?;
+        let mut updates = self.session_watch(lead, head).await?;
+        Ok(feed(|sender| async move {
+            while sender.send(team.clone()).await.is_ok() {
+                let told = team.step;
+                while team.step == told {
+                    let Some(batch) = updates.recv().await else { return };
+                    for update in batch {
+                        if let (Some(_), Event::Team { change, .. }) = (update.seq, update.event) {
+                            graph::apply(&mut team, &change);
+                        }
+                    }
+                }
+            }
+        }))
+    }
+
+    /// Waits for the first state of the team, the present one included, of which `ready` makes something.
+    pub(crate) async fn team_until<T>(
+        &self,
+        lead: &SessionId,
+        mut ready: impl FnMut(&Team) -> Option<T> + Send,
+    ) -> Result<T> {
+        let mut states = self.team_watch(lead.clone()).await?;
+        loop {
+            if let Some(found) = ready(&states.recv().await.ok_or_else(not_here)?) {
+                return Ok(found);
+            }
+        }
+    }
+
+    /// The lead of this session's team. If the process that ran the team has died, the log now says so.
+    async fn settled_lead(&self, id: &SessionId) -> Result<SessionId> {
+        let store = self.store_of(id);
+        let mut lead = store.session(id).await?;
+        if let Some(parent) = lead.parent.clone() {
+            lead = store.session(&parent).await?;
+        }
+        if lead.team_is_active()
+            && !is_replayed(&lead.id)
+            && let Ok(Some(live)) = self.claim(&lead.id).await
+        {
+            // It can be read as it stands even if nothing can be saved.
+            let _ = self.team_runner(&lead.id, live).await;
+        }
+        Ok(lead.id)
+    }
+}
