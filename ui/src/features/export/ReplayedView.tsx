@@ -7,6 +7,7 @@ import { WindowButtons } from "@/components/WindowButtons";
 import { Monogram } from "@/features/harnesses/Monogram";
 import { useHarnessName } from "@/features/harnesses/queries";
 import { LiveContext, useLiveSession } from "@/features/session/live";
+import { TeamCockpit } from "@/features/team/late";
 import { askTimeline, revealItem } from "@/features/timeline/reveal";
 import { Timeline } from "@/features/timeline/Timeline";
 import { Segments } from "@/features/usage/Segments";
@@ -30,7 +31,7 @@ export function ReplayedView({ session: { id, title, harness, unfinished }, prob
   const t = useStrings(strings);
   const [view, setView] = useState<(typeof VIEWS)[number]>("chat");
   const live = useLiveSession(id);
-  const loaded = useStore(live.store, (state) => state.log !== null);
+  const session = useStore(live.store, (state) => state.log?.session);
   const error = useStore(live.store, (state) => state.error);
   // It is read from its start, unlike a session that is still going.
   useEffect(() => askTimeline(id, { type: "start" }), [id]);
@@ -41,7 +42,7 @@ export function ReplayedView({ session: { id, title, harness, unfinished }, prob
   }
 
   function body() {
-    if (!loaded) return error ? <ErrorNote error={error} className="m-auto p-4" /> : <Loading className="m-auto" />;
+    if (!session) return error ? <ErrorNote error={error} className="m-auto p-4" /> : <Loading className="m-auto" />;
     return view === "chat" ? <Timeline /> : <Trajectory session={id} onReveal={reveal} />;
   }
 
@@ -72,6 +73,7 @@ export function ReplayedView({ session: { id, title, harness, unfinished }, prob
           <WindowButtons />
         </div>
       </div>
+      {session && view === "chat" && <TeamCockpit session={session} />}
       <Suspense fallback={<Loading className="m-auto" />}>{body()}</Suspense>
       {unfinished && (
         <p className="flex shrink-0 items-center gap-2 border-t px-4 py-2 text-caption text-soft">

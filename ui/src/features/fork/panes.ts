@@ -1,5 +1,5 @@
 import { type Layout, panesOf } from "@/features/panes/layout";
-import { closePane, contentOf, paneShowing, usePanes } from "@/features/panes/store";
+import { closePane, contentOf, paneShowing, refilled, usePanes } from "@/features/panes/store";
 import { closeSettings } from "@/features/settings/page";
 import type { Session } from "@/kernel";
 
@@ -25,7 +25,7 @@ export function showSideBySide(sessions: Session[]) {
   const state = usePanes.getState();
   const filled = sessions.map(({ id, cwd }, index) => {
     const pane = String(index + 1);
-    return [pane, { ...contentOf(state, pane), session: id, cwd }] as const;
+    return [pane, refilled(contentOf(state, pane), { session: id, cwd })] as const;
   });
   usePanes.setState({ layout, focused: "1", contents: { ...state.contents, ...Object.fromEntries(filled) } });
 }

@@ -3,7 +3,7 @@
 import { create } from "zustand";
 import { commands, type Session, type SessionId, toReinsError } from "@/kernel";
 import { panesOf } from "./layout";
-import { contentOf, fillPane, paneShowing, usePanes } from "./store";
+import { contentOf, fillPane, usePanes } from "./store";
 
 export const useShown = create<Partial<Record<SessionId, Session>>>(() => ({}));
 
@@ -17,8 +17,10 @@ function shownIds(state = usePanes.getState()): SessionId[] {
 }
 
 function leave(session: SessionId) {
-  const pane = paneShowing(usePanes.getState(), session);
-  if (pane) fillPane(pane, { session: null });
+  const state = usePanes.getState();
+  for (const pane of panesOf(state.layout)) {
+    if (contentOf(state, pane).session === session) fillPane(pane, { session: null });
+  }
 }
 
 /** A pane whose session was deleted, here or anywhere, moves on to a new one in the same project. */

@@ -13,6 +13,8 @@ export interface PaneContent {
   config: SessionConfig | null;
   /** It gets a worktree of its own. */
   isolated?: boolean;
+  /** It shows the session's team in place of its conversation. */
+  workbench?: boolean;
 }
 
 interface PanesState {
@@ -35,8 +37,9 @@ export const keepPanes = () => keepViewState("panes", usePanes, isPanesState);
 
 export const contentOf = (state: PanesState, pane: PaneId) => state.contents[pane] ?? BLANK;
 
+/** The pane with a session's conversation. */
 export const paneShowing = (state: PanesState, session: SessionId) =>
-  panesOf(state.layout).find((pane) => contentOf(state, pane).session === session);
+  panesOf(state.layout).find((pane) => contentOf(state, pane).session === session && !contentOf(state, pane).workbench);
 
 export const canSplit = (state: PanesState) => panesOf(state.layout).length < MOST_PANES;
 
@@ -56,9 +59,13 @@ function outOfWorktree(content: PaneContent): PaneContent {
   return project ? { ...content, cwd: project, isolated: true } : content;
 }
 
+/** A pane that is given another session, or none, stops being a workbench. */
+export const refilled = ({ workbench, ...old }: PaneContent, change: Partial<PaneContent>): PaneContent =>
+  outOfWorktree({ ...old, ...("session" in change ? {} : { workbench }), ...change });
+
 export const fillPane = (pane: PaneId, content: Partial<PaneContent>) =>
   usePanes.setState((state) => ({
-    contents: { ...state.contents, [pane]: outOfWorktree({ ...contentOf(state, pane), ...content }) },
+    contents: { ...state.contents, [pane]: refilled(contentOf(state, pane), content) },
   }));
 
 /** Adds a pane for a new session, in the project of the one that is split. */
@@ -73,7 +80,7 @@ export function splitPane(pane: PaneId, side: Side) {
   usePanes.setState({
     layout: insert(state.layout, pane, side, added),
     focused: added,
-    contents: { ...state.contents, [added]: outOfWorktree({ ...contentOf(state, pane), session: null }) },
+    contents: { ...state.contents, [added]: refilled(contentOf(state, pane), { session: null }) },
   });
 }
 

@@ -9,6 +9,7 @@ import { ImportBadge } from "@/features/import/late";
 import type { PaneId } from "@/features/panes/layout";
 import { PaneHeader } from "@/features/panes/PaneHeader";
 import { worktreeProjects } from "@/features/panes/store";
+import { LeadLink, TeamCockpit } from "@/features/team/late";
 import { useWorktreeParts } from "@/features/worktrees/late";
 import type { Session, SessionId } from "@/kernel";
 import { baseName } from "@/lib/paths";
@@ -29,6 +30,7 @@ export function SessionView({ pane, id }: { pane: PaneId; id: SessionId }) {
   return (
     <LiveContext value={live}>
       <PaneHeader pane={pane}>{session && <Title session={session} />}</PaneHeader>
+      {session && <TeamCockpit session={session} />}
       {body()}
     </LiveContext>
   );
@@ -46,6 +48,7 @@ function Title({ session }: { session: Session }) {
       <h2 className="truncate font-medium">{useTitle(session)}</h2>
       <span className="@max-xl:hidden max-w-40 shrink-0 truncate text-caption text-faint">{baseName(session.cwd)}</span>
       {worktree && worktrees && <worktrees.BranchBadge worktree={worktree} />}
+      <LeadLink session={session} />
       <RelativeBadges session={session} />
       <ImportBadge />
       <GateBadge session={session} />

@@ -1,0 +1,54 @@
+import { createContext, use, useLayoutEffect, useRef, useState } from "react";
+import type { MemberState, Party, Session, Team } from "@/kernel";
+
+/** What the parts of one workbench share. */
+export interface Bench {
+  lead: Session;
+  /** As it was at the scrubber's step. */
+  team: Team;
+  /** The past, or an export, is shown. */
+  readOnly: boolean;
+  /** The task whose details are open. */
+  selected: number | null;
+  select(task: number | null): void;
+  /** Puts the caret in the message box. */
+  writeTo(party: Party): void;
+}
+
+export const BenchContext = createContext<Bench | null>(null);
+
+export function useBench(): Bench {
+  const bench = use(BenchContext);
+  if (!bench) throw new Error("This component belongs inside a workbench");
+  return bench;
+}
+
+const LEAD_STATES: Partial<Record<Session["state"], MemberState>> = { running: "working", waiting: "asking" };
+
+/** Of the past, only the turns that the team began are known. */
+export function leadState(lead: Session, team: Team, past: boolean): MemberState {
+  if (past) return team.deliveries.some(({ to }) => to.type === "lead") ? "working" : "idle";
+  // The members' requests wait in the lead's session too.
+  if (lead.state === "waiting" && team.members.some(({ state }) => state === "asking")) return "idle";
+  return LEAD_STATES[lead.state] ?? "idle";
+}
+
+/** An element's inner size, known before the first paint. */
+export function useSize<T extends HTMLElement>() {
+  const ref = useRef<T>(null);
+  const [width, setWidth] = useState(0);
+  const [height, setHeight] = useState(0);
+  useLayoutEffect(() => {
+    const element = ref.current;
+    if (!element) return;
+    const measure = () => {
+      setWidth(element.clientWidth);
+      setHeight(element.clientHeight);
+    };
+    const resizes = new ResizeObserver(measure);
+    resizes.observe(element);
+    measure();
+    return () => resizes.disconnect();
+  }, []);
+  return [ref, width, height] as const;
+}
