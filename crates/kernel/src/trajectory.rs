@@ -9,6 +9,16 @@ impl Kernel {
         self.store_of(&session).trajectory(&session, since).await
     }
 
+    pub async fn trajectory_team(&self, session: SessionId) -> Result<TeamTrajectory> {
+        let mut trajectory = self.store_of(&session).team_trajectory(&session).await?;
+        for member in self.team_get(session, None).await?.members {
+            if let Some(track) = trajectory.tracks.iter_mut().find(|track| track.session == member.session) {
+                track.name = member.spec.name;
+            }
+        }
+        Ok(trajectory)
+    }
+
     pub async fn trajectory_tile(&self, session: SessionId, range: TileRange, filter: SpanFilter) -> Result<Tile> {
         self.store_of(&session).trajectory_tile(&session, range, filter).await
     }

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::{Access, AgentSettings, HarnessId, McpServer, PermissionSettings, ProviderSettings};
+use crate::{Access, AgentSettings, Collaboration, HarnessId, McpServer, PermissionSettings, ProviderSettings};
 
 pub const TEXT_SIZES: RangeInclusive<u8> = 12..=20;
 
@@ -35,6 +35,7 @@ pub struct Settings {
     pub agent: AgentSettings,
     pub permissions: PermissionSettings,
     pub mcp: BTreeMap<String, McpServer>,
+    pub collaboration: Collaboration,
 }
 
 impl Default for Settings {
@@ -57,6 +58,7 @@ impl Default for Settings {
             agent: AgentSettings::default(),
             permissions: PermissionSettings::default(),
             mcp: BTreeMap::new(),
+            collaboration: Collaboration::default(),
         }
     }
 }

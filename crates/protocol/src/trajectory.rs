@@ -15,6 +15,35 @@ pub type SpanId = u32;
 /// The most that one silence counts for in a turn. Past it, the machine slept or its clock was set.
 pub const LONGEST_SILENCE_MS: i64 = 60 * 60 * 1000;
 
+/// A session and its children on one axis, which runs while any of them works.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct TeamTrajectory {
+    /// The axis runs from 0 to here, in milliseconds.
+    pub end: i64,
+    /// The lead, then its latest 32 children that have had a turn, oldest first.
+    pub tracks: Vec<TeamTrack>,
+    /// How many older children there are.
+    pub left_out: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct TeamTrack {
+    pub session: crate::SessionId,
+    /// A member's name, or else the session's title.
+    pub name: String,
+    pub harness: HarnessId,
+    /// Its latest 100 turns, then the spans in them. Where those are many, only the long ones.
+    pub bars: Vec<TeamBar>,
+}
+
+/// A span's place on the shared axis.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct TeamBar {
+    pub from: i64,
+    pub to: i64,
+    pub span: Span,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Type)]
 #[serde(rename_all = "snake_case")]
 pub enum Lane {

@@ -15,6 +15,7 @@ const SECTIONS = [
   "Defaults",
   "Harnesses",
   "Providers",
+  "Collaboration",
   "Usage",
   "Storage",
   "Proxy",

@@ -2,6 +2,7 @@
 
 mod chart;
 mod tables;
+mod team;
 pub mod words;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -97,9 +98,18 @@ pub async fn execute(kernel: &Kernel, args: TrajArgs, output: &Output) -> Result
         tables::heading(&mut page, &session, args.turn, first.as_ref(), &summary);
         if trajectory.spans > 0 {
             chart::draw(&mut page, &trajectory, &tile, range);
+        }
+        let team = match session.team.is_some() && args.turn.is_none() {
+            true => Some(kernel.trajectory_team(id.clone()).await?),
+            false => None,
+        };
+        if let Some(team) = team.as_ref().filter(|team| team.tracks.len() > 1) {
+            team::draw(&mut page, team);
+        }
+        if trajectory.spans > 0 {
             tables::summary(&mut page, &summary, end);
         }
-        json!({ "session": id, "title": session.title, "trajectory": trajectory, "summary": summary, "range": range, "tile": tile })
+        json!({ "session": id, "title": session.title, "trajectory": trajectory, "summary": summary, "range": range, "tile": tile, "team": team })
     };
     match output.json {
         true => output.json_line(&result),

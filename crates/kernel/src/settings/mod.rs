@@ -77,6 +77,12 @@ impl Kernel {
     async fn with_machine_warnings(&self, mut state: SettingsState) -> SettingsState {
         let environment = self.user_environment().await;
         state.warnings.extend(self.skin_warning(&state.settings).await);
+        let broken_roles = self.role_list().await.unwrap_or_default().into_iter().filter_map(|role| {
+            let SettingsProblem { line, message } = role.problem?;
+            let line = line.map(|line| format!(", line {line}")).unwrap_or_default();
+            Some(SettingsProblem { line: None, message: format!("{}{line}: {message}", role.path?) })
+        });
+        state.warnings.extend(broken_roles);
         let about_providers = self.providers_of(&state.settings).await.warnings().await;
         state.warnings.extend(about_providers.into_iter().map(|message| SettingsProblem { line: None, message }));
         let mut warn = |message| state.warnings.push(SettingsProblem { line: None, message });
@@ -97,7 +103,8 @@ impl Kernel {
             }
         }
         let catalog = self.catalog(&state.settings);
-        for id in state.settings.harness.keys().chain(&defaults.harness) {
+        let of_roles = state.settings.collaboration.roles.values().filter_map(|role| role.harness.as_ref());
+        for id in state.settings.harness.keys().chain(&defaults.harness).chain(of_roles) {
             if !catalog.iter().any(|row| row.id == *id) {
                 warn(format!("There is no harness `{id}`; to add one, give [harness.{id}] a `command`"));
             }

@@ -115,6 +115,7 @@ fn is_table(path: &[&str]) -> bool {
     matches!(path, ["defaults" | "notifications" | "proxy" | "shortcuts" | "harness"] | ["harness", _])
         || matches!(path, ["harness", _, "accounts"])
         || matches!(path, ["permissions" | "mcp"] | ["mcp", _])
+        || matches!(path, ["collaboration"] | ["collaboration", "roles"] | ["collaboration", "roles", _])
 }
 
 fn assign(settings: &mut Settings, path: &[&str], item: &Item) -> Result<(), Fault> {
@@ -133,6 +134,15 @@ fn assign(settings: &mut Settings, path: &[&str], item: &Item) -> Result<(), Fau
         }
         ["notifications", "finished"] => settings.notifications.finished = switch(item)?,
         ["notifications", "asks"] => settings.notifications.asks = switch(item)?,
+        ["collaboration", "enabled"] => settings.collaboration.enabled = switch(item)?,
+        ["collaboration", "teams"] => settings.collaboration.teams = switch(item)?,
+        ["collaboration", "roles", name, key @ ("harness" | "model")] => {
+            let role = settings.collaboration.roles.entry((*name).to_owned()).or_default();
+            match *key {
+                "harness" => role.harness = text(item)?.map(|id| HarnessId(id.to_lowercase())),
+                _ => role.model = text(item)?,
+            }
+        }
         ["proxy", "url"] => {
             settings.proxy.url = text(item)?.map(|url| proxy::checked_url(&url)).transpose().map_err(Fault::Wrong)?;
         }

@@ -173,3 +173,21 @@ fn the_proxy_gets_its_password_and_spares_loopback_and_the_users_hosts() {
     assert_eq!(given.get("no_proxy").unwrap(), "b,.corp,a.example,localhost,127.0.0.1,::1,127.0.0.0/8");
     assert!(Proxy::new(&Settings::default().proxy, &user).is_none());
 }
+
+#[test]
+fn collaboration_is_on_until_it_is_switched_off_and_takes_teams_with_it() {
+    assert!(read("").settings.collaboration.teams_on());
+    let text =
+        "[Collaboration]\r\nenabled = false\r\n[collaboration.roles.Plan-Reviewer]\r\nharness = 'Codex'\r\nmodel = 'X'";
+    let collaboration = read(text).settings.collaboration;
+    assert!(collaboration.teams && !collaboration.teams_on());
+    let role = collaboration.role("plan-reviewer");
+    assert_eq!((role.harness, role.model.as_deref()), (Some("codex".into()), Some("X")));
+    assert_eq!(
+        listed(&read("[collaboration]\nteams = 'no'\nroles.tester = 'pi'").mistakes),
+        [
+            "2: `collaboration.teams` must be true or false, without quotes",
+            "3: `collaboration.roles.tester` must be a table, as in [collaboration.roles.tester]",
+        ]
+    );
+}

@@ -12,6 +12,7 @@ mod pages;
 mod records;
 mod state;
 mod summary;
+mod team;
 mod tile;
 mod tracer;
 mod words;

@@ -4,11 +4,14 @@ import { type DragEvent, type KeyboardEvent, Suspense, useEffect, useRef, useSta
 import { Button } from "@/components/Button";
 import { ErrorNote } from "@/components/Status";
 import { toastError } from "@/components/Toasts";
+import { delegationCommands, isDelegation, mayDelegate } from "@/features/delegation/actions";
+import { type Lead, leadOf } from "@/features/delegation/lead";
 import { canHandOff } from "@/features/handoff/actions";
 import { useHarness, useHarnesses, useHarnessOptions } from "@/features/harnesses/queries";
 import { openFile } from "@/features/panel/store";
 import { endEdit } from "@/features/queue/edit";
 import { openReference } from "@/features/references/open";
+import { useSettings } from "@/features/settings/settings";
 import { HazardNote } from "@/features/setup/late";
 import { revealItem } from "@/features/timeline/reveal";
 import { useLocale, useStrings } from "@/i18n";
@@ -48,6 +51,8 @@ interface ComposerProps {
   /** Starts a turn. False means that the user called it off. */
   onSend(prompt: Prompt): Promise<boolean>;
   onSent?(): void;
+  /** Makes the session, where there is none yet, for work that needs no prompt. */
+  withSession?: Lead["withSession"];
 }
 
 export function Composer({
@@ -60,6 +65,7 @@ export function Composer({
   onConfigure,
   onSend,
   onSent,
+  withSession,
 }: ComposerProps) {
   const t = useStrings(strings);
   const locale = useLocale();
@@ -79,6 +85,9 @@ export function Composer({
   const hazard = capabilities?.hazard;
   const takesImages = capabilities?.images ?? false;
 
+  const collaboration = useSettings((settings) => settings.collaboration);
+  const lead = session ? leadOf(session) : config && withSession ? { session, cwd, config, withSession } : null;
+
   const editor = useEditor(draft, prompt);
   const attaching = useAttachments(draft, takesImages);
   const clipboard = useClipboard(draft, editor, attaching);
@@ -87,10 +96,21 @@ export function Composer({
     cwd,
     session: session?.id ?? null,
     own: config
-      ? ownCommands({ t, locale, config, cwd, session, capabilities, options: options.data, configure: onConfigure })
+      ? ownCommands({
+          t,
+          locale,
+          config,
+          cwd,
+          session,
+          capabilities,
+          options: options.data,
+          configure: onConfigure,
+          collaboration: lead ? delegationCommands(lead, locale, onSent) : [],
+        })
       : [],
     options: wantsOptions ? options : null,
     enabled: !history.recalling,
+    delegating: mayDelegate(session, collaboration),
   });
 
   const running = session?.last_status === "running";
@@ -100,18 +120,23 @@ export function Composer({
   const send = useSend({
     draft,
     session,
+    lead,
     onSend,
     onSent() {
       attaching.dismiss();
       onSent?.();
     },
   });
-  usePrepare(prompt, !running && !send.isPending && !isolated, { session: session?.id, cwd, config });
+  usePrepare(prompt, !running && !send.isPending && !isolated && !isDelegation(prompt), {
+    session: session?.id,
+    cwd,
+    config,
+  });
   const sendable = config !== null && (full || !hazard) && !empty && !send.isPending && !attaching.busy;
 
   function intentOf(mod: boolean): Intent {
     if (edit) return "save";
-    if (!running || suggestions.choosing) return "send";
+    if (!running || suggestions.choosing || isDelegation(prompt)) return "send";
     return steerable && mod ? "steer" : "queue";
   }
 

@@ -1,11 +1,21 @@
 import clsx from "clsx";
-import { File, FileDiff, Folder, type LucideIcon, MessagesSquare, SquareTerminal, TextQuote } from "lucide-react";
+import {
+  Bot,
+  File,
+  FileDiff,
+  Folder,
+  type LucideIcon,
+  MessagesSquare,
+  SquareTerminal,
+  TextQuote,
+  X,
+} from "lucide-react";
 import { type ComponentProps, Fragment, useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
 import { VERBATIM } from "@/components/Field";
 import { useFreshStarts } from "@/features/panes/store";
 import type { ChipSource } from "@/kernel";
 import { noteComposer } from "@/lib/launch";
-import { EDGE, type Range, type ShownChip } from "./content";
+import { EDGE, plain, type Range, type ShownChip } from "./content";
 import type { EditorState } from "./useEditor";
 
 interface EditorProps extends ComponentProps<"textarea"> {
@@ -44,6 +54,13 @@ export function Editor({ editor, focused, onOpenChip, ...props }: EditorProps) {
     if (atEnd && mayScroll) scroller.current?.scrollTo({ top: 1e9 });
   }, [atEnd, mayScroll, content]);
 
+  /** A harness's capsule has nothing to open, and goes, with the space after it. */
+  function click({ start, end, source }: ShownChip) {
+    if (source.type !== "harness") return onOpenChip(source);
+    editor.focus();
+    editor.replace({ start, end: content.text[end] === " " ? end + 1 : end }, plain(""));
+  }
+
   return (
     <div ref={scroller} className="mt-2 max-h-[min(240px,25vh)] scroll-py-1 overflow-y-auto">
       <div className="grid grid-cols-1">
@@ -62,7 +79,7 @@ export function Editor({ editor, focused, onOpenChip, ...props }: EditorProps) {
           {content.chips.map((chip, index) => (
             <Fragment key={chip.start}>
               {content.text.slice(content.chips[index - 1]?.end ?? 0, chip.start) + EDGE}
-              <ChipFace chip={chip} selection={selection} onOpen={onOpenChip}>
+              <ChipFace chip={chip} selection={selection} onClick={() => click(chip)}>
                 {content.text.slice(chip.start + EDGE.length, chip.end - EDGE.length)}
               </ChipFace>
               {EDGE}
@@ -83,6 +100,8 @@ const TONES: Record<ChipSource["type"], string> = {
   review: "text-chip-quote",
   session: "text-chip-quote",
   answer: "text-chip-quote",
+  harness: "text-chip-command",
+  team: "text-chip-quote",
 };
 
 const ICONS: Partial<Record<ChipSource["type"], LucideIcon>> = {
@@ -92,36 +111,41 @@ const ICONS: Partial<Record<ChipSource["type"], LucideIcon>> = {
   review: FileDiff,
   session: MessagesSquare,
   answer: TextQuote,
+  harness: Bot,
 };
+
+const ICON = "absolute top-[0.24em] left-[0.32em] size-[0.9em]";
 
 interface ChipFaceProps {
   chip: ShownChip;
   selection: Range;
-  onOpen(source: ChipSource): void;
+  onClick(): void;
   children: string;
 }
 
 /** It covers the same letters in the field, so nothing about it may change their size or place. */
-function ChipFace({ chip: { start, end, text, source }, selection, onOpen, children }: ChipFaceProps) {
+function ChipFace({ chip: { start, end, text, source }, selection, onClick, children }: ChipFaceProps) {
   const Icon = source.type === "file" && source.path.endsWith("/") ? Folder : ICONS[source.type];
   return (
-    // biome-ignore lint/a11y/noStaticElementInteractions: Alt+Enter beside the chip does the same
+    // biome-ignore lint/a11y/noStaticElementInteractions: Alt+Enter beside the chip, or Backspace, does the same
     // biome-ignore lint/a11y/useKeyWithClickEvents: as above
     <span
       data-testid="draft-chip"
       title={text.trim().slice(0, 600)}
       className={clsx(
-        "visible relative rounded-md py-px",
+        "visible relative py-px",
+        source.type === "harness" ? "group/capsule rounded-full" : "rounded-md",
         selection.start <= start && end <= selection.end
           ? "bg-[color-mix(in_srgb,currentColor_20%,var(--card))]"
           : "bg-[color-mix(in_srgb,currentColor_11%,var(--card))]",
-        ["quote", "file", "session"].includes(source.type) && "cursor-pointer",
+        ["quote", "file", "session", "harness"].includes(source.type) && "cursor-pointer",
         TONES[source.type],
       )}
       onMouseDown={(event) => event.preventDefault()}
-      onClick={() => onOpen(source)}
+      onClick={onClick}
     >
-      {Icon && <Icon className="absolute top-[0.24em] left-[0.32em] size-[0.9em]" />}
+      {Icon && <Icon className={clsx(ICON, "group-hover/capsule:hidden")} />}
+      {source.type === "harness" && <X className={clsx(ICON, "hidden group-hover/capsule:block")} />}
       {children}
     </span>
   );

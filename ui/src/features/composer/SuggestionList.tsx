@@ -4,6 +4,7 @@ import type { RefObject } from "react";
 import { OptionList } from "@/components/OptionList";
 import { ErrorNote, Loading } from "@/components/Status";
 import { usePopups } from "@/components/usePopups";
+import { Monogram } from "@/features/harnesses/Monogram";
 import type { Suggestions } from "./useSuggestions";
 
 interface SuggestionListProps {
@@ -41,7 +42,8 @@ export function SuggestionList({ suggestions: { view, list }, anchor }: Suggesti
               {({ kind, name, marked, hint, detail, aside, current }) => (
                 <>
                   {kind === "file" && <File className="size-3.5 text-faint" />}
-                  {kind === "session" && <MessagesSquare className="size-3.5 text-faint" />}
+                  {kind === "harness" && <Monogram name={name} />}
+                  {kind === "session" && <MessagesSquare className="mx-0.5 size-3.5 text-faint" />}
                   <span
                     className={clsx(
                       "shrink-0 truncate text-caption",

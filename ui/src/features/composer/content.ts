@@ -106,7 +106,7 @@ export function difference(before: string, after: string, selectedFrom: number, 
 
 /** A chip, parted from the words around it. Quotes, output and comments reach the harness on lines of their own. */
 export function spacedChip(chip: NewChip, before: string): Content {
-  const isBlock = !["file", "command", "session"].includes(chip.source.type);
+  const isBlock = !["file", "command", "session", "harness"].includes(chip.source.type);
   const text = isBlock ? `${/[^\n]$/.test(before) ? "\n" : ""}${chip.text.replace(/\n+$/, "")}\n\n` : chip.text;
   return joined(plain(/[^ \n]$/.test(before) ? " " : ""), chipContent({ ...chip, text }), plain(" "));
 }

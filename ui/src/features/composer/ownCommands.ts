@@ -22,6 +22,8 @@ export interface CommandChoice {
 /** A slash command that Reins carries out itself: at once, or with a choice made from the words after it. */
 export type OwnCommand = { name: string; description: string } & (
   | { run(): void }
+  /** It stays in the draft as a chip, and is carried out in place of sending that. */
+  | { argument_hint: string }
   | {
       /** Its arguments, shown beside its name. */
       usage?: string;
@@ -42,6 +44,7 @@ interface Context {
   capabilities: Capabilities | undefined;
   options: HarnessOptions | undefined;
   configure(config: SessionConfig): void;
+  collaboration: (OwnCommand | false)[];
 }
 
 const holding = (typed: string, ...words: string[]) => words.join(" ").toLowerCase().includes(typed.toLowerCase());
@@ -110,6 +113,7 @@ export function ownCommands(context: Context): OwnCommand[] {
     },
     ...(session ? undoCommands(session, locale) : []),
     ...(session ? gateCommands(session, locale) : []),
+    ...context.collaboration,
     ...forkCommands(session, cwd, locale),
     session && {
       name: "rename",

@@ -1,4 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
+import { delegate, isDelegation } from "@/features/delegation/actions";
+import type { Lead } from "@/features/delegation/lead";
 import { endEdit } from "@/features/queue/edit";
 import { commands, type Prompt, type Session, toReinsError } from "@/kernel";
 import { clearSent, type DraftKey } from "./drafts";
@@ -9,13 +11,15 @@ export type Intent = "send" | "queue" | "steer" | "save";
 interface Sending {
   draft: DraftKey;
   session: Session | undefined;
+  lead: Lead | null;
   onSend(prompt: Prompt): Promise<boolean>;
   onSent(): void;
 }
 
-export function useSend({ draft, session, onSend, onSent }: Sending) {
+export function useSend({ draft, session, lead, onSend, onSent }: Sending) {
   /** False means that the user called it off. */
   async function deliver(intent: Intent, prompt: Prompt): Promise<boolean> {
+    if (lead && isDelegation(prompt)) return delegate(lead, prompt);
     if (!session) return onSend(prompt);
     try {
       if (intent === "send") return await onSend(prompt);

@@ -17,7 +17,7 @@ const MOST_FILES = 30;
 const REACH = 300;
 
 export interface Suggestion {
-  kind: "file" | "session" | "command" | "choice";
+  kind: "file" | "harness" | "session" | "command" | "choice";
   name: string;
   /** The letters of the name that were typed, by code point. */
   marked?: number[];
@@ -68,12 +68,14 @@ interface Sources {
   /** Null where there is no harness to ask. */
   options: UseQueryResult<HarnessOptions> | null;
   enabled: boolean;
+  /** `#` offers harnesses too. */
+  delegating: boolean;
 }
 
 export type Suggestions = ReturnType<typeof useSuggestions>;
 
 /** What is offered for the `@`, `#` or `/` at the caret. */
-export function useSuggestions(editor: EditorState, { cwd, session, own, options, enabled }: Sources) {
+export function useSuggestions(editor: EditorState, { cwd, session, own, options, enabled, delegating }: Sources) {
   const t = useStrings(strings);
   const found = enabled ? triggerOf(editor, own) : null;
   const place = found && `${found.kind} ${found.range.start}`;
@@ -90,7 +92,7 @@ export function useSuggestions(editor: EditorState, { cwd, session, own, options
     gcTime: 0,
   });
 
-  const references = useReferences(trigger?.kind === "reference" ? trigger.query : null, session);
+  const references = useReferences(trigger?.kind === "reference" ? trigger.query : null, session, delegating);
 
   function fileSuggestion({ path, matched }: FileMatch, range: Range): Suggestion {
     const name = baseName(path);
@@ -147,7 +149,8 @@ export function useSuggestions(editor: EditorState, { cwd, session, own, options
     if (!trigger || isComposing(event)) return false;
     const picks = isSubmit(event) || (event.key === "Tab" && !event.shiftKey && list.active !== undefined);
     // The list still answers an earlier query.
-    const behind = (fileQuery !== null && files.isFetching) || references.view.source.isFetching;
+    const searching = references.view.source.isFetching && list.active?.kind !== "harness";
+    const behind = (fileQuery !== null && files.isFetching) || searching;
     if (event.key === "Escape") setDismissed(place);
     else if (!picks) return list.handleKey(event);
     else if (list.active && !behind) ((event.key === "Tab" && list.active.complete) || list.active.run)();

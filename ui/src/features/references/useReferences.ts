@@ -1,6 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import type { NewChip } from "@/features/composer/content";
 import type { Suggestion } from "@/features/composer/useSuggestions";
+import { useHarnesses } from "@/features/harnesses/queries";
 import { useLocale, useStrings } from "@/i18n";
 import { formatAge } from "@/i18n/format";
 import { commands, type SessionId } from "@/kernel";
@@ -8,8 +9,8 @@ import { baseName } from "@/lib/paths";
 import { strings } from "./strings";
 import { wordsOf } from "./trigger";
 
-/** The sessions that the `#` list offers. With a null query, the list is shut. */
-export function useReferences(query: string | null, current: SessionId | null) {
+/** The sessions that the `#` list offers, after the harnesses if it is `delegating`. With a null query, the list is shut. */
+export function useReferences(query: string | null, current: SessionId | null, delegating: boolean) {
   const t = useStrings(strings);
   const locale = useLocale();
   const source = useQuery({
@@ -20,7 +21,23 @@ export function useReferences(query: string | null, current: SessionId | null) {
     gcTime: 0,
   });
 
-  const suggest = (add: (chip: NewChip) => void) =>
+  const catalog = useHarnesses().data;
+  const harnesses = (add: (chip: NewChip) => void) =>
+    (delegating && catalog ? catalog : [])
+      .filter(
+        ({ id, name, installed }) =>
+          installed && ` ${id} ${name}`.toLowerCase().includes(` ${wordsOf(query ?? "").toLowerCase()}`),
+      )
+      .map(
+        ({ id, name }): Suggestion => ({
+          kind: "harness",
+          name,
+          detail: t.delegate,
+          run: () => add({ text: `#[${name}]`, label: name, source: { type: "harness", harness: id } }),
+        }),
+      );
+
+  const sessions = (add: (chip: NewChip) => void) =>
     (source.data ?? []).map(
       ({ session, label, text, snippet }): Suggestion => ({
         kind: "session",
@@ -31,5 +48,6 @@ export function useReferences(query: string | null, current: SessionId | null) {
       }),
     );
 
-  return { suggest, view: { label: t.sessions, nothing: t.nothing, loading: t.finding, source } };
+  const suggest = (add: (chip: NewChip) => void) => [...harnesses(add), ...sessions(add)];
+  return { suggest, view: { label: delegating ? t.both : t.sessions, nothing: t.nothing, loading: t.finding, source } };
 }

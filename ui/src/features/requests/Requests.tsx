@@ -1,8 +1,11 @@
 import { useMutation } from "@tanstack/react-query";
-import { ListTodo, type LucideIcon, MessageCircleQuestionMark } from "lucide-react";
+import { Columns2, ListTodo, type LucideIcon, MessageCircleQuestionMark } from "lucide-react";
+import { IconButton } from "@/components/Button";
 import { Badge, ErrorNote } from "@/components/Status";
+import { PlanGateNote } from "@/features/gates/Signs";
 import { useHarnessName } from "@/features/harnesses/queries";
 import { useLog } from "@/features/session/live";
+import { openChild } from "@/features/team/open";
 import { ACTION_ICONS } from "@/features/timeline/Call";
 import { useStrings } from "@/i18n";
 import { type Answer, commands, type Request, type RequestKind } from "@/kernel";
@@ -33,8 +36,9 @@ function Card({ request, behind, focused }: { request: Request; behind: number; 
   const t = useStrings(strings);
   const session = useLog((log) => log.session);
   const card = useBorrowedFocus(focused);
-  const { kind, subagent } = request;
-  const [Icon, title] = heading(kind, useHarnessName(session.config.harness), t);
+  const { kind, subagent, origin } = request;
+  const harness = useHarnessName(session.config.harness);
+  const [Icon, title] = heading(kind, (origin && subagent) || harness, t);
   const send = useMutation({ mutationFn: (answer: Answer) => commands.sessionAnswer(session.id, request.id, answer) });
   const answer = (answer: Answer) => (send.isIdle || send.isError) && send.mutate(answer);
 
@@ -51,12 +55,15 @@ function Card({ request, behind, focused }: { request: Request; behind: number; 
         <Icon className="h-lh text-waiting" />
         <div className="min-w-0 flex-1 wrap-anywhere">
           <h3 className="font-medium">{title}</h3>
-          {subagent && <p className="line-clamp-2 text-faint text-small">{t.subagent(subagent)}</p>}
+          {origin && <p className="text-faint text-small">{t.child}</p>}
+          {subagent && !origin && <p className="line-clamp-2 text-faint text-small">{t.subagent(subagent)}</p>}
         </div>
         <span>{behind > 0 && <Badge tone="waiting">{t.more(behind)}</Badge>}</span>
+        {origin && <IconButton small icon={Columns2} label={t.openChild} onClick={() => openChild(origin.session)} />}
       </div>
       {kind.type === "approval" && <Approval approval={kind} onAnswer={answer} />}
       {kind.type === "plan" && <PlanApproval plan={kind.plan} onAnswer={answer} />}
+      {kind.type === "plan" && <PlanGateNote session={session} />}
       {kind.type === "questions" && <Questions questions={kind.questions} onAnswer={answer} />}
       {send.error && <ErrorNote error={send.error} className="px-3 pb-1.5" />}
     </section>

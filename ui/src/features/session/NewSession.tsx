@@ -18,7 +18,7 @@ import { FirstRun } from "@/features/setup/late";
 import { FirstSnapshot } from "@/features/snapshots/late";
 import { loadWorktrees, useWorktreeParts } from "@/features/worktrees/late";
 import { useStrings } from "@/i18n";
-import { commands, type Prompt, type Session } from "@/kernel";
+import { commands, type Session } from "@/kernel";
 import { AfterLaunch } from "@/lib/launch";
 import { projectOf } from "@/lib/project";
 import { strings } from "./strings";
@@ -60,7 +60,7 @@ function Start({ pane }: { pane: PaneId }) {
   /** A session whose first prompt was not accepted. The next try uses it, so that none is left behind. */
   const created = useRef<Session | null>(null);
 
-  async function send(prompt: Prompt): Promise<boolean> {
+  async function withSession(work: (session: Session) => Promise<unknown>): Promise<boolean> {
     const folder = cwd ?? (await askForProject())?.path;
     if (!folder || !config) return false;
     fillPane(pane, { cwd: folder, config });
@@ -72,7 +72,7 @@ function Start({ pane }: { pane: PaneId }) {
       else created.current = await commands.sessionCreate(folder, config);
     });
     const session = created.current;
-    return trusted && session !== null && withTrust(session.cwd, () => commands.sessionSend(session.id, prompt));
+    return trusted && session !== null && withTrust(session.cwd, () => work(session));
   }
 
   function showSession() {
@@ -116,7 +116,8 @@ function Start({ pane }: { pane: PaneId }) {
             focused={focused}
             isolated={isolated}
             onConfigure={(config) => fillPane(pane, { config })}
-            onSend={send}
+            onSend={(prompt) => withSession(({ id }) => commands.sessionSend(id, prompt))}
+            withSession={withSession}
             onSent={showSession}
           />
         </div>

@@ -94,13 +94,14 @@ export class LiveSession {
     return jump === this.jumps;
   }
 
-  /** The prompt that began the latest turn, if it is this one. An unprompted turn has none. */
+  /** The prompt that began the latest turn, if it is this one. An unprompted turn has none, nor has a team's. */
   async promptOf(turn: number): Promise<Prompt | null> {
     const [entry] = await commands.sessionOutline(this.id, 1);
     if (entry?.turn !== turn) return null;
     const [view] = (await commands.sessionPageFrom(this.id, entry.item, 1)).items;
     if (view?.item.kind.type !== "prompt") return null;
     const { images, pastes, chips } = view.item.kind;
+    if (chips.some(({ source }) => source.type === "team")) return null;
     return { text: view.text, images, pastes, chips };
   }
 

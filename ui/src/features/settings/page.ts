@@ -10,6 +10,7 @@ export type SectionId =
   | "harnesses"
   | "permissions"
   | "providers"
+  | "collaboration"
   | "usage"
   | "storage"
   | "proxy"

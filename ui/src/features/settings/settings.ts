@@ -12,9 +12,11 @@ type Table = "defaults" | "notifications" | "proxy" | "permissions";
 
 /** A key as the file has it, then its value. Null takes the key out of the file. */
 export type SettingChange =
-  | KeyAndValue<Omit<Settings, Table | "shortcuts" | "harness" | "provider" | "agent" | "mcp">>
+  | KeyAndValue<Omit<Settings, Table | "shortcuts" | "harness" | "provider" | "agent" | "mcp" | "collaboration">>
   | { [T in Table]: [table: T, ...KeyAndValue<Settings[T]>] }[Table]
   | [key: "chat_sites", value: null]
+  | [table: "collaboration", key: "enabled" | "teams", value: boolean]
+  | [table: "collaboration", roles: "roles", name: string, key: "harness" | "model", value: string | null]
   | [table: "shortcuts", action: string, keys: string | null]
   | [table: "harness", id: HarnessId, key: "path" | "account" | "model" | "effort", value: string | null]
   | [table: "harness", id: HarnessId, key: "args" | "env", value: string[] | null];
@@ -40,6 +42,7 @@ const AT_LAUNCH: Settings = {
   agent: { main: null, small: null, retries: 4 },
   permissions: { allow: [], ask: [], deny: [] },
   mcp: {},
+  collaboration: { enabled: true, teams: true, roles: {} },
 };
 
 export const useSettingsFile = create<SettingsState>(() => ({

@@ -1,5 +1,5 @@
 import { Folder, FolderOpen, Plus } from "lucide-react";
-import { memo } from "react";
+import { Fragment, memo } from "react";
 import { Button, IconButton } from "@/components/Button";
 import { ErrorNote, Loading } from "@/components/Status";
 import { startNewSession } from "@/features/panes/store";
@@ -7,6 +7,7 @@ import { useStrings } from "@/i18n";
 import type { Project, Session } from "@/kernel";
 import { useInView } from "@/lib/useInView";
 import { useNow } from "@/lib/useNow";
+import { Children } from "./Children";
 import { SessionRow } from "./SessionRow";
 import { useSessions } from "./sessions";
 import { useSidebar } from "./store";
@@ -52,8 +53,8 @@ function Sessions({ cwd, first }: { cwd: string; first: boolean }) {
   const t = useStrings(strings);
   const [place, inView] = useInView(first);
   const { list, older } = useSessions("current", cwd, inView);
-  // A session whose first prompt was never accepted holds nothing.
-  const sessions = list.data?.sessions.filter((session) => session.turns > 0);
+  // A session whose first prompt was never accepted holds nothing, unless it has delegates or a team.
+  const sessions = list.data?.sessions.filter((session) => session.turns > 0 || session.team);
   return (
     <div ref={place}>
       {list.error && <ErrorNote error={list.error} onRetry={list.refetch} className="p-2" />}
@@ -72,7 +73,10 @@ export function Rows({ sessions }: { sessions: Session[] }) {
   return (
     <ul className="flex flex-col gap-px">
       {sessions.map((session) => (
-        <SessionRow key={session.id} session={session} now={now} />
+        <Fragment key={session.id}>
+          <SessionRow session={session} now={now} />
+          {session.team && <Children lead={session} />}
+        </Fragment>
       ))}
     </ul>
   );

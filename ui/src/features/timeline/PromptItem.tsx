@@ -1,5 +1,6 @@
 import clsx from "clsx";
 import {
+  Bot,
   CornerDownRight,
   File,
   FileDiff,
@@ -14,6 +15,7 @@ import { CopyButton } from "@/components/Copy";
 import { Dialog } from "@/components/Dialog";
 import { FileOpener } from "@/components/markdown/FileLink";
 import { Thumbnail } from "@/components/Thumbnail";
+import { TeamPrompt } from "@/features/delegation/TeamPrompt";
 import { openReference } from "@/features/references/open";
 import { useItemText } from "@/features/session/live";
 import { EditButton } from "@/features/undo/TimelineParts";
@@ -30,6 +32,8 @@ export function PromptItem({ item, kind }: { item: Item; kind: Extract<ItemKind,
   // The words that were found may be inside a chip.
   const spelledOut = Boolean(useTargetIn(item.id)?.words);
   const { images, pastes, chips, steer } = kind;
+  const team = chips.find(({ source }) => source.type === "team");
+  if (team) return <TeamPrompt text={text} chip={team} whole={spelledOut} />;
   const buttons = (
     <div className="absolute right-full bottom-1.5 mr-1 flex opacity-0 has-focus-visible:opacity-100 group-hover/prompt:opacity-100">
       {!steer && item.parent === null && <EditButton turn={item.turn} prompt={{ text, images, pastes, chips }} />}
@@ -85,6 +89,8 @@ const CHIPS: Record<ChipSource["type"], { Icon: LucideIcon | null; colour: strin
   review: { Icon: FileDiff, colour: "text-chip-quote" },
   session: { Icon: MessagesSquare, colour: "text-chip-quote" },
   answer: { Icon: Quote, colour: "text-chip-quote" },
+  harness: { Icon: Bot, colour: "text-chip-command" },
+  team: { Icon: null, colour: "text-chip-quote" },
 };
 
 const CHIP = "inline-flex max-w-full items-center gap-1 rounded-md bg-current/10 px-1.5 align-bottom";
@@ -95,6 +101,14 @@ function ChipView({ chip: { label, source }, text }: { chip: Chip; text: string 
   const [open, setOpen] = useState(false);
   const { Icon, colour } = CHIPS[source.type];
   if (!Icon || (source.type === "file" && !openFile)) return <span className={clsx(CHIP, colour)}>{label}</span>;
+  if (source.type === "harness") {
+    return (
+      <span className={clsx(CHIP, colour, "rounded-full! px-2!")}>
+        <Icon className="size-3" />
+        {label}
+      </span>
+    );
+  }
 
   function follow() {
     if (source.type === "file") openFile?.(source.path);

@@ -1,6 +1,7 @@
 import clsx from "clsx";
 import { memo, type ReactNode } from "react";
 import { ErrorBoundary } from "@/components/ErrorBoundary";
+import { DelegateCard } from "@/features/delegation/DelegateCard";
 import { HandoffDivider } from "@/features/handoff/Divider";
 import { UndoneLine } from "@/features/undo/TimelineParts";
 import type { Item } from "@/kernel";
@@ -28,13 +29,14 @@ function isSame(before: Row, after: Row): boolean {
 
 const opensTurn = ({ kind, parent }: Item) => kind.type === "prompt" && !kind.steer && parent === null;
 
+/** A `nested` row is of a child session. Its item is not marked, since the numbers here are the parent's. */
 export const RowView = memo(
-  ({ row }: { row: Row }) => {
+  ({ row, nested }: { row: Row; nested?: boolean }) => {
     const { toggle } = useTimelineView();
     const open = row.type !== "turn" && row.open;
     const fold = { open, onToggle: () => toggle(row.key, !open) };
     return (
-      <div data-row className="flex">
+      <div data-row={!nested || undefined} className="flex">
         {Array.from({ length: row.depth }, (_, level) => (
           <div key={level} className="ml-1.5 w-4 shrink-0 border-l" />
         ))}
@@ -44,7 +46,9 @@ export const RowView = memo(
             {row.type === "undone" && <UndoneLine turns={row.turns} fold={fold} />}
             {row.type === "run" && <RunLine items={row.items} live={row.live} fold={fold} />}
             {row.type === "item" && opensTurn(row.item) && <HandoffDivider turn={row.turn} />}
-            {row.type === "item" && (
+            {row.type === "delegate" && <DelegateCard id={row.member} fold={fold} />}
+            {row.type === "item" && nested && <Content item={row.item} steps={row.steps} fold={fold} />}
+            {row.type === "item" && !nested && (
               <ItemFrame item={row.item}>
                 <Content item={row.item} steps={row.steps} fold={fold} />
               </ItemFrame>

@@ -2,6 +2,7 @@ import { ArrowDown } from "lucide-react";
 import { type KeyboardEvent, type RefObject, useCallback, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { Button } from "@/components/Button";
 import { FileOpener } from "@/components/markdown/FileLink";
+import { useDelegates } from "@/features/delegation/useDelegates";
 import { isReplayed } from "@/features/export/replayed";
 import { openFile } from "@/features/panel/store";
 import { useLive, useLog } from "@/features/session/live";
@@ -64,9 +65,10 @@ function Rows() {
   const toggled = useView((state) => state.toggled);
   const following = useView((state) => state.following);
   useView((state) => state.drawings);
+  const delegates = useDelegates();
   const rows = useMemo(
-    () => buildRows({ items, turns, olderBefore, newerFrom }, toggled),
-    [items, turns, olderBefore, newerFrom, toggled],
+    () => buildRows({ items, turns, olderBefore, newerFrom }, toggled, delegates),
+    [items, turns, olderBefore, newerFrom, toggled, delegates],
   );
   const span = viewport.span(rows);
 

@@ -2,6 +2,7 @@ import clsx from "clsx";
 import { FileLink } from "@/components/markdown/FileLink";
 import { Markdown } from "@/components/markdown/Markdown";
 import { Badge } from "@/components/Status";
+import { strings as delegationStrings } from "@/features/delegation/strings";
 import { useItemText, useLog } from "@/features/session/live";
 import { useStrings } from "@/i18n";
 import type { Item, ToolCall } from "@/kernel";
@@ -54,11 +55,16 @@ export function CallWords({ item, call, repeated }: CallProps & { repeated?: boo
   const running = status === "running" && !asking;
   const tense = running ? "running" : hasHappened(item, call) ? "done" : "asked";
   const file = fileOf(call);
-  const style = clsx("truncate text-soft", action !== "subagent" && "font-mono text-small", !repeated && "select-text");
+  const teamVerb = new Map(Object.entries(useStrings(delegationStrings).tools)).get(name);
+  const style = clsx(
+    "truncate text-soft",
+    action !== "subagent" && !teamVerb && "font-mono text-small",
+    !repeated && "select-text",
+  );
   return (
     <>
       <span className={clsx(action === "other" && "max-w-64 truncate", "shrink-0", running && "shimmer")}>
-        {action === "other" ? name : t.verbs[action][tense]}
+        {teamVerb ?? (action === "other" ? name : t.verbs[action][tense])}
       </span>
       {file ? (
         <FileLink {...file} className={clsx(style, "pointer-events-auto relative")}>

@@ -62,6 +62,20 @@ test("undone turns fold into one marker, which opens from any of them", () => {
   );
 });
 
+test("a delegate stands in the turn that began it, or after it if the user did, and then no undo hides it", () => {
+  const delegates = [
+    { member: 1, turn: 0, direct: true },
+    { member: 2, turn: 1, direct: false },
+    { member: 3, turn: 1, direct: true },
+  ];
+  const keys = (items: Item[], turns: Window["turns"]) =>
+    buildRows({ items, turns, olderBefore: null, newerFrom: null }, new Map(), delegates).map(({ key }) => key);
+  expect(keys([], [])).toEqual(["delegate 1"]);
+  expect(keys([item(1)], [turn(1)])).toEqual(["delegate 1", "item 1", "delegate 2", "turn 1", "delegate 3"]);
+  const undone = { ...turn(1), undone: { files: true, conversation: true } };
+  expect(keys([item(1)], [undone])).toEqual(["delegate 1", "undone 1", "delegate 3"]);
+});
+
 test("a very long run is divided", () => {
   const calls = Array.from({ length: 160 }, (_, index) => call(index + 1));
   expect(outline(calls)).toBe("run 1, run 100, run 150, turn 1");

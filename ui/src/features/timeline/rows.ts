@@ -19,7 +19,16 @@ export type Row = RowBase &
     | { type: "turn"; of: Turn; items: Item[]; whole: boolean }
     /** Neighbouring turns that have left the conversation. */
     | { type: "undone"; turns: Turn[]; open: boolean }
+    | ({ type: "delegate"; open: boolean } & Delegate)
   );
+
+export interface Delegate {
+  member: number;
+  /** The turn in which it began, or the latest before that. */
+  turn: number;
+  /** The user began it, so it is no part of that turn. */
+  direct: boolean;
+}
 
 export type Window = Pick<SessionLog, "items" | "turns" | "olderBefore" | "newerFrom">;
 
@@ -61,7 +70,7 @@ function familiesOf(items: Item[]): Map<number | null, Item[]> {
 }
 
 /** The timeline as a flat list: runs of calls, each subagent's items under its call, and each turn's end. */
-export function buildRows(window: Window, toggled: Toggled): Row[] {
+export function buildRows(window: Window, toggled: Toggled, delegates: Delegate[] = []): Row[] {
   const families = familiesOf(window.items);
   const childrenOf = (item: number | null) => families.get(item) ?? [];
   const lastIn = (item: Item): number => Math.max(item.id, ...childrenOf(item.id).map(lastIn));
@@ -97,6 +106,16 @@ export function buildRows(window: Window, toggled: Toggled): Row[] {
   const firstTurn = window.olderBefore === null ? 0 : (loaded[0]?.turn ?? 0);
   const cutTurn = window.newerFrom === null ? Number.POSITIVE_INFINITY : (loaded.at(-1)?.turn ?? 0);
   const turns = window.turns.filter(({ number }) => number >= firstTurn && number < cutTurn);
+  function addDelegates(turn: number, direct: boolean) {
+    const last = rows.at(-1)?.last ?? 0;
+    for (const delegate of delegates) {
+      // Before the first turn, all are the user's.
+      if (delegate.turn !== turn || (delegate.direct || turn === 0) !== direct) continue;
+      const key = `delegate ${delegate.member}`;
+      rows.push({ type: "delegate", key, first: last, last, depth: 0, open: toggled.get(key) ?? false, ...delegate });
+    }
+  }
+
   let ended = 0;
   function endTurnsBefore(number: number) {
     for (let of = turns[ended]; of && of.number < number; of = turns[++ended]) {
@@ -104,10 +123,13 @@ export function buildRows(window: Window, toggled: Toggled): Row[] {
       const items = loaded.filter((item) => item.turn === turn);
       const whole = turn > firstTurn || items.some(({ kind }) => kind.type === "prompt" && !kind.steer);
       const last = items.at(-1)?.id ?? rows.at(-1)?.last ?? 0;
+      addDelegates(turn, false);
       rows.push({ type: "turn", key: `turn ${turn}`, first: last, last, turn, depth: 0, of, items, whole });
+      addDelegates(turn, true);
     }
   }
 
+  if (window.olderBefore === null) addDelegates(0, true);
   const groups = groupsOf(childrenOf(null));
   for (const group of groups) {
     const turn = group[0]?.turn ?? 0;
@@ -128,9 +150,10 @@ function foldUndone(rows: Row[], turns: Turn[], toggled: Toggled): Row[] {
   const stretches: { undone: boolean; rows: Row[] }[] = [];
   for (const row of rows) {
     const stretch = stretches.at(-1);
+    const isUndone = undone.has(row.turn) && !(row.type === "delegate" && row.direct);
     // A subagent's items stay with its call, whichever turn they came in.
-    if (stretch && (row.depth > 0 || stretch.undone === undone.has(row.turn))) stretch.rows.push(row);
-    else stretches.push({ undone: undone.has(row.turn), rows: [row] });
+    if (stretch && (row.depth > 0 || stretch.undone === isUndone)) stretch.rows.push(row);
+    else stretches.push({ undone: isUndone, rows: [row] });
   }
   return stretches.flatMap(({ undone, rows }) => {
     const [head] = rows;

@@ -8,7 +8,7 @@ import type { Row } from "./rows";
 const NEAR = 4;
 /** The most that a block which is drawn anew is taken to move the view. */
 const SLIP = 150;
-const ESTIMATED_HEIGHTS = { item: 56, run: 28, turn: 36, undone: 36 };
+const ESTIMATED_HEIGHTS = { item: 56, run: 28, turn: 36, undone: 36, delegate: 120 };
 const LEAST_OVERSCAN = 400;
 /** How much of the previous turn shows above a pinned prompt. */
 const PIN_GAP = 12;

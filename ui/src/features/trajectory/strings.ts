@@ -3,6 +3,11 @@ import type { Answer, Lane, SpanKind, SpanMark, SpanStatus } from "@/kernel";
 
 export const strings = defineStrings({
   en: {
+    team: {
+      title: "Everyone",
+      lead: "Lead",
+      leftOut: (count: number) => `Older children left out: ${count}`,
+    },
     chart: "Trajectory chart",
     empty: "Nothing has happened yet",
     emptyHelp: "Send a prompt, and each step is drawn here as it happens.",
@@ -139,6 +144,7 @@ export const strings = defineStrings({
     freshInput: "New input",
   },
   zh: {
+    team: { title: "全体", lead: "负责人", leftOut: (count) => `未显示 ${count} 个更早的子会话` },
     chart: "轨迹图",
     empty: "还没有任何活动",
     emptyHelp: "发送提示词后，每一步都会实时绘制在这里。",

@@ -44,15 +44,23 @@ export function Select<T>(props: { label: string; choices: Choice<T>[]; value: T
   );
 }
 
-export function Switch({ label, on, onChange }: { label: string; on: boolean; onChange(on: boolean): void }) {
+interface SwitchProps {
+  label: string;
+  on: boolean;
+  disabled?: boolean;
+  onChange(on: boolean): void;
+}
+
+export function Switch({ label, on, disabled, onChange }: SwitchProps) {
   return (
     <button
       type="button"
       role="switch"
       aria-label={label}
       aria-checked={on}
+      disabled={disabled}
       className={clsx(
-        "h-5 w-9 shrink-0 rounded-full p-0.5 outline-offset-2 transition-colors",
+        "h-5 w-9 shrink-0 rounded-full p-0.5 outline-offset-2 transition-colors disabled:opacity-40",
         on ? "bg-primary" : "bg-faint/70",
       )}
       onClick={() => onChange(!on)}

@@ -13,9 +13,11 @@ import {
   Shirt,
   SquarePen,
   Stethoscope,
+  Users,
 } from "lucide-react";
 import type { ComponentType } from "react";
 import { ProvidersSection } from "@/features/providers/ProvidersSection";
+import { CollaborationSection } from "@/features/roles/CollaborationSection";
 import { ShortcutsSection } from "@/features/shortcuts/ShortcutsSection";
 import { SkinsSection } from "@/features/skins/gallery/SkinsSection";
 import { StorageSection } from "@/features/storage/StorageSection";
@@ -39,6 +41,7 @@ export const SECTIONS: Record<SectionId, { icon: LucideIcon; Content: ComponentT
   harnesses: { icon: Blocks, Content: Harnesses },
   permissions: { icon: ShieldCheck, Content: Permissions },
   providers: { icon: KeyRound, Content: ProvidersSection },
+  collaboration: { icon: Users, Content: CollaborationSection },
   usage: { icon: ChartColumn, Content: UsageSection },
   storage: { icon: HardDrive, Content: StorageSection },
   proxy: { icon: Globe, Content: ProxySection },
@@ -47,6 +50,6 @@ export const SECTIONS: Record<SectionId, { icon: LucideIcon; Content: ComponentT
 
 export const GROUPS = [
   { group: "app", sections: ["appearance", "skins", "general", "notifications", "shortcuts"] },
-  { group: "sessions", sections: ["defaults", "harnesses", "providers", "permissions", "usage"] },
+  { group: "sessions", sections: ["defaults", "harnesses", "providers", "permissions", "collaboration", "usage"] },
   { group: "system", sections: ["storage", "proxy", "diagnostics"] },
 ] as const;

@@ -14,6 +14,7 @@ export const ROWS: Record<SectionId, RowId[]> = {
   harnesses: ["installed", "available", "agent"],
   permissions: ["rules_deny", "rules_ask", "rules_allow"],
   providers: ["providers", "role_main", "role_small", "provider_add"],
+  collaboration: ["collaboration", "teams", "team_roles", "gate_roles"],
   usage: [],
   storage: ["bin", "snapshots", "compact", "sweep", "integrity", "backups", "automatic_backups"],
   proxy: ["proxy_url", "password_env", "no_proxy"],
