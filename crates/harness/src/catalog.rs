@@ -75,6 +75,7 @@ fn own(driver: Arc<dyn Driver>) -> Harness {
         capabilities: Capabilities {
             access: Access::ALL.to_vec(),
             bridge: BridgeRoute::InProcess,
+            tool_wait: Some(600),
             hazard: None,
             images: true,
             steer: true,

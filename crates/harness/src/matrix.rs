@@ -31,6 +31,7 @@ fn abilities(row: &Harness, vendor: &Vendor) -> [bool; ABILITIES.len()] {
         access: _,
         hazard: _,
         bridge: _,
+        tool_wait: _,
         images,
         steer,
         plan_mode,

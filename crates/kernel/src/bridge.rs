@@ -1,13 +1,14 @@
 //! The tools that features offer to every harness.
 
-use reins_protocol::SessionId;
+use reins_protocol::{Capabilities, SessionId};
 use reins_session::bridge::{self, Caller, Plan};
 
 use crate::Kernel;
 
 impl Kernel {
-    pub(crate) async fn bridge_plan(&self, session: &SessionId) -> Plan {
-        let tools = bridge::readers();
+    pub(crate) async fn bridge_plan(&self, session: &SessionId, capabilities: &Capabilities) -> Plan {
+        let mut tools = bridge::readers();
+        tools.extend(self.team_tools(session, capabilities).await);
         let caller = Caller { store: self.store().clone(), session: session.clone() };
         Plan::new(caller, self.shared.options.helper.clone(), tools).await
     }

@@ -84,6 +84,17 @@ pub struct Capabilities {
     pub cost: bool,
     /// How it reaches the tools that Reins gives every harness.
     pub bridge: crate::BridgeRoute,
+    /// The seconds for which one of those tools may wait before the harness would give up on it, where that is known.
+    #[specta(optional)]
+    pub tool_wait: Option<u32>,
+}
+
+impl Capabilities {
+    pub fn longest_tool_wait(&self) -> std::time::Duration {
+        // MCP's own clients allow a minute, and the most impatient shell tool that we know kills after half of one.
+        let unknown = if self.bridge == crate::BridgeRoute::Mcp { 50 } else { 25 };
+        std::time::Duration::from_secs(self.tool_wait.unwrap_or(unknown).into())
+    }
 }
 
 /// A hole that Reins cannot close, so that asking would be a pretence.

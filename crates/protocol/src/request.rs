@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::{ItemId, RequestId, ToolCall};
+use crate::{ItemId, RequestId, SessionId, ToolCall};
 
 /// An approval or question that waits for the user. It belongs to the session: a background subagent can ask
 /// when no turn is running.
@@ -12,7 +12,16 @@ pub struct Request {
     pub item: Option<ItemId>,
     /// The task of the subagent that asks, if one does.
     pub subagent: Option<String>,
+    /// Set if it stands for a child's request. The answer goes there, with any grant that it makes.
+    #[specta(optional)]
+    pub origin: Option<RequestOrigin>,
     pub kind: RequestKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct RequestOrigin {
+    pub session: SessionId,
+    pub request: RequestId,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]

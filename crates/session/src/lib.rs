@@ -2,10 +2,11 @@
 //!
 //! [`LiveSession`] is the handle. Behind it, `actor` decides, `items` and `requests` turn a driver's reports into
 //! events, and `journal` saves and announces them. Whatever the harness does, every turn ends exactly once.
-//! Features take part through a [`TurnHook`], a [`Hold`] and [`LiveSession::record`].
+//! Features take part through a [`TurnHook`], a [`Hold`], [`LiveSession::request`] and [`LiveSession::record`].
 
 mod accounts;
 mod actor;
+mod asking;
 pub mod bridge;
 mod briefing;
 mod editors;
@@ -42,6 +43,7 @@ use reins_store::Store;
 use tokio::sync::{broadcast, mpsc, oneshot};
 
 use crate::actor::Actor;
+pub use crate::asking::{Asked, PendingRequest};
 pub use crate::editors::EditHold;
 pub use crate::handoff::{Destination, Transfer};
 pub use crate::hold::{Hold, KeepOpen};

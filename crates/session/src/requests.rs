@@ -19,6 +19,11 @@ impl Requests {
         Self { last, open: BTreeMap::new(), grants: grants.into_iter().collect() }
     }
 
+    pub fn next_id(&mut self) -> RequestId {
+        self.last += 1;
+        self.last
+    }
+
     pub fn any_open(&self) -> bool {
         !self.open.is_empty()
     }
@@ -38,8 +43,8 @@ impl Requests {
         if let RequestKind::Approval { call, .. } = &mut kind {
             bound(call, journal);
         }
-        self.last += 1;
-        let request = Request { id: self.last, item, subagent: item.and_then(|item| items.subagent_of(item)), kind };
+        let subagent = item.and_then(|item| items.subagent_of(item));
+        let request = Request { id: self.next_id(), item, subagent, origin: None, kind };
         journal.push(Event::RequestOpened { request: Box::new(request.clone()) });
         self.open.insert(self.last, (key, request));
     }

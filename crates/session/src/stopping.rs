@@ -18,6 +18,7 @@ impl Actor {
     pub fn stop(&mut self) {
         self.pause_queue(Pause::Stopped);
         self.drop_after_hooks();
+        self.askers.withdraw(|request| request.origin.is_none(), &mut self.journal);
         self.stop_turn();
     }
 

@@ -81,6 +81,29 @@ impl Store {
         })
         .await
     }
+
+    /// The harnesses that the user has named in this session's prompts, in the order of their first mention.
+    pub async fn named_harnesses(&self, id: &SessionId) -> Result<Vec<reins_protocol::HarnessId>> {
+        let id = id.clone();
+        self.read(move |db| {
+            let sql = format!(
+                r#"SELECT body FROM items
+                   WHERE session = ? AND instr(body, '"type":"harness"') AND NOT retracted AND {NOT_UNDONE} ORDER BY id"#
+            );
+            let items: Vec<Item> = json::all(db, &sql, params![find(db, &id)?.key])?;
+            let mut named = Vec::new();
+            for item in items {
+                let ItemKind::Prompt { chips, .. } = item.kind else { continue };
+                for harness in reins_protocol::named_harnesses(&chips) {
+                    if !named.contains(harness) {
+                        named.push(harness.clone());
+                    }
+                }
+            }
+            Ok(named)
+        })
+        .await
+    }
 }
 
 fn take(

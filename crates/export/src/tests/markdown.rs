@@ -15,7 +15,7 @@ fn a_turn_reads_in_order_and_nothing_breaks_out_of_its_block() {
     let kind = RequestKind::Approval { call: command("rm -r *"), reason: None, scope: None, rules: Vec::new() };
     let failure = Some(Failure::new(FailureClass::Quota, "Out of credit"));
     rig.add([
-        Event::RequestOpened { request: Box::new(Request { id: 1, item: None, subagent: None, kind }) },
+        Event::RequestOpened { request: Box::new(Request { id: 1, item: None, subagent: None, origin: None, kind }) },
         Event::RequestSettled { request: 1, answer: Some(Answer::Refuse { reason: Some("No".into()) }) },
         Event::TurnEnded { turn: 1, status: TurnStatus::Failed, failure },
     ]);

@@ -36,7 +36,7 @@ fn plant(rig: &Rig, text: &str, parts: &[&str]) {
     let change = FileChange { path: say(), kind: ChangeKind::Add, diff: say(), full_diff, added: 1, removed: 0 };
     let call = ToolCall { input: Some(json!({ "a": text }).to_string()), changes: vec![change], ..command(text) };
     let ask =
-        |id, kind| Event::RequestOpened { request: Box::new(Request { id, item: None, subagent: Some(say()), kind }) };
+        |id, kind| Event::RequestOpened { request: Box::new(Request { id, item: None, subagent: Some(say()), origin: None, kind }) };
     let question = Question { text: say(), header: Some(say()), options: vec![], multiple: false };
     let failure = Failure { stderr: Some(say()), ..Failure::new(FailureClass::Login, text) };
 
@@ -157,7 +157,7 @@ fn a_call_on_a_private_file_is_left_out_with_its_output() {
     rig.add(tool(2, edit, "", None));
     rig.add(tool(3, command("cat README"), "seal", None));
     rig.add([
-        Event::RequestOpened { request: Box::new(Request { id: 1, item: None, subagent: None, kind }) },
+        Event::RequestOpened { request: Box::new(Request { id: 1, item: None, subagent: None, origin: None, kind }) },
         ended(1),
     ]);
 

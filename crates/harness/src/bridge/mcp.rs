@@ -1,4 +1,4 @@
-//! The little of MCP that a server of tools needs. It keeps no state, so any transport can carry it.
+//! The little of MCP that a server of tools needs. It has no sessions, so any transport can carry it.
 
 use serde_json::{Value, json};
 
@@ -17,6 +17,9 @@ impl Bridge {
         if !message.is_object() {
             return error(INVALID_REQUEST, "Send one JSON-RPC message at a time");
         }
+        if message["method"] == "notifications/cancelled" {
+            let _ = self.0.cancelled.send(params["requestId"].clone());
+        }
         let result = match message["method"].as_str().filter(|_| !id.is_null())? {
             "initialize" => json!({
                 "protocolVersion": VERSIONS.iter().find(|known| params["protocolVersion"] == **known).unwrap_or(&VERSIONS[0]),
@@ -26,13 +29,23 @@ impl Bridge {
             "ping" => json!({}),
             "tools/list" => json!({"tools": self.tools().map(listing).collect::<Vec<_>>()}),
             "tools/call" => {
-                let result = self.call(params["name"].as_str().unwrap_or_default(), params["arguments"].clone()).await;
+                // A tool that went on would take its result to have been read.
+                let result = tokio::select! {
+                    biased;
+                    () = self.cancellation(id) => Err("The call was cancelled.".to_owned()),
+                    result = self.call(params["name"].as_str().unwrap_or_default(), params["arguments"].clone()) => result,
+                };
                 let (Ok(text) | Err(text)) = &result;
                 json!({"content": [{"type": "text", "text": text}], "isError": result.is_err()})
             }
             _ => return error(METHOD_NOT_FOUND, "This server has only tools"),
         };
         Some(json!({"jsonrpc": "2.0", "id": id, "result": result}))
+    }
+
+    async fn cancellation(&self, id: &Value) {
+        let mut cancelled = self.0.cancelled.subscribe();
+        while cancelled.recv().await.as_ref() != Ok(id) {}
     }
 }
 

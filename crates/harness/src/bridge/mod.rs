@@ -13,10 +13,12 @@ pub(crate) mod tests;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use futures::future::BoxFuture;
 use reins_protocol::{ItemKind, ToolCall};
 use serde_json::Value;
+use tokio::sync::broadcast;
 
 pub use self::listener::Endpoint;
 use crate::Report;
@@ -24,6 +26,10 @@ use crate::Report;
 /// What harnesses put before a server's name, and between that and a tool's.
 const PREFIXES: [&str; 5] = ["", "mcp__", "mcp_", "@", "Running: @"];
 const SEPARATORS: [&str; 6] = ["__", "_", "-", ".", "/", ": "];
+
+/// For a harness whose timeout can be set for our server alone. It is longer than any row's `tool_wait`.
+pub(crate) const CALL_TIMEOUT: Duration = Duration::from_secs(15 * 60);
+const CANCEL_BACKLOG: usize = 16;
 
 /// Either way, it is text for the model.
 pub type ToolResult = Result<String, String>;
@@ -53,6 +59,8 @@ struct Shared {
     tools: Vec<BoundTool>,
     /// Opened only for a harness that needs one.
     endpoint: OnceLock<Option<Endpoint>>,
+    /// The ids of the MCP calls that the harness gives up on.
+    cancelled: broadcast::Sender<Value>,
 }
 
 impl fmt::Debug for Bridge {
@@ -65,7 +73,8 @@ impl Bridge {
     /// Calls pass unasked by the name `server`, so it must be one that no other MCP server can know. `helper` is the
     /// `reins` executable.
     pub fn new(server: String, helper: PathBuf, tools: Vec<BoundTool>) -> Self {
-        Self(Arc::new(Shared { server, helper, tools, endpoint: OnceLock::new() }))
+        let cancelled = broadcast::Sender::new(CANCEL_BACKLOG);
+        Self(Arc::new(Shared { server, helper, tools, endpoint: OnceLock::new(), cancelled }))
     }
 
     pub fn server(&self) -> &str {

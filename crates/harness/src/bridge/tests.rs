@@ -36,6 +36,20 @@ async fn mistakes_are_answered_and_notifications_are_not() {
 }
 
 #[tokio::test]
+async fn a_call_that_the_harness_gives_up_on_is_dropped() {
+    let spec = bridge().tools().next().unwrap().clone();
+    let run = Box::new(|_| Box::pin(std::future::pending()) as BoxFuture<'static, ToolResult>);
+    let bridge = Bridge::new("reins12ab".to_owned(), "reins".into(), vec![BoundTool { spec, run }]);
+    let message = calling("echo", json!({}));
+    let mut call = std::pin::pin!(bridge.answer(&message));
+    for id in [2, 1] {
+        assert!(futures::poll!(&mut call).is_pending());
+        bridge.answer(&json!({"method": "notifications/cancelled", "params": {"requestId": id}})).await;
+    }
+    assert_eq!(call.await.unwrap()["result"]["isError"], true);
+}
+
+#[tokio::test]
 async fn only_its_own_token_opens_it_and_only_while_it_lives() {
     let (own, other) = (bridge(), bridge());
     let endpoint = own.endpoint().unwrap();

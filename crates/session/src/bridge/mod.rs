@@ -56,6 +56,11 @@ impl Plan {
         Self { server: server_name(&caller.store).await, caller, helper, tools }
     }
 
+    /// Whether a thread that has this bridge has the same tools.
+    pub(crate) fn matches(&self, bridge: &Bridge) -> bool {
+        self.tools.iter().map(|tool| tool.spec().name).eq(bridge.tools().map(|tool| tool.name))
+    }
+
     pub(crate) fn open(&self) -> Bridge {
         let bind = |tool: &Arc<dyn Tool>| {
             let (spec, tool, caller) = (tool.spec(), tool.clone(), self.caller.clone());
@@ -83,7 +88,8 @@ async fn server_name(store: &Store) -> String {
 }
 
 fn for_model(ReinsError { message, hint, .. }: ReinsError) -> String {
-    format!("{message}. {}", hint.unwrap_or_default()).trim_end().to_owned()
+    let stop = if message.ends_with('.') || message.contains('\n') { "" } else { "." };
+    format!("{message}{stop} {}", hint.unwrap_or_default()).trim_end().to_owned()
 }
 
 /// An argument that is text. Models often send an empty one for none.

@@ -37,6 +37,45 @@ async fn allowing_for_the_session_covers_its_scope_alone_and_outlives_the_proces
     assert_eq!(puppet.command().await, allowed("e"));
 }
 
+fn asked(origin: Option<&str>) -> crate::Asked {
+    let Report::Request { kind, .. } = approval("", None, "make") else { unreachable!() };
+    let origin = origin.map(|session| RequestOrigin { session: session.into(), request: 7 });
+    crate::Asked { kind, subagent: Some("Child".into()), origin }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_childs_request_outlasts_the_turn_and_grants_nothing_here() {
+    let (mut rig, puppet) = Rig::running().await;
+    let pending = rig.live.request(asked(Some("child"))).await.unwrap();
+    puppet.report([COMPLETED]).await;
+    rig.turn_end().await;
+    rig.live.stop().await.unwrap();
+    assert!(!rig.live.close_if_idle().await);
+    assert_eq!(rig.live.answer(1, Answer::Reply { answers: vec![] }).await.unwrap_err().code, ErrorCode::Invalid);
+    rig.live.answer(1, Answer::AllowSession).await.unwrap();
+    assert_eq!(pending.answer().await, Some(Answer::AllowSession));
+
+    drop(puppet);
+    rig.restart().await;
+    rig.send("second").await.unwrap();
+    let mut puppet = rig.next_process().await;
+    puppet.open().await;
+    puppet.report([approval("own", None, "make")]).await;
+    while rig.request().await.id != 2 {}
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_features_request_is_withdrawn_by_a_drop_or_a_stop() {
+    let (mut rig, _puppet) = Rig::running().await;
+    drop(rig.live.request(asked(None)).await.unwrap());
+    rig.hear(|event| matches!(event, Event::RequestSettled { request: 1, answer: None }).then_some(())).await;
+
+    let pending = rig.live.request(asked(None)).await.unwrap();
+    assert_eq!(rig.live.answer(2, Answer::AllowSession).await.unwrap_err().code, ErrorCode::Invalid);
+    rig.live.stop().await.unwrap();
+    assert_eq!(pending.answer().await, None);
+}
+
 #[tokio::test(start_paused = true)]
 async fn a_background_subagent_may_ask_after_its_turn_until_it_is_stopped() {
     let (mut rig, mut puppet) = Rig::running().await;

@@ -33,7 +33,7 @@ fn message(id: ItemId, status: ItemStatus) -> Event {
 
 fn asked(id: RequestId, item: Option<ItemId>) -> Event {
     let kind = RequestKind::Approval { call: call("Bash"), reason: None, scope: None, rules: Vec::new() };
-    Event::RequestOpened { request: Box::new(Request { id, item, subagent: None, kind }) }
+    Event::RequestOpened { request: Box::new(Request { id, item, subagent: None, origin: None, kind }) }
 }
 
 fn allowed(request: RequestId) -> Event {

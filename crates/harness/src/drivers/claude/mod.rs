@@ -43,6 +43,8 @@ pub fn harness() -> Harness {
         capabilities: Capabilities {
             access: Access::ALL.to_vec(),
             bridge: BridgeRoute::Mcp,
+            // It may move an MCP call to the background after two minutes.
+            tool_wait: Some(110),
             hazard: None,
             images: true,
             steer: true,

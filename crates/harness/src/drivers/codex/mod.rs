@@ -25,7 +25,7 @@ use serde_json::{Value, json};
 
 use super::jsonrpc::{self, Incoming, Payload, Peer, RpcError};
 use super::stdio::{Outbox, StdioDriver, Translator};
-use crate::bridge::Bridge;
+use crate::bridge::{Bridge, CALL_TIMEOUT};
 use crate::catalog::{Harness, Vendor};
 use crate::failure::classify;
 use crate::{Command, Key, Report, ThreadError, ThreadSpec};
@@ -39,6 +39,7 @@ pub fn harness() -> Harness {
         capabilities: Capabilities {
             access: Access::ALL.to_vec(),
             bridge: BridgeRoute::Mcp,
+            tool_wait: Some(600),
             hazard: None,
             images: true,
             steer: true,
@@ -156,6 +157,7 @@ impl Codex {
                 "url": endpoint.url,
                 "http_headers": {"Authorization": endpoint.authorization()},
                 "default_tools_approval_mode": "approve",
+                "tool_timeout_sec": CALL_TIMEOUT.as_secs(),
                 // Otherwise the model has to search for the tools.
                 "omit_tools_from": ["deferred"],
             });

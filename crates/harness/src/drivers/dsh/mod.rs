@@ -61,6 +61,8 @@ pub fn harness() -> Harness {
         capabilities: Capabilities {
             access: Access::ALL.to_vec(),
             bridge: BridgeRoute::Mcp,
+            // Whatever the timeout, Node's HTTP client gives up after five minutes.
+            tool_wait: Some(240),
             hazard: None,
             images: true,
             steer: true,

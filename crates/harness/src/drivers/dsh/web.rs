@@ -161,6 +161,7 @@ impl Translator for Web {
             let server = json!({
                 "serverName": bridge.server(),
                 "transport": "streamable-http",
+                "toolCallTimeoutMs": crate::bridge::CALL_TIMEOUT.as_secs() * 1000,
                 "url": endpoint.url,
                 "headers": {"Authorization": endpoint.authorization()},
             });

@@ -48,6 +48,8 @@ pub fn harness() -> Harness {
         capabilities: Capabilities {
             access: Access::ALL.to_vec(),
             bridge: BridgeRoute::Shell,
+            // It moves a command to the background after 10 s.
+            tool_wait: Some(8),
             hazard: None,
             images: true,
             steer: true,

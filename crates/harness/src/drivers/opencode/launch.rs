@@ -5,7 +5,7 @@ use std::io;
 use reins_process::Launch;
 use serde_json::{Value, json};
 
-use crate::bridge::Bridge;
+use crate::bridge::{Bridge, CALL_TIMEOUT};
 use crate::drivers::guard::Plugin;
 use crate::drivers::server::free_port;
 
@@ -48,7 +48,9 @@ fn config(launch: &Launch, plugin: String, bridge: Option<&Bridge>) -> io::Resul
     {
         let mut servers = config["mcp"].as_object().cloned().unwrap_or_default();
         let headers = json!({"Authorization": endpoint.authorization()});
-        let server = json!({"type": "remote", "url": endpoint.url, "headers": headers, "oauth": false});
+        let timeout = CALL_TIMEOUT.as_secs() * 1000;
+        let server =
+            json!({"type": "remote", "url": endpoint.url, "headers": headers, "oauth": false, "timeout": timeout});
         servers.insert(bridge.server().to_owned(), server);
         config["mcp"] = servers.into();
     }

@@ -62,6 +62,8 @@ pub fn harness() -> Harness {
         capabilities: Capabilities {
             access: Access::ALL.to_vec(),
             bridge: BridgeRoute::Mcp,
+            // Whatever the timeout, its HTTP client gives up after five minutes.
+            tool_wait: Some(240),
             hazard: None,
             images: true,
             steer: true,

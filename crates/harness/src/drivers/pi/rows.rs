@@ -55,6 +55,7 @@ fn capabilities() -> Capabilities {
     Capabilities {
         access: Access::ALL.to_vec(),
         bridge: BridgeRoute::Extension,
+        tool_wait: Some(600),
         hazard: None,
         images: true,
         steer: true,

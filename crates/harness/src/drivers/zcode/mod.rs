@@ -44,6 +44,7 @@ pub fn harness() -> Harness {
         capabilities: Capabilities {
             access: Access::ALL.to_vec(),
             bridge: BridgeRoute::Shell,
+            tool_wait: None,
             hazard: None,
             images: true,
             steer: true,

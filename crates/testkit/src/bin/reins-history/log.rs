@@ -101,7 +101,7 @@ impl Log {
         let ItemKind::Tool { call } = &item.kind else { return };
         self.requests += 1;
         let kind = RequestKind::Approval { call: call.clone(), reason: None, scope: None, rules: Vec::new() };
-        let request = Request { id: self.requests, item: Some(item.id), subagent: None, kind };
+        let request = Request { id: self.requests, item: Some(item.id), subagent: None, origin: None, kind };
         self.push(Event::RequestOpened { request: Box::new(request) });
         self.wait(ms);
         self.push(Event::RequestSettled { request: self.requests, answer: Some(Answer::Allow) });

@@ -35,6 +35,8 @@ pub fn harness() -> Harness {
             access: vec![Access::Full],
             // Choosing a model drops a thread's MCP tools.
             bridge: BridgeRoute::Shell,
+            // It kills a command after 180 s.
+            tool_wait: Some(150),
             hazard: Some(Hazard::ActsUnasked),
             images: true,
             compaction: true,
