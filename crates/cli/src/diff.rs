@@ -46,11 +46,15 @@ pub struct DiffArgs {
 }
 
 impl DiffArgs {
-    fn scope(&self) -> ReviewScope {
+    fn scope(&self, session: Option<&reins_protocol::Session>) -> ReviewScope {
+        // A team's branch has no turns: all its work comes by merges.
+        let is_a_teams =
+            session.is_some_and(|found| found.turns == 0 && found.parent.is_some() && found.worktree.is_some());
         match self.turn {
             Some(turn) => ReviewScope::Turn { turn },
             None if self.branch || self.base.is_some() => ReviewScope::Branch { base: self.base.clone() },
             None if self.uncommitted || self.id.is_none() => ReviewScope::Uncommitted,
+            None if is_a_teams => ReviewScope::Branch { base: None },
             None => ReviewScope::Session,
         }
     }
@@ -71,12 +75,13 @@ impl DiffArgs {
 
 pub async fn execute(kernel: &Kernel, args: DiffArgs, output: &Output) -> Result<()> {
     let session = args.id.as_deref().map(SessionId::from);
-    let cwd = match &session {
-        Some(id) => kernel.session_page(id.clone(), None, 0).await?.session.cwd,
-        None => args.cwd.clone().unwrap_or_else(|| ".".to_owned()),
+    let found = match &session {
+        Some(id) => Some(kernel.session_page(id.clone(), None, 0).await?.session),
+        None => None,
     };
+    let cwd = found.as_ref().map(|found| &found.cwd).or(args.cwd.as_ref()).map_or(".", String::as_str).to_owned();
     let (mut files, mut base) = (Vec::new(), None);
-    let mut feed = kernel.review_open(cwd.clone(), session, args.scope()).await?;
+    let mut feed = kernel.review_open(cwd.clone(), session, args.scope(found.as_ref())).await?;
     loop {
         match feed.recv().await.ok_or_else(|| ReinsError::internal("The comparison ended half-way"))? {
             ReviewUpdate::Begun { base: named } => base = named,

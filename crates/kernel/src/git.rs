@@ -127,7 +127,7 @@ impl Kernel {
         if self.git_lock_path(session).exists() { self.lock_for_git(session).map(drop) } else { Ok(()) }
     }
 
-    fn lock_for_git(&self, session: &Session) -> Result<SessionLock> {
+    pub(crate) fn lock_for_git(&self, session: &Session) -> Result<SessionLock> {
         let lock = SessionLock::try_take(&self.git_lock_path(session));
         lock.map_err(|error| ReinsError::io("lock the session", &error))?.ok_or_else(|| {
             ReinsError::new(ErrorCode::Busy, "Reins is committing or merging this session's files")

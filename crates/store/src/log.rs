@@ -55,6 +55,24 @@ impl Store {
         .await
     }
 
+    /// A child with a worktree of its own, which `cwd` is in.
+    pub async fn create_child_in(
+        &self,
+        id: SessionId,
+        parent: SessionId,
+        title: String,
+        cwd: String,
+        worktree: Worktree,
+        config: SessionConfig,
+    ) -> Result<Session> {
+        self.write(Durability::Crash, move |db| {
+            find(db, &parent)?;
+            let child = create(db, id, cwd, Some(worktree), Some(parent), config)?;
+            Ok(append(db, &child.id, &[(child.created_at, Event::Titled { title })])?.session)
+        })
+        .await
+    }
+
     /// Saves all of the events or none. Only the holder of the session's lock may call it.
     pub async fn append(&self, session: &SessionId, events: Arc<Vec<(Timestamp, Event)>>) -> Result<Appended> {
         // Flushing the disk costs milliseconds, so only the two ends of a turn pay for it, and an undo.

@@ -3,6 +3,7 @@
 mod making;
 mod occupancy;
 mod setup;
+mod unattended;
 
 use std::path::{Path, PathBuf};
 
@@ -19,7 +20,9 @@ impl Kernel {
         let mut all = Vec::new();
         for worktrees::Record { worktree, created_at } in self.with_worktrees(|all| Ok(all.list())).await? {
             let mut sessions = self.store().sessions_in(&worktree).await?;
-            sessions.retain(|session| session.parent.is_none());
+            // A team's members are children too, but the worktree is their own.
+            let here: Vec<_> = sessions.iter().map(|session| session.id.clone()).collect();
+            sessions.retain(|session| session.parent.as_ref().is_none_or(|parent| !here.contains(parent)));
             let state = self.state_of(&worktree).await;
             let state = state.unwrap_or_else(|error| WorktreeState::Broken { cause: error.message });
             all.push(WorktreeInfo { worktree, state, created_at, sessions });

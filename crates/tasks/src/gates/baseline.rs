@@ -16,6 +16,11 @@ pub enum Baseline {
         git: Git,
         base: String,
     },
+    /// The changes that are about to be committed, as the fields of `git diff-tree -z --raw`.
+    Staged {
+        git: Git,
+        raw: Vec<String>,
+    },
     Snapshot(SnapshotId),
     /// Every file is new.
     Nothing,
@@ -48,6 +53,7 @@ impl Baseline {
                 Some(fork) => since_commit(git, &fork, now),
                 None => Self::Nothing.changes(snapshots, now),
             },
+            Self::Staged { git, raw } => Ok(listed(git, raw).chain(unnamed(now)).collect()),
             Self::Snapshot(before) if snapshots.has(before)? => {
                 let changed = snapshots.diff(before, &now.snapshot)?.into_iter().map(|difference| {
                     let old = match difference.before.node {
@@ -68,15 +74,20 @@ impl Baseline {
 
 fn since_commit(git: &Git, commit: &str, now: &Files) -> Result<Vec<Changed>> {
     let raw = git.read(["diff", "--raw", "-z", "--no-abbrev", "--no-renames", "--relative", commit, "--"]).fields()?;
-    let tracked = raw.chunks_exact(2).map(|pair| {
+    let untracked = git.read(["ls-files", "-z", "--others", "--exclude-standard"]).fields()?;
+    let untracked = untracked.into_iter().map(|path| Changed { path: path.into(), old: None });
+    Ok(listed(git, &raw).chain(untracked).chain(unnamed(now)).collect())
+}
+
+fn listed(git: &Git, raw: &[String]) -> impl Iterator<Item = Changed> {
+    raw.chunks_exact(2).map(|pair| {
         // `:OLD_MODE NEW_MODE OLD_ID NEW_ID STATUS`, then the path.
         let blob = pair[0].split(' ').nth(2).filter(|_| pair[0].starts_with(":100"));
         Changed { path: PathBuf::from(&pair[1]), old: blob.map(|id| Old::Blob(git.clone(), id.to_owned())) }
-    });
-    let untracked = git.read(["ls-files", "-z", "--others", "--exclude-standard"]).fields()?;
-    // Git's names come as text, so one that is not Unicode would match no file.
-    let unnamed = now.entries.keys().filter(|path| path.to_str().is_none()).cloned();
-    Ok(tracked
-        .chain(untracked.into_iter().map(PathBuf::from).chain(unnamed).map(|path| Changed { path, old: None }))
-        .collect())
+    })
+}
+
+/// Git's names come as text, so one that is not Unicode would match no file.
+fn unnamed(now: &Files) -> impl Iterator<Item = Changed> {
+    now.entries.keys().filter(|path| path.to_str().is_none()).map(|path| Changed { path: path.clone(), old: None })
 }

@@ -219,7 +219,7 @@ fn tree_of(git: &Git, commit: &str) -> Result<String> {
 }
 
 /// The tree that a merge would give, and the paths that conflict in it.
-fn merged_tree(git: &Git, ours: &str, theirs: &str) -> Result<(String, Vec<String>)> {
+pub fn merged_tree(git: &Git, ours: &str, theirs: &str) -> Result<(String, Vec<String>)> {
     const WRONG_USAGE: i32 = 129;
     let output =
         git.write(["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs]).output()?;

@@ -17,7 +17,7 @@ mod tests;
 
 pub use call::{Call, Output};
 pub use facts::{Changed, Checkout, branch_ref};
-pub use merge::Merge;
+pub use merge::{Merge, merged_tree};
 pub use publish::PullRequest;
 use reins_protocol::{ErrorCode, ReinsError};
 pub use runner::Git;

@@ -1,7 +1,9 @@
 //! Making a worktree's checkout, and putting it back on its branch.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use reins_protocol::{Result, Worktree};
 
@@ -50,6 +52,8 @@ pub fn check_out(git: &Git, worktree: &Worktree) -> Result<()> {
     let Worktree { repository, path, branch, base_commit, .. } = worktree;
     let git = git.at(repository);
     let _ = fs::remove_file(holder(worktree).join(SET_UP));
+    let turn = turn_in(repository);
+    let adding = turn.lock().unwrap_or_else(PoisonError::into_inner);
     forget(&git, worktree)?;
     let add = git.write(["worktree", "add", "--quiet"]).config("submodule.recurse", "false");
     let add = match git.tip(branch)? {
@@ -57,6 +61,7 @@ pub fn check_out(git: &Git, worktree: &Worktree) -> Result<()> {
         None => add.args(["--no-track", "-b", branch]).paths([path, base_commit]),
     };
     let output = add.output()?;
+    drop(adding);
     if !output.succeeded() {
         return Err(failure(format!("git could not make the worktree:\n{}", output.said())));
     }
@@ -66,6 +71,12 @@ pub fn check_out(git: &Git, worktree: &Worktree) -> Result<()> {
         return Err(failure(format!("The branch {branch} has no folder {}", cwd.display())));
     }
     Ok(())
+}
+
+/// `git worktree` reads the records of all the others, and fails on one that is half written.
+fn turn_in(repository: &str) -> Arc<Mutex<()>> {
+    static TURNS: Mutex<BTreeMap<String, Arc<Mutex<()>>>> = Mutex::new(BTreeMap::new());
+    TURNS.lock().unwrap_or_else(PoisonError::into_inner).entry(repository.to_owned()).or_default().clone()
 }
 
 /// Has git forget a checkout whose folder has gone. `worktree prune` would forget the user's own too.

@@ -14,6 +14,7 @@ mod copy;
 mod losses;
 mod past;
 mod removal;
+mod repeating;
 mod settings;
 mod state;
 #[cfg(test)]
@@ -32,6 +33,7 @@ pub use self::copy::copy_files;
 pub use self::losses::{finish_set_up, losses};
 pub use self::past::backdate;
 pub use self::removal::{discard, remove};
+pub use self::repeating::{belonging_to, is_set_up, reclaim};
 pub use self::settings::{save_settings, settings};
 pub use self::state::{refusal, state};
 
