@@ -28,6 +28,10 @@ pub enum Command {
     Chat(ChatArgs),
     /// Hand a session to another harness, and run its first turn
     Handoff(Box<crate::handoff::HandoffArgs>),
+    /// Give one task to a harness as a child session, with checks or a review by another
+    Delegate(Box<crate::delegate::DelegateArgs>),
+    /// Show, make and steer teams of harnesses
+    Team(Box<crate::team::args::TeamArgs>),
     /// Send one prompt to several harnesses, each in its own worktree, and set the results side by side
     Compare(crate::compare::CompareArgs),
     /// List harnesses, sign in to one, or add your own
@@ -124,7 +128,7 @@ pub struct ChatArgs {
     #[command(flatten)]
     pub flags: SessionFlags,
     /// Watch a scripted demo use the real tools in a sample project; it needs no key
-    #[arg(long, conflicts_with_all = ["harness", "account", "cwd", "session", "model", "effort", "plan", "images", "references", "access", "worktree"])]
+    #[arg(long, conflicts_with_all = ["harness", "account", "cwd", "session", "model", "effort", "plan", "images", "references", "with", "access", "worktree"])]
     pub demo: bool,
 }
 
@@ -160,6 +164,9 @@ pub struct SessionFlags {
     /// Give the harness another session's latest page, and let it read the rest; may be repeated
     #[arg(long = "reference", value_name = "ID")]
     pub references: Vec<String>,
+    /// The harnesses that it may delegate to, have review, or take into a team
+    #[arg(long, value_name = "ID,ID", value_delimiter = ',')]
+    pub with: Vec<String>,
     /// What the harness may do without asking [default: ask]
     #[arg(long, value_parser = access_parser())]
     pub access: Option<Access>,
@@ -323,6 +330,8 @@ impl Command {
         match self {
             Self::Run(RunArgs { flags, .. }) => flags.needs_the_user(),
             Self::Handoff(args) => args.needs_the_user(),
+            Self::Delegate(_) => Some("delegate with this command"),
+            Self::Team(args) => args.needs_the_user(),
             Self::Chat(_) => Some("open a chat, which grants approvals,"),
             Self::Project(ProjectCommand::Trust { dry_run: false, .. }) => Some("trust a project"),
             Self::Harness(HarnessCommand::Add { .. } | HarnessCommand::Remove { .. }) => Some("change harnesses"),
@@ -350,6 +359,7 @@ impl SessionFlags {
     fn needs_the_user(&self) -> Option<&'static str> {
         match self {
             Self { references, .. } if !references.is_empty() => Some("refer to other sessions"),
+            Self { with, .. } if !with.is_empty() => Some("name harnesses to delegate to"),
             Self { approve: Some(Approve::Yes), .. } => Some("grant approvals"),
             Self { session: Some(_), access, plan, .. } if access.is_some() || plan.is_some() => Some("change access"),
             Self { access: Some(Access::Edits | Access::Full), .. } => Some("raise access"),

@@ -46,7 +46,7 @@ pub struct HandoffArgs {
     #[arg(long, value_name = "FILE")]
     packet: Option<PathBuf>,
     /// Keep the packet as a checkpoint, and send nothing
-    #[arg(long, conflicts_with_all = ["dry_run", "images", "references"])]
+    #[arg(long, conflicts_with_all = ["dry_run", "images", "references", "with"])]
     keep: bool,
     /// Send a checkpoint that was kept
     #[arg(long, value_name = "ID")]

@@ -6,12 +6,14 @@ mod ask;
 mod chat;
 mod compare;
 mod config;
+mod delegate;
 mod diff;
 mod doctor;
 mod download;
 mod export;
 mod fork;
 mod gate;
+mod gate_reviews;
 mod git;
 mod handoff;
 mod harness;
@@ -28,6 +30,7 @@ mod serve;
 mod session;
 mod skin;
 mod storage;
+mod team;
 mod tool;
 mod traj;
 mod undo;
@@ -86,6 +89,8 @@ async fn execute(command: Command, environment: Environment, output: &mut Output
         Command::Run(args) => run::run(&kernel, args, output).await,
         Command::Chat(args) => chat::chat(&kernel, args, output).await,
         Command::Handoff(args) => handoff::execute(&kernel, *args, output).await,
+        Command::Delegate(args) => delegate::execute(&kernel, *args, output).await,
+        Command::Team(args) => team::execute(&kernel, *args, output).await,
         Command::Compare(args) => compare::execute(&kernel, args, output).await,
         Command::Harness(command) => harness::execute(&kernel, command, output).await.map(done),
         Command::Account(command) => account::execute(&kernel, command, output).await.map(done),

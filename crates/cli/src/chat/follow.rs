@@ -14,6 +14,7 @@ use super::input::Typed;
 use crate::gate::{self, Sequel};
 use crate::page::Tint;
 use crate::run::{self, Bookend, CANCELLED, answers, progress};
+use crate::team::news;
 
 const TICK: Duration = Duration::from_millis(120);
 
@@ -25,8 +26,26 @@ pub struct Open {
     /// The turn that runs, or is about to.
     pub awaited: Option<TurnNumber>,
     queue_drains: bool,
+    /// Its delegates or members work, and would stop if this process ended.
+    pub team_works: bool,
+    /// The delegation that `/delegate` waits for.
+    pub task: Option<TaskId>,
+    /// The chat reads on until it has drawn this event.
+    pub due: Seq,
+    drawn: Seq,
+    news: news::News,
     /// Those that wait for this terminal's answer.
     pub requests: VecDeque<Request>,
+}
+
+impl Open {
+    fn is_at_rest(&self) -> bool {
+        self.awaited.is_none()
+            && !self.queue_drains
+            && !self.team_works
+            && self.task.is_none()
+            && self.drawn >= self.due
+    }
 }
 
 #[derive(PartialEq)]
@@ -41,11 +60,22 @@ impl Chat {
         if self.output.json {
             self.output.json_line(&Bookend::Session { session: &id });
         }
-        let (held, requests) = Default::default();
-        Ok(self.open.insert(Open { id, feed, held, awaited: None, queue_drains: false, requests }))
+        Ok(self.open.insert(Open {
+            id,
+            feed,
+            held: VecDeque::new(),
+            awaited: None,
+            queue_drains: false,
+            team_works: false,
+            task: None,
+            due: after,
+            drawn: after,
+            news: news::News::default(),
+            requests: VecDeque::new(),
+        }))
     }
 
-    /// Draws events and asks what they ask, until the session is idle.
+    /// Draws events and asks what they ask, until the session and its team are at rest.
     pub(super) async fn follow(&mut self) -> Result<Ended> {
         let mut ended = Ended::Idle;
         let mut ticks = tokio::time::interval(TICK);
@@ -56,7 +86,7 @@ impl Chat {
                 false
             } else if let Some(request) = open.requests.pop_front() {
                 self.ask(request).await? == Ended::Stopped
-            } else if open.awaited.is_none() && !open.queue_drains {
+            } else if open.is_at_rest() {
                 break;
             } else {
                 tokio::select! {
@@ -88,7 +118,7 @@ impl Chat {
         open.requests.clear();
         open.queue_drains = false;
         if again {
-            open.awaited = None;
+            (open.awaited, open.team_works, open.task) = (None, false, None);
         }
         self.kernel.session_stop(open.id.clone()).await
     }
@@ -180,7 +210,15 @@ impl Chat {
             false => self.view.show(&update.event),
         }
         let Some(open) = &mut self.open else { return Ok(()) };
+        open.drawn = update.seq.unwrap_or(open.drawn);
+        if let Some(line) = open.news.line(&self.kernel, &open.id, &update.event, &self.output).await {
+            self.view.news(line);
+        }
         match update.event {
+            Event::Team { change, summary } => {
+                open.task = open.task.filter(|task| !news::ends(&change, *task));
+                open.team_works = summary.active && (open.team_works || self.kernel.runs_here(&open.id).await);
+            }
             Event::Configured { config } => self.config = config,
             Event::Queue { queue } => open.queue_drains = queue.is_draining(),
             Event::TurnStarted { turn, .. } => open.awaited = open.awaited.max(Some(turn)),
@@ -215,7 +253,13 @@ impl Chat {
         };
         self.status = self.status.max(run::exit_status(turn.status));
         if self.output.json {
-            self.output.json_line(&Bookend::Result { session: &id, status: turn.status, text, failure: turn.failure });
+            self.output.json_line(&Bookend::Result {
+                session: &id,
+                status: turn.status,
+                text,
+                failure: turn.failure,
+                team: None,
+            });
             return Ok(());
         }
         if let Some(failure) = &turn.failure {

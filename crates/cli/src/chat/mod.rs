@@ -14,6 +14,7 @@ mod screen;
 mod sessions;
 mod settings;
 mod switch;
+mod teams;
 mod undo;
 mod view;
 mod worktree;
@@ -49,6 +50,7 @@ struct Chat {
     /// They go with the next prompt.
     images: Vec<Image>,
     references: Vec<Reference>,
+    with: Vec<HarnessId>,
     input: Input,
     completions: Completions,
     view: View,
@@ -104,6 +106,7 @@ impl Chat {
             open: None,
             images,
             references,
+            with: setup::named(&flags),
             input,
             completions,
             view: View::new(output),
@@ -158,9 +161,24 @@ impl Chat {
     async fn send(&mut self, text: &str) -> Result<()> {
         let mut prompt = Prompt { images: self.images.clone(), ..text.into() };
         self.references.iter().for_each(|reference| prompt.refer_to(reference));
+        self.with.iter().for_each(|harness| prompt.name_harness(harness));
         self.kernel.check_prompt(&self.config, &prompt).await?;
+        let id = self.begin_session().await?;
+        let turn = self.kernel.session_send(id, prompt).await?;
+        self.images.clear();
+        self.references.clear();
+        self.with.clear();
+        self.view.typed_turn = self.input.has_user().then_some(turn);
+        if let Some(open) = &mut self.open {
+            open.awaited = Some(turn);
+        }
+        Ok(())
+    }
+
+    /// The session, which is made now if there is none.
+    async fn begin_session(&mut self) -> Result<SessionId> {
         self.ask_for_trust().await?;
-        let id = match self.session() {
+        Ok(match self.session() {
             Some(id) => id,
             None if self.isolated => {
                 let (config, interrupts) = (self.config.clone(), &mut self.interrupts);
@@ -177,15 +195,7 @@ impl Chat {
                 self.watch(id.clone(), 0).await?;
                 id
             }
-        };
-        let turn = self.kernel.session_send(id, prompt).await?;
-        self.images.clear();
-        self.references.clear();
-        self.view.typed_turn = self.input.has_user().then_some(turn);
-        if let Some(open) = &mut self.open {
-            open.awaited = Some(turn);
-        }
-        Ok(())
+        })
     }
 
     /// Says where the chat is, and fetches what the editor offers there.

@@ -8,7 +8,8 @@ use crate::handoff::mode_named;
 pub async fn switch(chat: &mut Chat, words: &str) -> Result<()> {
     let (harness, mode, dry_run, text) = parse(words)?;
     let id = chat.begun().map_err(|error| error.hint(format!("`/new {harness}` begins with that harness.")))?;
-    let prompt = Prompt { images: chat.images.clone(), ..text.into() };
+    let mut prompt = Prompt { images: chat.images.clone(), ..text.into() };
+    chat.with.iter().for_each(|harness| prompt.name_harness(harness));
     let request = HandoffRequest::new(harness.to_lowercase().as_str().into(), mode, prompt);
     if dry_run {
         let packet = chat.kernel.handoff_packet(&id, request).await?;
@@ -19,6 +20,7 @@ pub async fn switch(chat: &mut Chat, words: &str) -> Result<()> {
     chat.ask_for_trust().await?;
     let turn = chat.kernel.handoff_send(id, request).await?;
     chat.images.clear();
+    chat.with.clear();
     if let Some(open) = &mut chat.open {
         open.awaited = Some(turn);
     }

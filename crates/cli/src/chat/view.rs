@@ -80,6 +80,12 @@ impl View {
         }
     }
 
+    /// Draws a line about the session's team.
+    pub fn news(&mut self, line: crate::page::Piece) {
+        self.end_reply();
+        self.screen.line([line]);
+    }
+
     /// Draws items of the past.
     pub fn recall(&mut self, items: Vec<ItemView>) {
         for ItemView { item, text } in items {

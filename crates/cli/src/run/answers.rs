@@ -110,7 +110,12 @@ pub fn unasked(approve: Option<Approve>, kind: &RequestKind, has_user: bool) -> 
 }
 
 pub async fn send(kernel: &Kernel, session: &SessionId, request: RequestId, answer: Answer) -> Result<()> {
-    match kernel.session_answer(session.clone(), request, answer).await {
+    let answered = tokio::select! {
+        answered = kernel.session_answer(session.clone(), request, answer) => answered,
+        // A plan gate's review may take minutes. Whoever follows the turn hears this Ctrl-C too, and stops it.
+        Ok(()) = tokio::signal::ctrl_c() => Ok(()),
+    };
+    match answered {
         Err(error) if error.code == ErrorCode::TooLate => Ok(()),
         answered => answered,
     }

@@ -1,7 +1,7 @@
 //! `reins run`: one turn, from prompt to result.
 
 pub mod answers;
-mod course;
+pub mod course;
 pub mod progress;
 pub mod setup;
 
@@ -19,6 +19,7 @@ use crate::args::{Approve, RunArgs};
 use crate::gate::{self, Sequel};
 use crate::language;
 use crate::output::Output;
+use crate::team::{self, news::News};
 
 pub const CANCELLED: u8 = 130;
 
@@ -26,8 +27,17 @@ pub const CANCELLED: u8 = 130;
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Bookend<'a> {
-    Session { session: &'a SessionId },
-    Result { session: &'a SessionId, status: TurnStatus, text: String, failure: Option<Failure> },
+    Session {
+        session: &'a SessionId,
+    },
+    Result {
+        session: &'a SessionId,
+        status: TurnStatus,
+        text: String,
+        failure: Option<Failure>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        team: Option<TeamSummary>,
+    },
 }
 
 pub async fn run(kernel: &Kernel, args: RunArgs, output: &Output) -> Result<ExitCode> {
@@ -60,25 +70,78 @@ pub async fn follow(
     mut interrupts: Interrupts,
     output: &Output,
 ) -> Result<ExitCode> {
-    let mut feed = kernel.session_watch(session.clone(), head).await?;
     if output.json {
         output.json_line(&Bookend::Session { session: &session });
     }
-
     let mut progress = Progress::new(output);
-    let mut answerer = Answerer::new(kernel, &session, approve, output);
     let mut course = Course::new(turn, kernel.runs_here(&session).await);
+    let stopped = attend(kernel, (&session, head), &mut course, approve, &mut interrupts, &mut progress).await?;
+    if course.abandoned {
+        return Ok(ExitCode::from(CANCELLED));
+    }
+
+    let first = turn;
+    let (turn, mut status, mut failure) = course.ended.unwrap_or((turn, TurnStatus::Interrupted, None));
+    if turn != first
+        && let Some(held) = crate::gate_reviews::held_back(kernel, &session, first).await?
+    {
+        (status, failure) = (TurnStatus::Failed, Some(held));
+    }
+    if stopped {
+        status = TurnStatus::Cancelled;
+    }
+    let text = kernel.session_turns(session.clone(), turn, turn).await?.pop().map(|turn| turn.text).unwrap_or_default();
+    let team = if course.has_team { kernel.session_page(session.clone(), None, 0).await?.session.team } else { None };
+    if output.json {
+        output.json_line(&Bookend::Result { session: &session, status, text, failure, team });
+    } else {
+        progress.finish(&text);
+        if let Some(failure) = &failure {
+            output.progress(&explain(kernel, &session, failure, output).await);
+        }
+        if team.is_some_and(|team| team.needs_user) {
+            output.progress(&team::needs(kernel, &session, output).await?);
+        }
+        let (ended, go_on) = (output.say(language::status(status)), output.say(("continue with", "继续：")));
+        output.progress(&format!("{ended} · {go_on} reins run --session {session}\n"));
+    }
+    Ok(ExitCode::from(exit_status(status)))
+}
+
+/// Shows what follows the event `head`, and answers what it asks, until the course is run. Says whether Ctrl-C came.
+pub async fn attend(
+    kernel: &Kernel,
+    (session, head): (&SessionId, Seq),
+    course: &mut Course,
+    approve: Option<Approve>,
+    interrupts: &mut Interrupts,
+    progress: &mut Progress<'_>,
+) -> Result<bool> {
+    let output = progress.output;
+    let mut feed = kernel.session_watch(session.clone(), head).await?;
+    let mut answerer = Answerer::new(kernel, session, approve, output);
+    let mut news = News::default();
     let mut stopping = false;
     loop {
         tokio::select! {
             batch = feed.recv() => for update in batch.ok_or_else(|| ReinsError::internal("the session's feed ended"))? {
                 progress.show(&update);
-                answerer.hear(&update.event).await?;
-                if matches!(update.event, Event::TurnEnded { .. }) && !stopping {
+                if let Some((_, line)) = news.line(kernel, session, &update.event, output).await {
+                    progress.say(&line);
+                }
+                if course.may_answer(&update.event) {
+                    answerer.hear(&update.event).await?;
+                }
+                if matches!(update.event, Event::TurnEnded { .. }) && !stopping && course.task.is_none() {
                     progress.end_line();
-                    match gate::after_turn(kernel, &session, &update, &mut interrupts, output).await? {
+                    match gate::after_turn(kernel, session, &update, interrupts, output).await? {
                         Sequel::Round => course.expect_round(),
-                        sequel => stopping = sequel == Sequel::Interrupted,
+                        Sequel::Interrupted if !course.team_works => stopping = true,
+                        Sequel::Interrupted => {
+                            stopping = true;
+                            stop(kernel, session, course).await?;
+                        }
+                        Sequel::Nothing => {}
                     }
                 }
                 course.follow(update.event);
@@ -90,9 +153,10 @@ pub async fn follow(
             _ = interrupts.recv() => {
                 // A second Ctrl-C does not wait for the harness.
                 if std::mem::replace(&mut stopping, true) {
-                    return Ok(ExitCode::from(CANCELLED));
+                    course.abandoned = true;
+                    return Ok(true);
                 }
-                kernel.session_stop(session.clone()).await?;
+                stop(kernel, session, course).await?;
             }
             () = sleep_until(course.done_at().unwrap_or_else(Instant::now)), if course.done_at().is_some() => {}
         }
@@ -101,29 +165,21 @@ pub async fn follow(
             if std::mem::take(&mut course.unread) {
                 let _ = kernel.session_mark(session.clone(), Mark::Unread, false).await;
             }
-            if course.overtaken || kernel.release(&session).await {
-                break;
+            if course.overtaken || kernel.release(session).await {
+                return Ok(stopping);
             }
             course.hold_back();
         }
     }
+}
 
-    let (turn, mut status, failure) = course.ended.unwrap_or((turn, TurnStatus::Interrupted, None));
-    if stopping {
-        status = TurnStatus::Cancelled;
+/// Stopping a session also cancels its delegates, and pauses its team.
+async fn stop(kernel: &Kernel, session: &SessionId, course: &Course) -> Result<()> {
+    let Some((task, _)) = course.task else { return kernel.session_stop(session.clone()).await };
+    match kernel.team_act(session.clone(), TeamAction::CancelTask { task }).await {
+        Err(error) if error.code != ErrorCode::TooLate => Err(error),
+        _ => Ok(()),
     }
-    let text = kernel.session_turns(session.clone(), turn, turn).await?.pop().map(|turn| turn.text).unwrap_or_default();
-    if output.json {
-        output.json_line(&Bookend::Result { session: &session, status, text, failure });
-    } else {
-        progress.finish(&text);
-        if let Some(failure) = &failure {
-            output.progress(&explain(kernel, &session, failure, output).await);
-        }
-        let (ended, go_on) = (output.say(language::status(status)), output.say(("continue with", "继续：")));
-        output.progress(&format!("{ended} · {go_on} reins run --session {session}\n"));
-    }
-    Ok(ExitCode::from(exit_status(status)))
 }
 
 pub fn exit_status(status: TurnStatus) -> u8 {

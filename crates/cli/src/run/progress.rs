@@ -10,7 +10,9 @@ use crate::language;
 use crate::output::Output;
 
 pub struct Progress<'a> {
-    output: &'a Output,
+    pub output: &'a Output,
+    /// With `--json`, each event is a line.
+    prints_events: bool,
     /// A terminal gets every message as it streams. A pipe gets the final one alone.
     streams: bool,
     items: HashMap<ItemId, Shown>,
@@ -44,12 +46,25 @@ struct Line<'a> {
 
 impl<'a> Progress<'a> {
     pub fn new(output: &'a Output) -> Self {
-        Self { output, streams: std::io::stdout().is_terminal(), items: HashMap::new(), open_line: None }
+        let streams = std::io::stdout().is_terminal();
+        Self { output, prints_events: true, streams, items: HashMap::new(), open_line: None }
+    }
+
+    /// For a command whose JSON is one value.
+    pub fn without_json(output: &'a Output) -> Self {
+        Self { prints_events: false, ..Self::new(output) }
+    }
+
+    /// A line of Reins's own, between the harness's.
+    pub fn say(&mut self, line: &str) {
+        self.end_line();
+        self.output.progress(&format!("{line}\n"));
     }
 
     pub fn show(&mut self, update: &Update) {
         match &update.event {
-            _ if self.output.json => print_json(update, self.output),
+            _ if self.output.json && self.prints_events => print_json(update, self.output),
+            _ if self.output.json => {}
             Event::Item { item } => self.item(item),
             Event::Text { item, offset, text } => self.text(*item, *offset, text),
             Event::RequestOpened { .. } => self.end_line(),

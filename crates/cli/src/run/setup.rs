@@ -11,6 +11,7 @@ use tokio::io::AsyncReadExt;
 use super::Interrupts;
 use crate::args::{RunArgs, SessionFlags};
 use crate::output::Output;
+use crate::team::actions::harness_named;
 
 /// More than the kernel takes, so that it is the one to refuse.
 pub const STDIN_LIMIT: u64 = 8 << 20;
@@ -115,7 +116,13 @@ pub async fn prompt(kernel: &Kernel, args: &RunArgs) -> Result<Prompt> {
     for reference in references(kernel, &args.flags.references).await? {
         prompt.refer_to(&reference);
     }
+    named(&args.flags).iter().for_each(|harness| prompt.name_harness(harness));
     Ok(prompt)
+}
+
+/// For `--with`.
+pub fn named(flags: &SessionFlags) -> Vec<HarnessId> {
+    flags.with.iter().filter(|name| !name.trim().is_empty()).map(|name| harness_named(name)).collect()
 }
 
 /// For `--reference`.
@@ -142,7 +149,7 @@ pub async fn prompt_text(given: &str) -> Result<String> {
     Ok(text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").trim_end().to_owned())
 }
 
-async fn first_installed(kernel: &Kernel) -> Result<HarnessId> {
+pub async fn first_installed(kernel: &Kernel) -> Result<HarnessId> {
     let found = kernel.harness_list().await?.into_iter().find(|harness| harness.installed);
     found.map(|harness| harness.id).ok_or_else(|| {
         ReinsError::new(ErrorCode::NotInstalled, "No harness was found")
