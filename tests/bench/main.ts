@@ -16,6 +16,7 @@ import { shortTurn } from "./short-turn";
 import { snapshot } from "./snapshot";
 import { MINUTES, streaming } from "./streaming";
 import { type Benchmark, type Figure, isMet, table } from "./support/figures";
+import { team } from "./team";
 import { trajectory } from "./trajectory";
 import { usageReport } from "./usage-report";
 
@@ -33,6 +34,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   snapshot,
   agent,
   ahead,
+  team,
   usage: usageReport,
   export: exporting,
   import: importing,

@@ -57,6 +57,21 @@ fn every_dialect_replies_without_streaming() {
 }
 
 #[test]
+fn a_reaction_plays_when_a_prompt_holds_its_words_outside_a_script() {
+    let model = Model::start().unwrap();
+    let reaction = |when, text| json!({ "when": when, "then": [{ "text": text }] });
+    let task = script(json!([{ "text": "first" }, reaction("failed", "repaired"), reaction("Which?", "This")]));
+    let repeated = format!("Your check failed. The task was: {task}");
+    for (later, expected) in
+        [("Go on", "first"), (task.as_str(), "first"), (&repeated, "repaired"), ("It failed. Which?", "This")]
+    {
+        let messages = [task.as_str(), later].map(|content| json!({ "role": "user", "content": content }));
+        let reply = json_of(post(&model, DIALECTS[0].0, json!({ "messages": messages })));
+        assert_eq!(reply.pointer(DIALECTS[0].1), Some(&json!(expected)), "{later}");
+    }
+}
+
+#[test]
 fn every_dialect_streams_each_of_300_000_deltas() {
     let model = Model::start().unwrap();
     for (path, _) in DIALECTS {

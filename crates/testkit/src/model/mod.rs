@@ -113,6 +113,11 @@ impl Model {
     pub fn release(&self) {
         self.shared.releases.send_replace(());
     }
+
+    /// Makes these words of a prompt stand for a script. Of several that it holds, the latest cue plays.
+    pub fn cue(&self, words: &str, steps: Vec<Value>) {
+        self.shared.cues().push(Cue { prompt: words.to_owned(), steps });
+    }
 }
 
 impl ModelRequest {

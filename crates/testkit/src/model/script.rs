@@ -23,8 +23,16 @@ pub fn script(steps: Value) -> String {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Cue {
-    prompt: String,
-    steps: Vec<Value>,
+    pub prompt: String,
+    pub steps: Vec<Value>,
+}
+
+/// An entry of a script that is no step. It answers prompts which the test does not write, such as a team's.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Reaction {
+    when: String,
+    then: Vec<Value>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -38,6 +46,7 @@ pub struct Step {
     pub subagent: Option<String>,
     pub tool: Option<String>,
     pub args: Map<String, Value>,
+    pub verdict: Option<Value>,
     pub repeat: Option<usize>,
     pub delay_ms: u64,
     pub hold: bool,
@@ -87,11 +96,7 @@ pub fn reply_to(request: &Value, cues: &[Cue]) -> serde_json::Result<Reply> {
     if user_texts(conversation).last().is_some_and(|text| text.starts_with(ASKS_FOR_SUMMARY)) {
         return say(&"The user greeted the model, which answered. ".repeat(12));
     }
-    let mut scripts = Vec::new();
-    for text in user_texts(conversation) {
-        scripts.extend(scripts_in(text));
-        scripts.extend(cues.iter().filter(|cue| text.contains(&cue.prompt)).map(|cue| cue.steps.clone()));
-    }
+    let scripts = scripts_begun(conversation, cues)?;
     let Some(newest) = scripts.last() else { return say("ok") };
 
     // Earlier scripts count, so that the same script sent twice starts again.
@@ -104,6 +109,11 @@ pub fn reply_to(request: &Value, cues: &[Cue]) -> serde_json::Result<Reply> {
         && let Some(folder) = strings(conversation).find_map(|text| text.split_once(NAMES_FOLDER)?.1.lines().next())
     {
         write.path = std::path::Path::new(folder).join(&write.path).to_string_lossy().into_owned();
+    }
+    let key =
+        user_texts(conversation).into_iter().rev().find_map(|text| text.rsplit_once("</verdict-")?.1.split('>').next());
+    if let Some((verdict, key)) = step.verdict.as_ref().zip(key) {
+        step.text += &format!("<verdict-{key}>{verdict}</verdict-{key}>");
     }
     if !step.calls_a_tool() {
         return reply(step, None);
@@ -147,18 +157,41 @@ fn user_texts(conversation: &Value) -> Vec<&str> {
     texts
 }
 
-/// A script inside another one, such as a subagent's task, is passed over with it.
-fn scripts_in(mut text: &str) -> Vec<Vec<Value>> {
-    let mut scripts = Vec::new();
-    while let Some((_, rest)) = text.split_once(MARKER) {
+/// The steps of each script and reaction that the conversation has set off, oldest first.
+fn scripts_begun(conversation: &Value, cues: &[Cue]) -> serde_json::Result<Vec<Vec<Value>>> {
+    let (mut begun, mut reactions) = (Vec::new(), Vec::new());
+    for text in user_texts(conversation) {
+        let (mut scripts, prose) = scripts_in(text);
+        scripts.extend(cues.iter().filter(|cue| text.contains(&cue.prompt)).map(|cue| cue.steps.clone()));
+        for script in scripts {
+            let (standing, steps): (Vec<_>, Vec<_>) = script.into_iter().partition(|entry| entry.get("when").is_some());
+            if standing.is_empty() || !steps.is_empty() {
+                begun.push(steps);
+            }
+            for entry in standing {
+                reactions.push(Reaction::deserialize(entry)?);
+            }
+        }
+        let matches = reactions.iter().filter_map(|reaction| Some((prose.rfind(&reaction.when)?, reaction)));
+        begun.extend(matches.max_by_key(|(at, _)| *at).map(|(_, reaction)| reaction.then.clone()));
+    }
+    Ok(begun)
+}
+
+/// The scripts, and the text around them. A script inside another one, such as a subagent's task, is passed over
+/// with it.
+fn scripts_in(mut text: &str) -> (Vec<Vec<Value>>, String) {
+    let (mut scripts, mut prose) = (Vec::new(), String::new());
+    while let Some((before, rest)) = text.split_once(MARKER) {
         let mut values = serde_json::Deserializer::from_str(rest).into_iter();
+        prose.push_str(before);
         text = rest;
         if let Some(Ok(steps)) = values.next() {
             scripts.push(steps);
             text = &rest[values.byte_offset()..];
         }
     }
-    scripts
+    (scripts, prose + text)
 }
 
 /// Every string in a JSON value, at any depth.
