@@ -35,8 +35,9 @@ fn plant(rig: &Rig, text: &str, parts: &[&str]) {
     let full_diff = Some(rig.blob(format!("+{text}")));
     let change = FileChange { path: say(), kind: ChangeKind::Add, diff: say(), full_diff, added: 1, removed: 0 };
     let call = ToolCall { input: Some(json!({ "a": text }).to_string()), changes: vec![change], ..command(text) };
-    let ask =
-        |id, kind| Event::RequestOpened { request: Box::new(Request { id, item: None, subagent: Some(say()), origin: None, kind }) };
+    let ask = |id, kind| Event::RequestOpened {
+        request: Box::new(Request { id, item: None, subagent: Some(say()), origin: None, kind }),
+    };
     let question = Question { text: say(), header: Some(say()), options: vec![], multiple: false };
     let failure = Failure { stderr: Some(say()), ..Failure::new(FailureClass::Login, text) };
 

@@ -87,7 +87,8 @@ async fn what_a_dead_process_left_open_is_settled_at_the_time_it_died() {
     rig.live.close().await;
     let (status, kind) = (Running, ItemKind::Message);
     let item = Item { id: 1, turn: 1, parent: None, status, kind, full_text: None, started_at: 5, ended_at: None };
-    let request = Request { id: 1, item: None, subagent: None, origin: None, kind: RequestKind::Plan { plan: String::new() } };
+    let request =
+        Request { id: 1, item: None, subagent: None, origin: None, kind: RequestKind::Plan { plan: String::new() } };
     let left = [
         Event::TurnStarted { turn: 1, harness: "h".into(), account: None, unprompted: false },
         Event::Item { item: Box::new(item) },

@@ -23,7 +23,9 @@ async fn a_fork_has_the_conversation_and_none_of_what_was_pending() {
     let kind = RequestKind::Questions { questions: Vec::new() };
     first.extend([
         Event::Item { item: job },
-        Event::RequestOpened { request: Box::new(Request { id: 2, item: Some(4), subagent: None, origin: None, kind }) },
+        Event::RequestOpened {
+            request: Box::new(Request { id: 2, item: Some(4), subagent: None, origin: None, kind }),
+        },
         Event::Marked { mark: Mark::Pinned, on: true },
         Event::ThreadOpened { harness: "h".into(), account: None, thread: "native".into() },
         end,

@@ -76,7 +76,9 @@ fn a_turn() -> Vec<Event> {
         item(3, ItemKind::Message),
         text(3, 0, "taken back"),
         Event::Retracted { item: 3 },
-        Event::RequestOpened { request: Box::new(Request { id: 1, item: None, subagent: None, origin: None, kind: approval }) },
+        Event::RequestOpened {
+            request: Box::new(Request { id: 1, item: None, subagent: None, origin: None, kind: approval }),
+        },
         Event::RequestSettled { request: 1, answer: Some(Answer::AllowSession) },
         Event::Used { turn: 1, model: None, usage },
         Event::Used { turn: 1, model: None, usage },

@@ -32,7 +32,9 @@ async fn no_file_holds_a_word_of_an_erased_session() {
         tool(302, "ls", Some(&blobs[1])),
         item(303, ItemKind::Tool { call }),
         text(303, 0, &format!("{WORD} ").repeat(3000)),
-        Event::RequestOpened { request: Box::new(Request { id: 1, item: None, subagent: None, origin: None, kind: approval }) },
+        Event::RequestOpened {
+            request: Box::new(Request { id: 1, item: None, subagent: None, origin: None, kind: approval }),
+        },
         Event::Queue { queue: Queue { prompts, paused: Some(Pause::Stopped) } },
         Event::Used { turn: 1, model: Some(WORD.into()), usage: Usage::default() },
         Event::TurnEnded {
