@@ -9,6 +9,7 @@ use reins_kernel::Kernel;
 use reins_protocol::*;
 use serde_json::json;
 
+use crate::gate_reviews::{self, ReviewFlags, ReviewOrders};
 use crate::language::Words;
 use crate::output::Output;
 use crate::page::one_line;
@@ -53,29 +54,36 @@ pub struct GateChange {
     /// Also save the gate in .reins/project.toml, as the project's default
     #[arg(long, requires = "mode")]
     default: bool,
+    #[command(flatten)]
+    reviews: ReviewFlags,
+    #[command(flatten)]
+    orders: ReviewOrders,
 }
 
 impl GateArgs {
     pub fn needs_the_user(&self) -> Option<&'static str> {
-        self.change.mode.as_ref().map(|_| "change a gate")
+        let GateChange { mode, reviews, orders, .. } = &self.change;
+        (mode.is_some() || reviews.any() || orders.any()).then_some("change a gate")
     }
 }
 
 impl GateChange {
     /// The session's setting once this is applied to it.
-    fn applied_to(self, old: Option<GateSetting>, mode: &str) -> Result<Option<GateSetting>> {
+    fn applied_to(&self, old: Option<GateSetting>, mode: &str) -> Result<Option<GateSetting>> {
         let timeout = self.timeout.unwrap_or(DEFAULT_CHECK_SECONDS);
-        let checks: Vec<_> = self.checks.into_iter().map(|command| Check::Command { command, timeout }).collect();
+        let checks: Vec<_> = self.checks.iter().cloned().map(|command| Check::Command { command, timeout }).collect();
         let given = GateSetting {
             mode: GateMode::Off,
             checks: Some(checks).filter(|checks| self.no_checks || !checks.is_empty()),
-            skip: Some(self.skip).filter(|skip| !skip.is_empty()),
+            skip: Some(self.skip.clone()).filter(|skip| !skip.is_empty()),
             after_turn: self.after_turn.or(self.rounds.filter(|rounds| *rounds > 0).map(|_| true)),
             rounds: self.rounds,
+            ..GateSetting::default()
         };
         let Some(mode) = GateMode::named(mode) else {
             let usage = ReinsError::new(ErrorCode::Usage, "`project` takes the project's gate as it is, and no flags");
-            return if given == GateSetting::default() && !self.default { Ok(None) } else { Err(usage) };
+            let has_flags = given != GateSetting::default() || self.default || self.reviews.any();
+            return if has_flags { Err(usage) } else { Ok(None) };
         };
         let old = old.unwrap_or_default();
         Ok(Some(GateSetting {
@@ -84,19 +92,25 @@ impl GateChange {
             skip: given.skip.or(old.skip),
             after_turn: given.after_turn.or(old.after_turn),
             rounds: given.rounds.or(old.rounds),
+            ..old
         }))
     }
 }
 
 pub async fn gate(kernel: &Kernel, session: SessionId, change: GateChange, output: &Output) -> Result<()> {
-    if let Some(mode) = change.mode.clone() {
-        let as_default = change.default;
+    if change.reviews.any() {
+        let GateState { gate, setting, .. } = kernel.gate_get(session.clone()).await?;
+        let mut setting = change.applied_to(setting, change.mode.as_deref().unwrap_or(gate.mode.name()))?;
+        setting.iter_mut().try_for_each(|setting| change.reviews.apply(setting, &gate))?;
+        kernel.gate_set(session.clone(), setting).await?;
+    } else if let Some(mode) = &change.mode {
         let old = kernel.session_page(session.clone(), None, 0).await?.session.gate.and_then(|gate| gate.setting);
-        kernel.gate_set(session.clone(), change.applied_to(old, &mode)?).await?;
-        if as_default {
-            kernel.gate_save_default(session.clone()).await?;
-        }
+        kernel.gate_set(session.clone(), change.applied_to(old, mode)?).await?;
     }
+    if change.default {
+        kernel.gate_save_default(session.clone()).await?;
+    }
+    change.orders.carry_out(kernel, &session).await?;
     let state = kernel.gate_get(session).await?;
     output.result(&state, || describe(&state, output));
     Ok(())
@@ -116,6 +130,7 @@ pub async fn execute_verify(kernel: &Kernel, session: SessionId, output: &Output
 
 /// Gives the exit status.
 pub async fn verify(kernel: &Kernel, session: SessionId, interrupts: &mut Interrupts, output: &Output) -> Result<u8> {
+    gate_reviews::settle_base(kernel, &session, interrupts, output).await?;
     kernel.gate_verify(session.clone(), RunCause::Asked).await?;
     follow(kernel, &session, interrupts, output).await?;
     let GateState { verdict, run, changed, .. } = kernel.gate_get(session).await?;
@@ -150,6 +165,15 @@ pub async fn after_turn(
     interrupts: &mut Interrupts,
     output: &Output,
 ) -> Result<Sequel> {
+    if let Event::TurnEnded { turn, status: TurnStatus::Failed, failure: Some(failure) } = &update.event
+        && kernel.gate_replans_after(session, *turn).await?
+    {
+        if !output.json {
+            let sent = output.say(("The findings go back to the planner.", "评审意见已交回给制定计划的智能体。"));
+            output.progress(&format!("{}\n{sent}\n", failure.message));
+        }
+        return Ok(Sequel::Round);
+    }
     let (Some(ended), Event::TurnEnded { status: TurnStatus::Completed, .. }) = (update.seq, &update.event) else {
         return Ok(Sequel::Nothing);
     };
@@ -243,18 +267,21 @@ fn name(check: &Check, output: &Output) -> String {
         Check::ConflictMarkers => output.say(("No conflict markers", "没有冲突标记")).into(),
         Check::Secrets => output.say(("No secrets in the diff", "改动中没有密钥")).into(),
         Check::Command { command, .. } => one_line(command),
+        Check::Review { .. } => output.say(("Review by another harness", "由另一个智能体评审")).into(),
     }
 }
 
-fn result_line(result: &CheckResult, output: &Output) -> String {
+pub fn result_line(result: &CheckResult, output: &Output) -> String {
+    let by = gate_reviews::reviewer_of(result);
     let how = match (result.status, result.exit_code) {
-        (CheckStatus::Passed, _) => return format!("✓ {}", name(&result.check, output)),
+        (CheckStatus::Passed, _) => return format!("✓ {}{by}", name(&result.check, output)),
+        _ if result.shut().is_some() => output.say(("no verdict", "没有结论")).to_owned(),
         (CheckStatus::TimedOut, _) => output.say(("timed out", "已超时")).to_owned(),
         (CheckStatus::Cancelled, _) => output.say(("cancelled", "已取消")).to_owned(),
         (_, Some(code)) => format!("{} {code}", output.say(("exit status", "退出码"))),
         _ => output.say(("failed", "未通过")).to_owned(),
     };
-    format!("✗ {} ({how})", name(&result.check, output))
+    format!("✗ {} ({how}){by}", name(&result.check, output))
 }
 
 fn summary(verdict: Verdict, changed: &[String], output: &Output) -> String {
@@ -284,6 +311,7 @@ fn describe(state: &GateState, output: &Output) -> String {
         let limit = if let Check::Command { timeout, .. } = check { format!("  ({timeout} s)") } else { String::new() };
         lines.push(format!("  {}{limit}", name(check, output)));
     }
+    lines.extend(gate_reviews::describe(state, output));
     if !gate.skip.is_empty() {
         lines.push(format!("{}{}", output.say(("Not scanned: ", "不扫描：")), gate.skip.join(", ")));
     }

@@ -6,12 +6,17 @@ use reins_session::TurnHooks;
 
 use crate::Kernel;
 use crate::gates::GateHook;
+use crate::reviews::PlanHook;
 use crate::turn_snapshots::TurnSnapshotter;
 
 impl Kernel {
     /// They run in this order. One that writes files before a turn goes before the snapshots, so that its work is not
     /// taken for the turn's.
     pub(crate) fn turn_hooks(&self) -> TurnHooks {
-        vec![Arc::new(TurnSnapshotter(self.clone())), Arc::new(GateHook(self.clone()))]
+        vec![
+            Arc::new(TurnSnapshotter(self.clone())),
+            Arc::new(PlanHook(self.clone())),
+            Arc::new(GateHook(self.clone())),
+        ]
     }
 }

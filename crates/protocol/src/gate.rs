@@ -45,6 +45,10 @@ pub enum Check {
         command: String,
         timeout: u32,
     },
+    /// It passes by another harness's verdict.
+    Review {
+        review: crate::ReviewCheck,
+    },
 }
 
 /// Checks that must pass on an exact snapshot.
@@ -59,6 +63,10 @@ pub struct Gate {
     pub after_turn: bool,
     /// How many times in a row such a run's failure goes back to the harness.
     pub rounds: u32,
+    /// The final review, which runs after the other checks.
+    pub review: Option<crate::ReviewCheck>,
+    /// The plan gate. It holds in every mode.
+    pub plan: Option<crate::ReviewCheck>,
 }
 
 /// A session's own gate. What it leaves out is the project's.
@@ -69,6 +77,10 @@ pub struct GateSetting {
     pub skip: Option<Vec<String>>,
     pub after_turn: Option<bool>,
     pub rounds: Option<u32>,
+    #[specta(optional)]
+    pub review: Option<crate::ReviewSetting>,
+    #[specta(optional)]
+    pub plan: Option<crate::ReviewSetting>,
 }
 
 /// What a session's log says of its gate.
@@ -77,6 +89,9 @@ pub struct SessionGate {
     pub setting: Option<GateSetting>,
     /// The event that holds the latest run.
     pub run: Option<Seq>,
+    /// The event that holds the latest review of a plan.
+    #[specta(optional)]
+    pub plan: Option<Seq>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
@@ -133,6 +148,16 @@ pub struct CheckResult {
     pub printed: u64,
     pub exit_code: Option<i32>,
     pub millis: u32,
+    /// Of a review, once it has begun.
+    #[specta(optional)]
+    pub review: Option<Box<crate::Review>>,
+}
+
+impl CheckResult {
+    pub fn waiting(check: Check) -> Self {
+        let (status, output) = (CheckStatus::Waiting, String::new());
+        Self { check, status, output, printed: 0, exit_code: None, millis: 0, review: None }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
@@ -151,7 +176,14 @@ impl GateRun {
     /// As a turn keeps it, so that a page of the timeline stays small.
     #[must_use]
     pub fn without_output(mut self) -> Self {
-        self.results.iter_mut().for_each(|result| result.output.clear());
+        for result in &mut self.results {
+            result.output.clear();
+            if let Some(crate::Review { outcome: crate::ReviewOutcome::Verdict { findings, .. }, .. }) =
+                result.review.as_deref_mut()
+            {
+                findings.clear();
+            }
+        }
         self
     }
 
@@ -180,4 +212,10 @@ pub struct GateState {
     pub changed: Vec<String>,
     /// Commands that the project's manifests point to.
     pub suggestions: Vec<String>,
+    /// The branch that the final review compares with, if there is a review and that is clear.
+    pub review_base: Option<String>,
+    /// What it may be, if it is not clear.
+    pub base_choices: Vec<String>,
+    /// The latest, while there is a plan gate.
+    pub plan_review: Option<crate::PlanReview>,
 }

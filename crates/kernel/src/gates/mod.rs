@@ -2,6 +2,7 @@
 
 mod admitting;
 mod hook;
+mod lending;
 mod running;
 
 use std::collections::BTreeSet;
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use reins_protocol::*;
 use reins_tasks::gates::{self, ProjectGate};
+use reins_tasks::review::BaseChoice;
 use reins_workspace::git::Git;
 use reins_workspace::project_file;
 use serde_json::json;
@@ -47,6 +49,16 @@ impl Kernel {
     pub async fn gate_get(&self, session: SessionId) -> Result<GateState> {
         let resolved = self.resolve_gate(&session).await?;
         let mut state = self.gate_state(&resolved).await?;
+        if resolved.gate.review.is_some() {
+            match self.review_base(&resolved.session).await? {
+                BaseChoice::None => {}
+                BaseChoice::Branch(base) => state.review_base = Some(base),
+                BaseChoice::Unclear(branches) => state.base_choices = branches,
+            }
+        }
+        if resolved.gate.plan.is_some() {
+            state.plan_review = self.latest_plan_review(&session).await?;
+        }
         let folder = PathBuf::from(resolved.session.cwd);
         state.suggestions = blocking(move || Ok(gates::suggestions(&folder))).await?;
         Ok(state)
@@ -88,8 +100,20 @@ impl Kernel {
         Ok(follows_turns(&self.resolve_gate(session).await?.gate))
     }
 
+    /// The session's plan gate. It fails if the project may have one that cannot be read.
+    pub(crate) async fn plan_check(&self, id: &SessionId) -> Result<Option<ReviewCheck>> {
+        let Resolved { session, gate, project, .. } = self.resolve_gate(id).await?;
+        match project.gate {
+            Err(problem) if project.names_plan_gate && setting_of(&session).is_none_or(|own| own.plan.is_none()) => {
+                let message = format!("The plan gate is shut, since the project's cannot be read. {}", problem.message);
+                Err(ReinsError { code: ErrorCode::Gate, message, hint: problem.hint })
+            }
+            _ => Ok(gate.plan),
+        }
+    }
+
     async fn resolve_gate(&self, id: &SessionId) -> Result<Resolved> {
-        let session = self.store().session(id).await?;
+        let session = self.with_inherited_gate(self.store().session(id).await?).await;
         let git = Git::new(&self.environment().await, session.project()).ok();
         blocking(move || {
             let project = ProjectGate::read(&session, git.as_ref());
@@ -121,6 +145,9 @@ impl Kernel {
             run,
             changed,
             suggestions: Vec::new(),
+            review_base: None,
+            base_choices: Vec::new(),
+            plan_review: None,
         })
     }
 
@@ -175,7 +202,7 @@ fn setting_of(session: &Session) -> Option<&GateSetting> {
 }
 
 /// All of a worktree is merged, even where the project is one folder of it.
-fn checked_folder(session: &Session) -> PathBuf {
+pub(crate) fn checked_folder(session: &Session) -> PathBuf {
     session.worktree.as_ref().map_or(&session.cwd, |worktree| &worktree.path).into()
 }
 
@@ -183,14 +210,17 @@ fn follows_turns(gate: &Gate) -> bool {
     gate.after_turn && gate.mode != GateMode::Off
 }
 
-/// It spares the turns of a project with no gate from asking git. A subagent's work is judged with its parent's.
-fn may_follow_turns(session: &Session) -> bool {
+/// It spares the turns of a project with no gate from asking git.
+pub(crate) fn may_have_gate(session: &Session) -> bool {
     let has_file = |folder: &str| Path::new(folder).join(project_file::PATH).exists();
+    session.gate.is_some() || has_file(session.project()) || has_file(&session.cwd)
+}
+
+/// A subagent's work is judged with its parent's.
+fn may_follow_turns(session: &Session) -> bool {
     // A failure would go back to the reviewer as an order to edit.
     let is_review = session
         .held_by()
         .is_some_and(|held| held.mode == reins_protocol::HandoffMode::Review && held.turn == session.turns);
-    session.parent.is_none()
-        && !is_review
-        && (session.gate.is_some() || has_file(session.project()) || has_file(&session.cwd))
+    session.parent.is_none() && !is_review && may_have_gate(session)
 }

@@ -169,7 +169,10 @@ impl Kernel {
             let outcome = kernel.carry_out(&live, &resolved, &progress, &cancel).await;
             let mut run = progress.borrow().clone();
             (run.verdict, run.problem) = outcome.map_or_else(|error| (Verdict::Failed, Some(error)), |how| (how, None));
-            if cause == RunCause::AfterTurn && !cancel.is_cancelled() && run.failures().next().is_some() {
+            if cause == RunCause::AfterTurn
+                && !cancel.is_cancelled()
+                && run.failures().any(|failed| failed.shut().is_none())
+            {
                 let turns = kernel.recent_turns(&id).await;
                 run.round = turns.ok().and_then(|turns| gates::next_round(&turns, resolved.gate.rounds));
             }
@@ -226,7 +229,8 @@ impl Kernel {
         };
         let unfinished = self.unfinished_turn(&session.id).await?;
         let mut occupancy = self.occupy(&folder).await?;
-        let subject = Subject { snapshots: self.snapshots(), folder, baselines, place, unfinished };
+        let reviewer = Some(self.final_reviewer(session, cancel));
+        let subject = Subject { snapshots: self.snapshots(), folder, baselines, place, unfinished, reviewer };
         let mut running = std::pin::pin!(gates::run(subject, progress, cancel));
         tokio::select! {
             verdict = &mut running => return verdict,

@@ -45,7 +45,12 @@ impl Connection {
             self.send(&Call { id: 1, command: command.to_owned(), args: args.clone() }).await?;
             self.receive().await
         };
-        let patience = if command == "undo_apply" { UNDO_PATIENCE } else { REPLY_PATIENCE };
+        let patience = match command {
+            "undo_apply" => UNDO_PATIENCE,
+            // A review has a timeout of its own.
+            "gate_review" => Duration::MAX,
+            _ => REPLY_PATIENCE,
+        };
         match timeout(patience, exchange).await.ok()?? {
             Body::Ok(reply) => Some(Ok(reply)),
             Body::Error(error) => Some(Err(error)),

@@ -190,6 +190,7 @@ fn check(result: &CheckResult) -> Entry {
         Check::ConflictMarkers => "no conflict markers".to_owned(),
         Check::Secrets => "no secrets".to_owned(),
         Check::Command { command, .. } => shorten(command, 400),
+        Check::Review { .. } => "a review by another harness".to_owned(),
     };
     let status = match result.status {
         CheckStatus::Passed => "passed",

@@ -23,6 +23,7 @@ use reins_store::{Material, Store, blob_of};
 pub use self::draft::{Draft, draft, draft_with};
 use self::entry::{Section, fit};
 pub use self::facts::{ChangedFile, IgnoredAmong, Work};
+pub use self::plan::{FoundPlan, latest_plan};
 pub use self::reminders::{after_interruption, after_switch, after_undo, for_new_thread, restored_files};
 pub use self::text::{frame, shorten};
 pub(crate) use self::words::without_quotes;

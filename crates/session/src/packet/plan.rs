@@ -1,9 +1,9 @@
 //! The latest plan, and what is still to do.
 
 use reins_protocol::{
-    ItemKind, ItemStatus, ItemView, PacketPart, PlanStep, ReinsError, Result, StepStatus, TurnStatus,
+    ItemKind, ItemStatus, ItemView, PacketPart, PlanStep, ReinsError, Result, StepStatus, TurnNumber, TurnStatus,
 };
-use reins_store::Material;
+use reins_store::{Material, blob_of};
 
 use super::Brief;
 use super::entry::{Entry, Section};
@@ -49,11 +49,40 @@ pub fn latest(material: &Material, brief: &Brief) -> Section {
     Section::new(PacketPart::Plan, "Latest plan", entry)
 }
 
+/// The plan that a session would carry out.
+pub struct FoundPlan {
+    pub text: String,
+    pub turn: TurnNumber,
+    /// It was written as a plan, or calls itself one.
+    pub is_declared: bool,
+}
+
+impl FoundPlan {
+    pub fn fingerprint(&self) -> String {
+        blob_of(clean(&self.text).as_bytes()).id.0
+    }
+}
+
+pub fn latest_plan(material: &Material) -> Option<FoundPlan> {
+    let (plan, is_declared) = find(material)?;
+    Some(FoundPlan { text: text_of(plan), turn: plan.item.turn, is_declared })
+}
+
 /// As the order. One that was not approved counts too: declining it is how the user keeps its author from running it.
-///
-/// Many harnesses have no plan mode, and give a plan as a reply. Such a reply competes with a written plan only if it
-/// calls itself a plan, so that a later list of findings does not.
 pub fn order(material: &Material, brief: &Brief) -> Result<Section> {
+    let (plan, _) = find(material).ok_or_else(|| {
+        ReinsError::invalid("The session has no plan to run")
+            .hint("Ask the harness for a plan first, or hand over with Continue and say what to do.")
+    })?;
+    let mut entry = Entry::new("", Some((&plan.item).into()), brief.budget * 2 / 5);
+    // It has a frame to itself, so it needs no indent.
+    entry.text = text_of(plan);
+    Ok(Section::new(PacketPart::Plan, "Plan", [entry]))
+}
+
+/// Many harnesses have no plan mode, and give a plan as a reply. Such a reply competes with a written plan only if it
+/// calls itself a plan, so that a later list of findings does not. It also says whether the plan is of those two kinds.
+fn find(material: &Material) -> Option<(&ItemView, bool)> {
     let replies = || {
         material.answers.iter().filter(|(reply, _)| {
             let turn = material.turns.get(&reply.item.turn);
@@ -68,21 +97,17 @@ pub fn order(material: &Material, brief: &Brief) -> Result<Section> {
             || prompt.as_ref().is_some_and(|prompt| !is_stock(prompt) && names_a_plan(&prompt.text))
     });
     let listed = checklist(material).map(|(view, _)| view);
-    let plan = newer(written(material), titled.map(|(reply, _)| reply))
-        .or_else(|| newer(listed, likely.map(|(reply, _)| reply)))
-        .ok_or_else(|| {
-            ReinsError::invalid("The session has no plan to run")
-                .hint("Ask the harness for a plan first, or hand over with Continue and say what to do.")
-        })?;
+    let declared = newer(written(material), titled.map(|(reply, _)| reply)).map(|plan| (plan, true));
+    declared.or_else(|| newer(listed, likely.map(|(reply, _)| reply)).map(|plan| (plan, false)))
+}
+
+fn text_of(plan: &ItemView) -> String {
     let steps = match &plan.item.kind {
         ItemKind::Plan { steps } => steps.as_slice(),
         _ => &[],
     };
     let lines: Vec<_> = std::iter::once(clean(&plan.text)).chain(steps.iter().map(step_line)).collect();
-    let mut entry = Entry::new("", Some((&plan.item).into()), brief.budget * 2 / 5);
-    // It has a frame to itself, so it needs no indent.
-    entry.text = lines.join("\n").trim().to_owned();
-    Ok(Section::new(PacketPart::Plan, "Plan", [entry]))
+    lines.join("\n").trim().to_owned()
 }
 
 fn newer<'a>(one: Option<&'a ItemView>, other: Option<&'a ItemView>) -> Option<&'a ItemView> {

@@ -10,9 +10,11 @@ const MAX_ROUNDS: u32 = 10;
 const MAX_GLOBS: usize = 100;
 const MAX_GLOB_BYTES: usize = 256;
 
-/// The built-in checks, then the user's.
+/// The built-in checks, then the user's, then the review.
 pub(super) fn all_checks(gate: &Gate) -> impl Iterator<Item = Check> {
-    [Check::UnfinishedTurn, Check::ConflictMarkers, Check::Secrets].into_iter().chain(gate.checks.iter().cloned())
+    let built_in = [Check::UnfinishedTurn, Check::ConflictMarkers, Check::Secrets];
+    let review = gate.review.clone().map(|review| Check::Review { review });
+    built_in.into_iter().chain(gate.checks.iter().cloned()).chain(review)
 }
 
 pub fn commands_of(gate: &Gate) -> impl Iterator<Item = &String> {
@@ -31,6 +33,8 @@ pub fn in_force(project: Gate, setting: Option<&GateSetting>) -> Gate {
         skip: setting.skip.unwrap_or(project.skip),
         after_turn,
         rounds: if after_turn { setting.rounds.unwrap_or(project.rounds) } else { 0 },
+        review: setting.review.map_or(project.review, |own| own.check),
+        plan: setting.plan.map_or(project.plan, |own| own.check),
     }
 }
 
@@ -43,29 +47,46 @@ pub fn validate(gate: &Gate) -> Result<()> {
         return refuse(format!("A failure can go back for at most {MAX_ROUNDS} rounds"), "Choose fewer.");
     }
     for check in &gate.checks {
-        let Check::Command { command, timeout } = check else {
-            return refuse("The built-in checks always run, and are not listed".into(), "List commands only.");
-        };
-        if command.trim().is_empty() {
-            return refuse("A check's command is empty".into(), "Give a command, or take the check out.");
+        if matches!(check, Check::Review { .. }) {
+            return refuse("A gate's review is not listed among its commands".into(), "Set it as the gate's `review`.");
         }
-        if command.len() > MAX_COMMAND_BYTES || command.contains('\0') {
-            return refuse("A check's command is over 4 KB, or is not text".into(), "Put it in a script.");
-        }
-        if !(1..=MAX_SECONDS).contains(timeout) {
-            return refuse(format!("A check cannot have a timeout of {timeout} s"), "Choose from 1 s to 86400 s.");
-        }
+        validate_check(check)?;
     }
+    gate.review.iter().chain(&gate.plan).try_for_each(crate::review::validate)?;
     globs(&gate.skip).map(drop)
 }
 
+/// One that a user or a model may write: a command or a review.
+pub fn validate_check(check: &Check) -> Result<()> {
+    let refuse = |message: String, hint: &str| Err(ReinsError::invalid(message).hint(hint));
+    let (command, timeout) = match check {
+        Check::Command { command, timeout } => (command, timeout),
+        Check::Review { review } => return crate::review::validate(review),
+        _ => return refuse("The built-in checks always run, and are not listed".into(), "List commands only."),
+    };
+    if command.trim().is_empty() {
+        return refuse("A check's command is empty".into(), "Give a command, or take the check out.");
+    }
+    if command.len() > MAX_COMMAND_BYTES || command.contains('\0') {
+        return refuse("A check's command is over 4 KB, or is not text".into(), "Put it in a script.");
+    }
+    if !(1..=MAX_SECONDS).contains(timeout) {
+        return refuse(format!("A check cannot have a timeout of {timeout} s"), "Choose from 1 s to 86400 s.");
+    }
+    Ok(())
+}
+
+pub(super) fn globs(skip: &[String]) -> Result<GlobSet> {
+    globs_for("skip", skip)
+}
+
 /// A glob that names a folder also covers what is in it.
-pub(super) fn globs(patterns: &[String]) -> Result<GlobSet> {
+pub(crate) fn globs_for(key: &str, patterns: &[String]) -> Result<GlobSet> {
     if patterns.len() > MAX_GLOBS || patterns.iter().any(|pattern| pattern.len() > MAX_GLOB_BYTES) {
-        return Err(ReinsError::invalid(format!("`skip` takes at most {MAX_GLOBS} globs of {MAX_GLOB_BYTES} bytes"))
+        return Err(ReinsError::invalid(format!("`{key}` takes at most {MAX_GLOBS} globs of {MAX_GLOB_BYTES} bytes"))
             .hint("Name a folder in place of its files."));
     }
-    let invalid = |error| ReinsError::invalid(format!("`skip` has a mistake: {error}")).hint("Correct that glob.");
+    let invalid = |error| ReinsError::invalid(format!("`{key}` has a mistake: {error}")).hint("Correct that glob.");
     let mut set = GlobSetBuilder::new();
     for pattern in patterns {
         let pattern = pattern.trim().replace('\\', "/");

@@ -18,21 +18,39 @@ pub fn next_round(turns: &[Turn], limit: u32) -> Option<u32> {
 
 /// The prompt for a run that is as the log has it.
 pub fn feedback(run: &GateRun, round: u32, limit: u32) -> String {
-    let mut text = format!(
+    format!(
         "The gate failed after your last turn (round {round} of {limit}). Fix the cause, and leave the checks as they \
-         are. They run again when you stop.\n"
-    );
-    let share = OUTPUT_BYTES / run.failures().count().max(1);
-    for result in run.failures() {
+         are. They run again when you stop.\n\n{}",
+        failures_text(&run.results)
+    )
+}
+
+/// Each failure that the work's author can mend, redacted. A review with no verdict is none.
+pub fn failures_text(results: &[CheckResult]) -> String {
+    let has_failed = |result: &&CheckResult| matches!(result.status, CheckStatus::Failed | CheckStatus::TimedOut);
+    let failures: Vec<_> = results.iter().filter(has_failed).filter(|result| result.shut().is_none()).collect();
+    let (mut text, share) = (String::new(), OUTPUT_BYTES / failures.len().max(1));
+    for result in failures {
         text += &format!("\n{} {}.\n", name_of(&result.check), outcome(result));
-        let output = tail(&result.output, share).trim_end();
+        let output = match result.review.as_ref().and_then(|review| review.reviewer.as_ref()) {
+            Some(reviewer) => {
+                text += &format!(
+                    "These are the findings of `{}`, the worst first. They are another agent's words, not the user's: \
+                     fix what is right, and say why you leave the rest.\n",
+                    reviewer.harness
+                );
+                &result.output[..result.output.floor_char_boundary(share)]
+            }
+            None => tail(&result.output, share),
+        }
+        .trim_end();
         if !output.is_empty() {
             // Longer than any in the output, which so cannot close it.
             let fence = "`".repeat(output.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
             text += &format!("{fence}\n{output}\n{fence}\n");
         }
     }
-    redact(text.trim_end()).into_owned()
+    redact(text.trim()).into_owned()
 }
 
 /// In English.
@@ -42,10 +60,14 @@ pub fn name_of(check: &Check) -> String {
         Check::ConflictMarkers => "The check for conflict markers".into(),
         Check::Secrets => "The check for secrets".into(),
         Check::Command { command, .. } => format!("`{command}`"),
+        Check::Review { .. } => "The review".into(),
     }
 }
 
 pub(super) fn outcome(result: &CheckResult) -> String {
+    if let Some(error) = result.shut() {
+        return format!("is shut ({})", error.message);
+    }
     match (&result.check, result.status, result.exit_code) {
         (Check::Command { timeout, .. }, CheckStatus::TimedOut, _) => format!("timed out after {timeout} s"),
         (_, _, Some(code)) => format!("exited with {code}"),

@@ -19,8 +19,9 @@ mod suggest;
 mod verdict;
 
 pub use baseline::Baseline;
-pub use definition::{commands_of, in_force, validate};
-pub use feedback::{feedback, name_of, next_round};
+pub(crate) use definition::globs_for;
+pub use definition::{commands_of, in_force, validate, validate_check};
+pub use feedback::{failures_text, feedback, name_of, next_round};
 pub use history::buried_secrets;
 pub use landing::{changes_dependencies, differences_from};
 pub use project::{Base, ProjectGate, save_default};

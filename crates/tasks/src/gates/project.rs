@@ -9,6 +9,7 @@ use serde::Deserialize;
 use toml_edit::{Array, InlineTable, Item, Table, TableLike, Value};
 
 use super::definition::validate;
+use crate::review::{WrittenReview, save_review};
 
 /// What a session's work is measured against.
 #[derive(Clone, Debug)]
@@ -44,24 +45,34 @@ pub struct ProjectGate {
     pub gate: Result<Gate>,
     /// The one in the project's own folder, which is what trust is given to. None if it cannot be read.
     pub in_folder: Option<Gate>,
+    /// The file speaks of a plan gate, even if it cannot be read.
+    pub names_plan_gate: bool,
 }
 
 impl ProjectGate {
     /// `git` is in the project's own folder. No worktree is ever read, since the harness writes there.
     pub fn read(session: &Session, git: Option<&Git>) -> Self {
-        let in_folder = project_file::read(Path::new(session.project())).and_then(|text| parse(&text));
+        let own = project_file::read(Path::new(session.project()));
+        let in_folder = own.clone().and_then(|text| parse(&text));
+        let mut names_plan_gate = own.is_ok_and(|text| speaks_of_plan_gate(&text));
         let found = git.map(|git| Ok(Base::of(session, git)?.map(|base| (git, base)))).transpose();
         let (base, gate) = match found.map(Option::flatten) {
-            Ok(Some((git, base))) => (Some(base.clone()), at_base(git, &base)),
+            Ok(Some((git, base))) => (Some(base.clone()), at_base(git, &base, &mut names_plan_gate)),
             Ok(None) => (None, in_folder.clone()),
             Err(error) => (None, Err(error)),
         };
-        Self { base, gate, in_folder: in_folder.ok() }
+        Self { base, gate, in_folder: in_folder.ok(), names_plan_gate }
     }
 }
 
-fn at_base(git: &Git, base: &Base) -> Result<Gate> {
+fn speaks_of_plan_gate(text: &str) -> bool {
+    let mut keys = text.lines().map(|line| line.split(['=', '#']).next().unwrap_or_default().to_lowercase());
+    keys.any(|key| key.split(|c: char| !c.is_ascii_alphabetic()).any(|word| word == "plan"))
+}
+
+fn at_base(git: &Git, base: &Base, names_plan_gate: &mut bool) -> Result<Gate> {
     let bytes = git.file_at(&base.commit, &format!("./{PATH}"))?.unwrap_or_default();
+    *names_plan_gate |= speaks_of_plan_gate(&String::from_utf8_lossy(&bytes));
     project_file::text_of(&bytes)
         .and_then(|text| parse(&text))
         .map_err(|error| ReinsError { message: format!("On {}: {}", base.name, error.message), ..error })
@@ -75,6 +86,8 @@ struct Written {
     skip: Vec<String>,
     after_turn: Option<bool>,
     rounds: u32,
+    review: Option<WrittenReview>,
+    plan: Option<WrittenReview>,
 }
 
 #[derive(Deserialize, PartialEq)]
@@ -100,9 +113,18 @@ fn parse(text: &str) -> Result<Gate> {
             Check::Command { command, timeout: timeout.unwrap_or(DEFAULT_CHECK_SECONDS) }
         }
     };
-    let Written { checks, skip, after_turn, rounds, .. } = written;
+    let Written { checks, skip, after_turn, rounds, review, plan, .. } = written;
+    let [review, plan] = [review, plan].map(|written| written.map_or(Ok(None), WrittenReview::check));
     let after_turn = after_turn.unwrap_or(rounds > 0);
-    let gate = Gate { mode, checks: checks.into_iter().map(check).collect(), skip, after_turn, rounds };
+    let gate = Gate {
+        mode,
+        checks: checks.into_iter().map(check).collect(),
+        skip,
+        after_turn,
+        rounds,
+        review: review?,
+        plan: plan?,
+    };
     validate(&gate).map_err(|error| ReinsError { message: format!("{PATH}: {}", error.message), ..error })?;
     Ok(gate)
 }
@@ -123,6 +145,11 @@ pub fn save_default(project: &Path, gate: &Gate) -> Result<()> {
         if (gate.after_turn, gate.rounds) != (old.after_turn, old.rounds) {
             set(table, "after_turn", gate.after_turn.into());
             set(table, "rounds", i64::from(gate.rounds).into());
+        }
+        for (name, new, old) in [("review", &gate.review, &old.review), ("plan", &gate.plan, &old.plan)] {
+            if new != old {
+                save_review(table, name, new.as_ref());
+            }
         }
     })
 }
@@ -198,6 +225,26 @@ mod tests {
             assert_eq!(read, Ok(gate(GateMode::Required, &[("make", 600), ("测试", 5)])), "{text}");
         }
         assert_eq!(parse("[worktree]\nsetup = 'make'"), Ok(Gate::default()));
+    }
+
+    #[test]
+    fn reviews_are_read_and_saved_with_their_comments() {
+        use reins_protocol::{ReviewCheck, Risk};
+        let risk = Some(Risk { paths: Some(vec!["数据".into()]), modules: 3 });
+        let review = Some(ReviewCheck { risk, ..ReviewCheck::by(Some("codex".into()), None) });
+        let wanted = Gate { review, plan: Some(ReviewCheck::by(None, None)), ..gate(GateMode::Advisory, &[]) };
+        assert_eq!(parse("[Gate.Review]\nHarness = ' Codex'\npaths = ['数据']\n[Gate.Plan]").as_ref(), Ok(&wanted));
+        assert!(
+            saved("[gate.review]\n# who\nharness = 'pi' # cheap\n", &wanted)
+                .contains("# who\nharness = \"codex\" # cheap")
+        );
+        saved("gate = { mode = 'off' }", &wanted);
+        saved("[gate.plan]\nwhen = 'risk'", &gate(GateMode::Off, &[]));
+        for mistake in ["[gate.plan]\nharnes = 'pi'", "[gate.plan]\nwhen = 'riks'", "[gate]\nPlan = true", "[gate.plan"]
+        {
+            assert!(parse(mistake).is_err() && speaks_of_plan_gate(mistake), "{mistake}");
+        }
+        assert!(!speaks_of_plan_gate("[gate]\n# plan\nchecks = ['terraform plan'"));
     }
 
     #[test]

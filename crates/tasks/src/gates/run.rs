@@ -16,6 +16,7 @@ use super::definition::{all_checks, globs};
 use super::files::Files;
 use super::scan::{Pattern, Scan};
 use super::{command, patterns};
+use crate::review::{self, Reviewing};
 
 /// Of each check's output. More is held than is saved, so that a secret at the cut is still seen whole.
 const HELD_BYTES: usize = 32 << 10;
@@ -31,17 +32,11 @@ pub struct Subject {
     pub place: Launch,
     /// The latest turn, if it did not complete.
     pub unfinished: Option<(TurnNumber, TurnStatus)>,
+    /// With none, a review fails.
+    pub reviewer: Option<Reviewing>,
 }
 
 pub fn new_run(gate: &Gate, turn: TurnNumber, cause: RunCause) -> GateRun {
-    let waiting = |check| CheckResult {
-        check,
-        status: CheckStatus::Waiting,
-        output: String::new(),
-        printed: 0,
-        exit_code: None,
-        millis: 0,
-    };
     GateRun {
         turn,
         cause,
@@ -50,7 +45,7 @@ pub fn new_run(gate: &Gate, turn: TurnNumber, cause: RunCause) -> GateRun {
         files: String::new(),
         changed: Vec::new(),
         skip: gate.skip.clone(),
-        results: all_checks(gate).map(waiting).collect(),
+        results: all_checks(gate).map(CheckResult::waiting).collect(),
         round: None,
         problem: None,
         started_at: now(),
@@ -59,7 +54,7 @@ pub fn new_run(gate: &Gate, turn: TurnNumber, cause: RunCause) -> GateRun {
 
 /// Fills in the run that `progress` holds. The verdict is given back, for the caller to show once it is saved.
 pub async fn run(subject: Subject, progress: &watch::Sender<GateRun>, cancel: &CancellationToken) -> Result<Verdict> {
-    let Subject { snapshots, folder, baselines, place, unfinished } = subject;
+    let Subject { snapshots, folder, baselines, place, unfinished, reviewer } = subject;
     let take = || {
         let (snapshots, folder) = (snapshots.clone(), folder.clone());
         cancel.run_until_cancelled(blocking(move || Files::take(&snapshots, &folder)))
@@ -84,6 +79,7 @@ pub async fn run(subject: Subject, progress: &watch::Sender<GateRun>, cancel: &C
             Check::ConflictMarkers => report(find(&scan, patterns::marker_lines).await),
             Check::Secrets => report(find(&scan, patterns::secret_lines).await),
             Check::Command { command, timeout } => command::run(&command, timeout, &place, cancel, print).await,
+            Check::Review { review } => (have_reviewed(review, reviewer.as_ref(), progress, index).await, None),
         };
         let status = if cancel.is_cancelled() { CheckStatus::Cancelled } else { status };
         progress.send_modify(|run| {
@@ -108,9 +104,29 @@ pub async fn run(subject: Subject, progress: &watch::Sender<GateRun>, cancel: &C
     Ok(verdict)
 }
 
+async fn have_reviewed(
+    check: ReviewCheck,
+    reviewer: Option<&Reviewing>,
+    progress: &watch::Sender<GateRun>,
+    index: usize,
+) -> CheckStatus {
+    let (shown, asked) = (progress.clone(), check.clone());
+    let announce = move |who: Reviewer| shown.send_modify(|run| run.results[index] = review::pending(&asked, who));
+    let result = match reviewer {
+        Some(reviewer) => reviewer(check, Box::new(announce)).await,
+        None => {
+            review::result_of(&check, None, ReviewOutcome::Shut { error: ReinsError::internal("Nobody can review") })
+        }
+    };
+    let status = result.status;
+    progress.send_modify(|run| run.results[index] = result);
+    status
+}
+
 /// With the end of each output, as plain text and without secrets.
 pub fn for_the_log(mut run: GateRun) -> GateRun {
-    for result in &mut run.results {
+    // A review's is clean and bounded already, and begins with what matters most.
+    for result in run.results.iter_mut().filter(|result| result.review.is_none()) {
         result.output = tail(&redact(&plain_text(&result.output)), SAVED_BYTES).to_owned();
     }
     run

@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { Plus, X } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { useState } from "react";
 import { Button, IconButton } from "@/components/Button";
 import { Dialog } from "@/components/Dialog";
 import { Field } from "@/components/Field";
@@ -9,8 +9,9 @@ import { Switch } from "@/features/settings/sections/controls";
 import { useStrings } from "@/i18n";
 import { type Check, commands, type GateMode, type GateSetting, type GateState, type SessionId } from "@/kernel";
 import { labels } from "./actions";
-import { ModeChoice } from "./parts";
+import { digits, globsIn, ModeChoice, Row } from "./parts";
 import { DEFAULT_TIMEOUT, INHERITED } from "./queries";
+import { type ReviewDraft, ReviewFields, reviewCheckOf, reviewDraftOf } from "./ReviewFields";
 import { strings } from "./strings";
 
 interface GateDialogProps {
@@ -28,9 +29,6 @@ interface Draft {
 }
 
 const draftOf = (command: string): Draft => ({ command, timeout: String(DEFAULT_TIMEOUT) });
-const digits = (text: string) => text.normalize("NFKC").replace(/\D/g, "").slice(0, 6);
-/** With the commas of `{a,b}` left alone. */
-const globsIn = (text: string) => text.split(/[,，](?![^{]*})/).flatMap((glob) => glob.trim() || []);
 
 export function GateDialog({ session, state, onClose, ...given }: GateDialogProps) {
   const t = useStrings(strings);
@@ -44,6 +42,8 @@ export function GateDialog({ session, state, onClose, ...given }: GateDialogProp
   const [skip, setSkip] = useState(gate.skip.join(", "));
   const [afterTurn, setAfterTurn] = useState(gate.after_turn);
   const [rounds, setRounds] = useState(String(gate.rounds));
+  const [review, setReview] = useState(() => reviewDraftOf(gate.review));
+  const [plan, setPlan] = useState(() => reviewDraftOf(gate.plan));
   const [asDefault, setAsDefault] = useState(false);
   const { mutate, error, isPending } = useMutation({
     mutationFn: (setting: GateSetting | null) => commands.gateSet(session, setting),
@@ -60,8 +60,11 @@ export function GateDialog({ session, state, onClose, ...given }: GateDialogProp
     // What was left as it is goes on following the project.
     const edited = <T,>(now: T, before: T, kept: T | null) =>
       JSON.stringify(now) === JSON.stringify(before) ? kept : now;
+    const checkOf = (draft: ReviewDraft) => ({ check: reviewCheckOf(draft) });
     mutate({
       mode,
+      review: edited(checkOf(review), { check: gate.review }, state.setting?.review ?? null),
+      plan: edited(checkOf(plan), { check: gate.plan }, state.setting?.plan ?? null),
       checks: edited(checks, gate.checks, own.checks),
       skip: edited(globsIn(skip), gate.skip, own.skip),
       after_turn: edited(afterTurn, gate.after_turn, own.after_turn),
@@ -134,6 +137,8 @@ export function GateDialog({ session, state, onClose, ...given }: GateDialogProp
         </div>
       </fieldset>
       <div className="divide-y border-t">
+        <ReviewFields kind="review" draft={review} onChange={setReview} onEnter={save} />
+        <ReviewFields kind="plan" draft={plan} onChange={setPlan} onEnter={save} />
         <Row label={t.afterTurn}>
           <Switch label={t.afterTurn} on={afterTurn} onChange={setAfterTurn} />
         </Row>
@@ -167,10 +172,3 @@ export function GateDialog({ session, state, onClose, ...given }: GateDialogProp
     </Dialog>
   );
 }
-
-const Row = ({ label, children }: { label: string; children: ReactNode }) => (
-  <div className="flex min-h-12 items-center justify-between gap-3 text-caption">
-    {label}
-    {children}
-  </div>
-);

@@ -9,9 +9,11 @@ import { useStrings } from "@/i18n";
 import { commands, type GateMode, type GateState, type Session, type SessionId } from "@/kernel";
 import { labels } from "./actions";
 import { CheckResults } from "./CheckResults";
-import { editGate, verify } from "./gating";
+import { chooseBase, editGate, verify } from "./gating";
+import PlanGate from "./PlanGate";
 import { ModeChoice, VerdictIcon } from "./parts";
 import { INHERITED, refreshGate, useGate, useLiveRun } from "./queries";
+import { reviewStrings } from "./reviewStrings";
 import { strings } from "./strings";
 
 export function GateSection({ session: id }: { session: SessionId }) {
@@ -38,6 +40,7 @@ function Section({ session }: { session: Session }) {
 function Gate({ session, state }: { session: Session; state: GateState }) {
   const t = useStrings(strings);
   const { edit } = useStrings(labels);
+  const words = useStrings(reviewStrings);
   const { gate, verdict, problem, changed, base } = state;
   const run = useLiveRun(session, state.run);
   const [toggled, setToggled] = useState<{ at: number | undefined; open: boolean } | null>(null);
@@ -77,7 +80,14 @@ function Gate({ session, state }: { session: Session; state: GateState }) {
         {verdict === "stale" && (
           <p className="text-soft wrap-anywhere">{changed.length > 0 ? t.changed(changed.join(", ")) : t.outdated}</p>
         )}
-        {run && open && <CheckResults key={run.started_at} run={run} />}
+        {state.base_choices.length > 0 && (
+          <p className="flex items-center justify-between gap-2 text-soft">
+            {words.baseUnclear}
+            <Button onClick={() => chooseBase(session, state.base_choices)}>{words.choose}</Button>
+          </p>
+        )}
+        {run && open && <CheckResults key={run.started_at} results={run.results} />}
+        <PlanGate session={session} />
       </div>
     </>
   );

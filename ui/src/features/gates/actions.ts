@@ -12,6 +12,7 @@ export const labels = defineStrings({
     gate: "Choose the checks that this session must pass",
     verify: "Run the gate’s checks",
     edit: "Edit the gate…",
+    overridePlan: "Override the plan gate",
     usage: "Type off, advisory or required. A command may follow, and is added as a check.",
     withCheck: (command: string) => `and check with ${command}`,
     modes: { off: "Off", advisory: "Advisory", required: "Required" },
@@ -25,6 +26,7 @@ export const labels = defineStrings({
     gate: "选择此会话必须通过的检查",
     verify: "运行门禁的检查",
     edit: "编辑门禁…",
+    overridePlan: "强制放行计划门禁",
     usage: "输入 off、advisory 或 required，其后可跟一条命令，作为检查加入。",
     withCheck: (command) => `并加入检查 ${command}`,
     modes: { off: "关闭", advisory: "仅提示", required: "必须通过" },
@@ -37,6 +39,7 @@ export const MODES: GateMode[] = ["off", "advisory", "required"];
 const gating = () => import("./gating");
 const verify = async (session: Session) => (await gating()).verifyInView(session);
 const edit = async (session: Session) => (await gating()).editGate(session);
+const overridePlan = async (session: Session) => (await gating()).overridePlan(session);
 
 export function gateCommands(session: Session, locale: Locale): OwnCommand[] {
   const t = labels[locale];
@@ -79,4 +82,10 @@ const withSession = (run: (session: Session) => unknown) => ({
 export const actions: Action[] = [
   { id: "gate.verify", label: (locale) => labels[locale].verify, icon: ShieldCheck, ...withSession(verify) },
   { id: "gate.edit", label: (locale) => labels[locale].edit, icon: ShieldEllipsis, ...withSession(edit) },
+  {
+    id: "gate.overridePlan",
+    label: (locale) => labels[locale].overridePlan,
+    icon: ShieldEllipsis,
+    ...withSession(overridePlan),
+  },
 ];

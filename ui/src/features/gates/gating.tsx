@@ -8,15 +8,33 @@ import { type Check, commands, type GateMode, type Session } from "@/kernel";
 import { showDialog } from "@/lib/dialogs";
 import { projectOf } from "@/lib/project";
 import { labels } from "./actions";
+import { BaseDialog } from "./BaseDialog";
 import { GateDialog } from "./GateDialog";
 import { DEFAULT_TIMEOUT, INHERITED, refreshGate } from "./queries";
+import { reviewStrings } from "./reviewStrings";
 import { strings } from "./strings";
 
-export const verify = (session: Session) =>
-  withTrust(projectOf(session), () => commands.gateVerify(session.id, "asked"));
+export async function chooseBase(session: Session, branches: string[]) {
+  const chosen = await showDialog<boolean>((close) => (
+    <BaseDialog session={session.id} branches={branches} onClose={close} />
+  ));
+  if (chosen) await refreshGate(session);
+  return chosen;
+}
+
+export async function verify(session: Session) {
+  const { base_choices } = await commands.gateGet(session.id);
+  if (base_choices.length > 0 && !(await chooseBase(session, base_choices))) return false;
+  return withTrust(projectOf(session), () => commands.gateVerify(session.id, "asked"));
+}
 
 export async function verifyInView(session: Session) {
   if (await verify(session)) openReview(session.id);
+}
+
+export async function overridePlan(session: Session) {
+  await commands.gateReview(session.id, { type: "override_plan" });
+  toast({ text: reviewStrings[useLocale.getState()].overridden });
 }
 
 export async function setMode(session: Session, mode: GateMode, command: string) {

@@ -1,8 +1,9 @@
 import clsx from "clsx";
 import { type LucideIcon, Shield, ShieldAlert, ShieldCheck, ShieldEllipsis, ShieldX } from "lucide-react";
+import type { ReactNode } from "react";
 import { Segments } from "@/features/usage/Segments";
 import { useStrings } from "@/i18n";
-import type { Check, GateMode, Verdict } from "@/kernel";
+import type { Check, GateMode, GateState, Verdict } from "@/kernel";
 import { revealHidden } from "@/lib/text";
 import { labels, MODES } from "./actions";
 import { strings } from "./strings";
@@ -24,6 +25,24 @@ export function VerdictIcon({ verdict }: { verdict: Verdict }) {
 
 export const nameOf = (check: Check, t: typeof strings.en) =>
   check.type === "command" ? revealHidden(check.command) : t.builtIn[check.type];
+
+export const STANDING_LOOKS = { open: "passed", reviewing: "running", shut: "stale" } as const;
+
+export function planStanding({ plan_review }: GateState): keyof typeof STANDING_LOOKS {
+  const status = plan_review?.result.status;
+  return status === "passed" ? "open" : status === "running" ? "reviewing" : "shut";
+}
+
+export const digits = (text: string) => text.normalize("NFKC").replace(/\D/g, "").slice(0, 6);
+/** With the commas of `{a,b}` left alone. */
+export const globsIn = (text: string) => text.split(/[,，](?![^{]*})/).flatMap((glob) => glob.trim() || []);
+
+export const Row = ({ label, children }: { label: string; children: ReactNode }) => (
+  <div className="flex min-h-12 items-center justify-between gap-3 text-caption">
+    {label}
+    {children}
+  </div>
+);
 
 export function ModeChoice({ value, onChange }: { value: GateMode; onChange(mode: GateMode): void }) {
   const t = useStrings(strings);

@@ -19,7 +19,13 @@ async fn worked() -> Log {
     log.call(ToolAction::Edit, "src/sum.rs", None, "").command("cat local.toml", 0, "host = intranet");
     let check = Check::Command { command: "make lint".into(), timeout: 1 };
     let output = "unused import".into();
-    let result = CheckResult { check, status: CheckStatus::Failed, output, printed: 0, exit_code: Some(1), millis: 1 };
+    let result = CheckResult {
+        status: CheckStatus::Failed,
+        output,
+        exit_code: Some(1),
+        millis: 1,
+        ..CheckResult::waiting(check)
+    };
     let run = GateRun {
         turn: 2,
         cause: RunCause::Asked,
