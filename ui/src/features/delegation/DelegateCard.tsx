@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import clsx from "clsx";
-import { ChevronRight, Columns2, CornerDownRight, RotateCw, Square } from "lucide-react";
+import { ChevronRight, CircleStop, Columns2, CornerDownRight, RotateCw } from "lucide-react";
 import { useState } from "react";
 import { Button, IconButton } from "@/components/Button";
 import { Field } from "@/components/Field";
@@ -78,7 +78,7 @@ function Card({ lead, member, tasks, latest, fold }: CardProps) {
         </button>
         {steerable && !hasEnded(latest) && (
           <IconButton
-            icon={Square}
+            icon={CircleStop}
             label={t.stop}
             onClick={() => steer(lead, { type: "cancel_task", task: latest.id })}
           />

@@ -11,11 +11,10 @@ export function useDelegates(): Delegate[] {
     () =>
       (team?.members ?? [])
         .filter(({ delegate }) => delegate)
-        .map(({ id: member, turn }) => ({
-          member,
-          turn,
-          direct: team?.tasks.find(({ progress }) => progress.owner === member)?.by.type === "user",
-        })),
+        .map(({ id: member, turn }) => {
+          const first = team?.tasks.find(({ progress }) => progress.owner === member);
+          return { member, turn, direct: first?.by.type === "user", at: first?.progress.started_at ?? null };
+        }),
     [team],
   );
 }

@@ -68,7 +68,9 @@ function TeamDialog({ lead, roles, installed, members, close }: TeamDialogProps)
     const stem = role.name.replaceAll(" ", "-");
     let name = stem;
     for (let number = 2; namesBeside(others).includes(name); number++) name = `${stem}-${number}`;
-    const taker = takerOf(role.name, installed) ?? { harness: lead.config.harness, model: null };
+    const able = installed.filter(({ capabilities }) => !role.read_only || capabilities.access.includes("read-only"));
+    const harness = (able.find(({ id }) => id === lead.config.harness) ?? able[0])?.id ?? lead.config.harness;
+    const taker = takerOf(role.name, installed) ?? { harness, model: null };
     return { key: ++lastKey, role, name, taker };
   }
 

@@ -58,9 +58,9 @@ export const strings = defineStrings({
       architect: "架构师",
       implementer: "实现者",
       tester: "测试者",
-      reviewer: "审查者",
-      "plan-reviewer": "计划审查者",
-      "final-reviewer": "最终审查者",
+      reviewer: "评审者",
+      "plan-reviewer": "计划评审者",
+      "final-reviewer": "最终评审者",
     },
     about: {
       architect: "研究代码，决定工作如何拆分与衔接。",

@@ -64,16 +64,17 @@ test("undone turns fold into one marker, which opens from any of them", () => {
 
 test("a delegate stands in the turn that began it, or after it if the user did, and then no undo hides it", () => {
   const delegates = [
-    { member: 1, turn: 0, direct: true },
-    { member: 2, turn: 1, direct: false },
-    { member: 3, turn: 1, direct: true },
+    { member: 1, turn: 0, direct: true, at: 1 },
+    { member: 2, turn: 1, direct: false, at: 15 },
+    { member: 3, turn: 1, direct: true, at: 15 },
   ];
   const keys = (items: Item[], turns: Window["turns"]) =>
     buildRows({ items, turns, olderBefore: null, newerFrom: null }, new Map(), delegates).map(({ key }) => key);
   expect(keys([], [])).toEqual(["delegate 1"]);
-  expect(keys([item(1)], [turn(1)])).toEqual(["delegate 1", "item 1", "delegate 2", "turn 1", "delegate 3"]);
+  const items = [item(1, { started_at: 10 }), item(2, { started_at: 20 })];
+  expect(keys(items, [turn(1)])).toEqual(["delegate 1", "item 1", "delegate 2", "item 2", "turn 1", "delegate 3"]);
   const undone = { ...turn(1), undone: { files: true, conversation: true } };
-  expect(keys([item(1)], [undone])).toEqual(["delegate 1", "undone 1", "delegate 3"]);
+  expect(keys(items, [undone])).toEqual(["delegate 1", "undone 1", "delegate 3"]);
 });
 
 test("a very long run is divided", () => {

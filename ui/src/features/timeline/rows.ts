@@ -28,6 +28,8 @@ export interface Delegate {
   turn: number;
   /** The user began it, so it is no part of that turn. */
   direct: boolean;
+  /** When its first task started, if it has. */
+  at: number | null;
 }
 
 export type Window = Pick<SessionLog, "items" | "turns" | "olderBefore" | "newerFrom">;
@@ -106,11 +108,14 @@ export function buildRows(window: Window, toggled: Toggled, delegates: Delegate[
   const firstTurn = window.olderBefore === null ? 0 : (loaded[0]?.turn ?? 0);
   const cutTurn = window.newerFrom === null ? Number.POSITIVE_INFINITY : (loaded.at(-1)?.turn ?? 0);
   const turns = window.turns.filter(({ number }) => number >= firstTurn && number < cutTurn);
-  function addDelegates(turn: number, direct: boolean) {
+  const unplaced = new Set(delegates);
+  function addDelegates(turn: number, direct: boolean, before = Number.POSITIVE_INFINITY) {
     const last = rows.at(-1)?.last ?? 0;
-    for (const delegate of delegates) {
+    for (const delegate of unplaced) {
       // Before the first turn, all are the user's.
       if (delegate.turn !== turn || (delegate.direct || turn === 0) !== direct) continue;
+      if ((delegate.at ?? Number.MAX_VALUE) > before) continue;
+      unplaced.delete(delegate);
       const key = `delegate ${delegate.member}`;
       rows.push({ type: "delegate", key, first: last, last, depth: 0, open: toggled.get(key) ?? false, ...delegate });
     }
@@ -135,6 +140,7 @@ export function buildRows(window: Window, toggled: Toggled, delegates: Delegate[
     const turn = group[0]?.turn ?? 0;
     const latest = turns.at(-1);
     endTurnsBefore(turn);
+    addDelegates(turn, false, group[0]?.started_at);
     addGroup(group, 0, group === groups.at(-1) && latest?.number === turn && latest.status === "running");
   }
   endTurnsBefore(Number.POSITIVE_INFINITY);

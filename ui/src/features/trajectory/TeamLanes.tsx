@@ -46,7 +46,7 @@ export function TeamLanes({ lead, version, busy, shown, onShow }: TeamLanesProps
   const { step, times } = ticks({ from: 0, to: end }, TICKS, 1);
   const marks = times.filter((time) => time < end * 0.94);
   return (
-    <section aria-label={t.team.title} className="max-h-2/5 shrink-0 overflow-y-auto border-b pb-2 text-small">
+    <section aria-label={t.team.title} className="mb-2 max-h-2/5 shrink-0 overflow-y-auto border-b pb-2 text-small">
       <div className={clsx(GRID, "h-7 items-center text-faint")}>
         <h3 className="truncate pl-3">{t.team.title}</h3>
         <div aria-hidden className="relative h-lh tabular-nums">
