@@ -1,7 +1,7 @@
 import { defineStrings, plural } from "@/i18n";
 import type { Capabilities, Hazard, LoginState } from "@/kernel";
 
-export type Ability = Exclude<keyof Capabilities, "access" | "hazard" | "bridge"> | "interactive";
+export type Ability = Exclude<keyof Capabilities, "access" | "hazard" | "bridge" | "tool_wait"> | "interactive";
 
 export const strings = defineStrings({
   en: {
