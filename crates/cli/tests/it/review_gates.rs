@@ -2,10 +2,11 @@
 
 use std::fs;
 
+use reins_protocol::{Access, Answer, ErrorCode, ReviewAction, SessionConfig, TurnStatus};
 use reins_testkit::{Lab, ModelRequest};
 use serde_json::{Value, json};
 
-use crate::support::{Finished, Keyboard, REINS, Running, Terminal, await_no_processes, script};
+use crate::support::{App, Finished, Keyboard, REINS, Running, Terminal, await_no_processes, script};
 
 /// Only a reviewer hears this.
 const REVIEW: &str = "</verdict-";
@@ -234,6 +235,31 @@ fn approving_a_plan_waits_for_its_review_and_so_does_handing_one_over() {
     it.reins(&["run", "--session", &id, "--plan", "--approve", "no", script![propose("Another")]], 0);
     fails_with(&it.reins(&["handoff", &id, "--to", "bad", "--mode", "run-plan"], 1).result(), "gave no verdict");
     assert_eq!(it.reins(&["session", "show", &id], 0).json()["harness"], "reins");
+}
+
+#[test]
+fn a_planning_turn_gets_no_write_access_and_its_plan_goes_back_only_three_times() {
+    let app = App::new(&["reins", "kiro"]);
+    app.lab.model.cue(REVIEW, vec![fail()]);
+    let working = SessionConfig { access: Access::Edits, ..SessionConfig::new("reins".into()) };
+    let mut session = app.session_with(SessionConfig { plan: true, ..working.clone() });
+    let id = session.id.clone();
+    app.lab.reins(&["gate", id.as_str(), "--plan-reviewer", "kiro"]).exited(0);
+    let propose = json!({ "tool": "propose_plan", "args": { "plan": "Hasty" } });
+    session.send(script![propose, propose, propose, propose, { "write": { "path": "a.txt", "content": "x" } }]);
+    for _ in 0..3 {
+        let request = session.await_request();
+        session.answer(&request, Answer::Allow);
+    }
+    let request = session.await_request();
+    let approved = app.try_wait(app.kernel.session_answer(id.clone(), request.id, Answer::Allow));
+    let raised = app.try_wait(app.kernel.session_configure(id.clone(), working));
+    assert_eq!([approved, raised].map(|refused| refused.unwrap().unwrap_err().code), [ErrorCode::Gate; 2]);
+
+    app.call(app.kernel.gate_review(id, ReviewAction::OverridePlan));
+    session.answer(&request, Answer::Allow);
+    session.finish().ended(TurnStatus::Completed);
+    assert!(app.lab.project.join("a.txt").exists());
 }
 
 #[test]

@@ -136,7 +136,11 @@ impl Kernel {
     }
 
     async fn changes_in(&self, session: &Session, baselines: Vec<Baseline>) -> Result<Changes> {
-        let root = checked_folder(session);
+        // A turn's snapshot is of the session's folder, and a commit is of the whole worktree.
+        let root = match baselines.first() {
+            Some(Baseline::Snapshot(_)) => session.cwd.clone().into(),
+            _ => checked_folder(session),
+        };
         let contents = Contents { git: self.git(&root).await.ok(), root, snapshots: self.snapshots() };
         blocking(move || Changes::since(&baselines, &contents)).await
     }

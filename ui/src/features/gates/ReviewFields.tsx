@@ -75,20 +75,22 @@ export function ReviewFields({ kind, draft, onChange, onEnter }: ReviewFieldsPro
       </div>
       {draft.when !== "off" && (
         <Row label={t.reviewer}>
-          <Field
-            aria-label={t.of(title, t.model)}
-            placeholder={t.defaultModel}
-            className="ml-auto w-36 text-caption"
-            value={draft.model}
-            onChange={(model) => change({ model })}
-            onEnter={onEnter}
-          />
-          <Select<HarnessId | null>
-            label={t.of(title, t.reviewer)}
-            choices={harnesses}
-            value={draft.harness}
-            onChange={(harness) => change({ harness, model: "" })}
-          />
+          <div className="flex gap-3">
+            <Select<HarnessId | null>
+              label={t.of(title, t.reviewer)}
+              choices={harnesses}
+              value={draft.harness}
+              onChange={(harness) => change({ harness, model: "" })}
+            />
+            <Field
+              aria-label={t.of(title, t.model)}
+              placeholder={t.defaultModel}
+              className="w-36 text-caption"
+              value={draft.model}
+              onChange={(model) => change({ model })}
+              onEnter={onEnter}
+            />
+          </div>
         </Row>
       )}
       {draft.when === "risk" && (
