@@ -60,7 +60,7 @@ test("a team is steered from its workbench, replayed, and given a pane that last
   await box.press("Enter");
   await textOf(bench.getByTestId("team-message").last()).toMatch(/You.*Ada.*Thank you/);
 
-  await bench.getByRole("slider").press("Home");
+  await bench.getByRole("slider", { name: "The team’s history" }).press("Home");
   await countOf(bench.getByTestId("member-card")).toBe(2);
   await countOf(box.or(bench.locator("[data-task]"))).toBe(0);
   await button(bench, "Replay").click();
@@ -89,6 +89,6 @@ test("a team is steered from its workbench, replayed, and given a pane that last
   await button(viewer, /^Team /).click();
   await countOf(viewer.locator('[data-task][data-state="done"]')).toBe(2);
   await countOf(button(viewer, /Add a task|Pause the team|Send the message/)).toBe(0);
-  await viewer.getByRole("slider").press("Home");
+  await viewer.getByRole("slider", { name: "The team’s history" }).press("Home");
   await countOf(viewer.getByTestId("member-card")).toBe(2);
 });

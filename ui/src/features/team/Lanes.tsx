@@ -2,7 +2,7 @@
 
 import clsx from "clsx";
 import { ArrowLeftRight, Ellipsis, Inbox, MessageSquare, RotateCw, UserMinus } from "lucide-react";
-import { type ReactNode, useRef } from "react";
+import type { ReactNode } from "react";
 import { IconButton } from "@/components/Button";
 import { Menu, MenuItem, MenuSeparator } from "@/components/Menu";
 import { isReplayed } from "@/features/export/replayed";
@@ -10,7 +10,7 @@ import { useHarnessName } from "@/features/harnesses/queries";
 import { useStrings } from "@/i18n";
 import { formatCost } from "@/i18n/format";
 import type { Member, MemberState, Party, SessionConfig, SessionId, Spent, Task } from "@/kernel";
-import { leadState, useBench } from "./bench";
+import { leadState, useBench, useLeaving } from "./bench";
 import { askToRemove, askToReplace } from "./dialogs";
 import { openChild } from "./open";
 import { LEAD, lanesOf, leadSpent, partyOf, tasksOf } from "./parts";
@@ -151,24 +151,14 @@ export function TaskChip({ task: { id, spec, progress } }: { task: Task }) {
 function More({ member }: { member: Member }) {
   const t = useStrings(strings);
   const { lead, writeTo } = useBench();
-  /** The message box has taken the focus, and the menu must not take it back. */
-  const writing = useRef(false);
-  function write() {
-    writing.current = true;
-    writeTo(partyOf(member.id));
-  }
-  function finalFocus() {
-    const back = !writing.current;
-    writing.current = false;
-    return back;
-  }
+  const { leave, finalFocus } = useLeaving();
   return (
     <Menu
       align="end"
       finalFocus={finalFocus}
       trigger={<IconButton small icon={Ellipsis} label={t.memberMenu(member.spec.name)} />}
     >
-      <MenuItem icon={MessageSquare} onClick={write}>
+      <MenuItem icon={MessageSquare} onClick={() => leave(() => writeTo(partyOf(member.id)))}>
         {t.writeTo}
       </MenuItem>
       {member.state === "failed" && (

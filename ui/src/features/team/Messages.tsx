@@ -6,7 +6,7 @@ import { Menu, MenuChoices } from "@/components/Menu";
 import { toastError } from "@/components/Toasts";
 import { useLocale, useStrings } from "@/i18n";
 import { formatMoment } from "@/i18n/format";
-import { commands, type Party, type TeamMessage } from "@/kernel";
+import { commands, type Party, type TeamMessage, type TeamNews } from "@/kernel";
 import { isSubmit } from "@/lib/keys";
 import { withoutEscapes } from "@/lib/text";
 import { useBench } from "./bench";
@@ -48,13 +48,19 @@ export function Messages() {
   );
 }
 
-function Message({ message: { from, to, text, at, delivered } }: { message: TeamMessage }) {
+function Message({ message: { from, to, text, at, delivered, about } }: { message: TeamMessage }) {
   const t = useStrings(strings);
   const locale = useLocale();
   const { team } = useBench();
   const nameOf = usePartyName(team);
   const [whole, setWhole] = useState(false);
-  const long = !SHORT.test(text);
+  /** Reins writes to the lead in English, so its news is first said in the user's language. */
+  function headlineOf(news: TeamNews) {
+    if (news.type === "task") return t.news.task(news.task);
+    return news.type === "member" ? t.news.member(nameOf(partyOf(news.member))) : t.news[news.type];
+  }
+  const headline = about && locale !== "en" ? headlineOf(about) : null;
+  const long = headline !== null || !SHORT.test(text);
   return (
     <li data-testid="team-message" className="py-1.5 text-small">
       <div className="flex items-center gap-1.5">
@@ -71,7 +77,7 @@ function Message({ message: { from, to, text, at, delivered } }: { message: Team
         <p
           className={`select-text whitespace-pre-wrap text-caption text-soft wrap-anywhere ${long && !whole ? "line-clamp-3" : ""}`}
         >
-          {withoutEscapes(text)}
+          {(!whole && headline) || withoutEscapes(text)}
         </p>
         {long && (
           <button

@@ -6,7 +6,7 @@ import { Menu, MenuItem } from "@/components/Menu";
 import { openTeamDialog } from "@/features/roles/open";
 import { useStrings } from "@/i18n";
 import { formatCost } from "@/i18n/format";
-import { useBench } from "./bench";
+import { useBench, useLeaving } from "./bench";
 import { askForBudget, askForTask } from "./dialogs";
 import { mergeBranch, reviewBranch } from "./open";
 import { MOST_MEMBERS, membersOf } from "./parts";
@@ -22,6 +22,7 @@ export function Toolbar({ tabs }: { tabs: ReactNode }) {
   const { lead, team, readOnly } = useBench();
   const { budget, spent, branch } = team;
   const caption = (words: string) => !tabs && words;
+  const { leave, finalFocus } = useLeaving();
   const costLimit = budget.cost_usd ?? 0;
   return (
     <div className="flex shrink-0 flex-wrap items-center gap-1 border-b p-1.5">
@@ -72,6 +73,7 @@ export function Toolbar({ tabs }: { tabs: ReactNode }) {
         {branch && (
           <Menu
             align="end"
+            finalFocus={finalFocus}
             trigger={
               <Button variant="ghost" aria-label={t.branch(branch.name)} title={t.branch(branch.name)}>
                 <GitBranch className="size-3.5" />
@@ -82,7 +84,7 @@ export function Toolbar({ tabs }: { tabs: ReactNode }) {
             <p aria-hidden className="truncate px-2 py-1 font-mono text-faint text-small">
               {branch.name}
             </p>
-            <MenuItem icon={FileDiff} onClick={() => reviewBranch(branch.session)}>
+            <MenuItem icon={FileDiff} onClick={() => leave(() => reviewBranch(branch.session))}>
               {t.reviewBranch}
             </MenuItem>
             <MenuItem icon={GitMerge} onClick={() => mergeBranch(branch.session)}>

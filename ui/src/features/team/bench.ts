@@ -52,3 +52,19 @@ export function useSize<T extends HTMLElement>() {
   }, []);
   return [ref, width, height] as const;
 }
+
+/** For a menu with an item that moves the focus elsewhere, which the closing menu must not take back. */
+export function useLeaving() {
+  const leaving = useRef(false);
+  return {
+    leave(go: () => unknown) {
+      leaving.current = true;
+      go();
+    },
+    finalFocus() {
+      const back = !leaving.current;
+      leaving.current = false;
+      return back;
+    },
+  };
+}

@@ -66,7 +66,7 @@ export const strings = defineStrings({
 
     pauses: {
       user: "The team is paused. Nothing new starts.",
-      restarted: "Reins was restarted. The team is as it was left, and waits for you.",
+      restarted: "Reins was restarted. The team waits for you.",
       turns: "The team has used all its turns.",
       time: "The team has used all its time.",
       cost: "The team has reached its cost limit.",
@@ -103,6 +103,13 @@ export const strings = defineStrings({
     earlier: (count: number) => `Show ${count} earlier`,
     to: "to",
     undelivered: "Not yet read",
+    news: {
+      task: (task: number) => `Task ${task} has ended.`,
+      member: (name: string) => `${name} has failed.`,
+      all_ended: "All tasks have ended.",
+      trouble: "The team is getting nowhere.",
+      cut_off: "A turn was cut off.",
+    },
     more: "More",
     less: "Less",
     recipient: "To",
@@ -262,6 +269,13 @@ export const strings = defineStrings({
     earlier: (count) => `显示更早的 ${count} 条`,
     to: "发给",
     undelivered: "尚未读取",
+    news: {
+      task: (task) => `任务 ${task} 已结束。`,
+      member: (name) => `${name} 已失败。`,
+      all_ended: "所有任务均已结束。",
+      trouble: "团队陷入停滞。",
+      cut_off: "有一轮被中断。",
+    },
     more: "展开",
     less: "收起",
     recipient: "收件人",
