@@ -31,7 +31,12 @@ impl Kernel {
         self.route(&session, call, |live| self.hand_off(live, &session, request.clone())).await
     }
 
-    pub(crate) async fn hand_off(&self, live: LiveSession, id: &SessionId, request: HandoffRequest) -> Result<TurnNumber> {
+    pub(crate) async fn hand_off(
+        &self,
+        live: LiveSession,
+        id: &SessionId,
+        request: HandoffRequest,
+    ) -> Result<TurnNumber> {
         let _open = live.keep_open().await?;
         let session = self.store().session(id).await?;
         if session.last_status == Some(TurnStatus::Running) {

@@ -20,7 +20,7 @@ use crate::session_lock::SessionLock;
 
 /// An owner that is closing keeps the lock until its harness is gone, and takes no commands meanwhile.
 const HANDOVER_PATIENCE: Duration = Duration::from_secs(5);
-const HANDOVER_POLL: Duration = Duration::from_millis(25);
+pub const HANDOVER_POLL: Duration = Duration::from_millis(25);
 
 #[derive(Default)]
 pub struct LiveSessions(Mutex<HashMap<SessionId, LiveSession>>);

@@ -133,6 +133,31 @@ fn a_team_killed_in_another_process_is_paused_and_then_gets_each_message_once() 
 }
 
 #[test]
+fn a_message_that_was_saved_as_sent_but_never_arrived_is_sent_after_the_crash() {
+    let app = App::new(&["reins"]);
+    let lead = Lead::new(&app);
+    let (ann, anns) = lead.add("ann", config("reins", Access::Full));
+    lead.act(TeamAction::Pause);
+    lead.write(ann, "Marmalade");
+    assert!(app.try_wait(app.kernel.release(&lead.id)).unwrap());
+    let mut users = app.watch(anns.clone());
+    users.send(script![{ "shell": WAIT }, { "text": "Mine" }]);
+
+    let runner = app.lab.start(&["team", "resume", lead.id.as_str(), "--json"]);
+    lead.until(|team| team.deliveries.len() == 1 && team.messages[0].delivered);
+    runner.signal("KILL");
+    runner.finish();
+    let team = lead.team();
+    assert_eq!((team.pause, team.messages[0].delivered), (Some(TeamPause::Restarted), false));
+
+    lead.let_go();
+    users.finish().replied("Mine");
+    lead.act(TeamAction::Resume);
+    lead.await_rest();
+    assert_eq!(lead.times_told(&anns, "Marmalade"), 1);
+}
+
+#[test]
 fn a_message_waits_for_a_turn_that_the_user_runs_in_another_process() {
     let app = App::new(&["reins"]);
     let lead = Lead::new(&app);

@@ -1,12 +1,19 @@
 //! Reading a team, from any process: now, at an earlier step, and as it changes.
 
+use std::time::Duration;
+
 use reins_protocol::*;
 use reins_tasks::{graph, team};
+use serde_json::json;
+use tokio::time::{Instant, sleep, timeout_at};
 
 use crate::exports::is_replayed;
 use crate::feeds::feed;
-use crate::routing::not_here;
+use crate::routing::{HANDOVER_POLL, not_here};
 use crate::{Feed, Kernel};
+
+/// A process that is suspended must not keep its team from being read.
+const OWNER_PATIENCE: Duration = Duration::from_secs(2);
 
 impl Kernel {
     pub async fn team_get(&self, session: SessionId, step: Option<u32>) -> Result<Team> {
@@ -59,13 +66,24 @@ impl Kernel {
         if let Some(parent) = lead.parent.clone() {
             lead = store.session(&parent).await?;
         }
-        if lead.team_is_active()
-            && !is_replayed(&lead.id)
-            && let Ok(Some(live)) = self.claim(&lead.id).await
-        {
+        if lead.team_is_active() && !is_replayed(&lead.id) {
             // It can be read as it stands even if nothing can be saved.
-            let _ = self.team_runner(&lead.id, live).await;
+            let _ = self.take_up_if_abandoned(&lead.id).await;
         }
         Ok(lead.id)
+    }
+
+    async fn take_up_if_abandoned(&self, lead: &SessionId) -> Result<()> {
+        let (give_up, args) = (Instant::now() + OWNER_PATIENCE, json!({ "session": lead }));
+        loop {
+            if let Some(live) = self.claim(lead).await? {
+                return self.team_runner(lead, live).await.map(drop);
+            }
+            match timeout_at(give_up, self.shared.peers.ask_owner("session_runs_here", &args)).await {
+                // It is locked, and nobody runs it: a process is dying, or is just taking it up.
+                Ok(Err(_)) if Instant::now() < give_up => sleep(HANDOVER_POLL).await,
+                _ => return Ok(()),
+            }
+        }
     }
 }
