@@ -1,0 +1,1 @@
+//! What every harness is given: rules, skills, MCP servers and memory.
