@@ -183,6 +183,10 @@ pub enum Change {
     Options { harness: HarnessId },
     /// A harness told of an account's rate limits.
     Limits,
+    /// A long task changed, or its gate began or ended.
+    Ledger,
+    /// Reins changed an entry of memory, or its inbox.
+    Memory,
     /// These sessions are being erased: forget all that is kept about them.
     Erased { sessions: Vec<SessionId> },
     /// The database was set aside, or another has taken its place: nothing that was read before holds.

@@ -21,6 +21,8 @@ pub struct Settings {
     pub keep_awake: bool,
     /// The window and `reins serve` back the home up once a day.
     pub automatic_backups: bool,
+    /// Threads are given Reins's own rules and documents. The user's hold either way.
+    pub default_rules: bool,
     /// The command line of the user's editor.
     pub editor: Option<String>,
     /// The addresses of the sites that a session can be taken to. There is one at least, and the first is the default.
@@ -36,6 +38,7 @@ pub struct Settings {
     pub permissions: PermissionSettings,
     pub mcp: BTreeMap<String, McpServer>,
     pub collaboration: Collaboration,
+    pub memory: crate::MemorySettings,
 }
 
 impl Default for Settings {
@@ -47,6 +50,7 @@ impl Default for Settings {
             language: Language::System,
             keep_awake: true,
             automatic_backups: true,
+            default_rules: true,
             editor: None,
             chat_sites: vec!["https://chatgpt.com/".to_owned()],
             defaults: Defaults::default(),
@@ -59,6 +63,7 @@ impl Default for Settings {
             permissions: PermissionSettings::default(),
             mcp: BTreeMap::new(),
             collaboration: Collaboration::default(),
+            memory: crate::MemorySettings::default(),
         }
     }
 }

@@ -3,7 +3,9 @@
 
 use std::collections::BTreeSet;
 
-use reins_protocol::{Access, HarnessId, HarnessSettings, Language, Settings, SettingsProblem, TEXT_SIZES, Theme};
+use reins_protocol::{
+    Access, HarnessId, HarnessSettings, Language, MemoryMode, Settings, SettingsProblem, TEXT_SIZES, Theme,
+};
 use reins_redact::redact;
 use toml_edit::{Document, Item, TableLike};
 
@@ -113,7 +115,7 @@ impl Reader<'_> {
 
 fn is_table(path: &[&str]) -> bool {
     matches!(path, ["defaults" | "notifications" | "proxy" | "shortcuts" | "harness"] | ["harness", _])
-        || matches!(path, ["harness", _, "accounts"])
+        || matches!(path, ["harness", _, "accounts"] | ["memory"])
         || matches!(path, ["permissions" | "mcp"] | ["mcp", _])
         || matches!(path, ["collaboration"] | ["collaboration", "roles"] | ["collaboration", "roles", _])
 }
@@ -126,6 +128,7 @@ fn assign(settings: &mut Settings, path: &[&str], item: &Item) -> Result<(), Fau
         ["language"] => settings.language = choice(item, &LANGUAGES)?,
         ["keep_awake"] => settings.keep_awake = switch(item)?,
         ["automatic_backups"] => settings.automatic_backups = switch(item)?,
+        ["default_rules"] => settings.default_rules = switch(item)?,
         ["editor"] => settings.editor = text(item)?.map(|line| line.replace('\u{A0}', " ")),
         ["chat_sites"] => settings.chat_sites = super::chat_sites::read(item)?,
         ["defaults", "harness"] => settings.defaults.harness = text(item)?.map(|id| HarnessId(id.to_lowercase())),
@@ -134,6 +137,9 @@ fn assign(settings: &mut Settings, path: &[&str], item: &Item) -> Result<(), Fau
         }
         ["notifications", "finished"] => settings.notifications.finished = switch(item)?,
         ["notifications", "asks"] => settings.notifications.asks = switch(item)?,
+        ["memory", "mode"] => settings.memory.mode = choice(item, &MemoryMode::ALL.map(|mode| (mode.name(), mode)))?,
+        ["memory", "pause_profile"] => settings.memory.pause_profile = switch(item)?,
+        ["memory", "distil_with_model"] => settings.memory.distil_with_model = switch(item)?,
         ["collaboration", "enabled"] => settings.collaboration.enabled = switch(item)?,
         ["collaboration", "teams"] => settings.collaboration.teams = switch(item)?,
         ["collaboration", "roles", name, key @ ("harness" | "model")] => {
@@ -156,7 +162,7 @@ fn assign(settings: &mut Settings, path: &[&str], item: &Item) -> Result<(), Fau
         ["permissions", "allow"] => settings.permissions.allow = agent_rules::rules(item)?,
         ["permissions", "ask"] => settings.permissions.ask = agent_rules::rules(item)?,
         ["permissions", "deny"] => settings.permissions.deny = agent_rules::rules(item)?,
-        ["mcp", name, key] => agent_rules::assign_server(&mut settings.mcp, name, key, item)?,
+        ["mcp", name, key] => super::mcp::assign(&mut settings.mcp, name, key, item)?,
         ["harness", _, "accounts", name] if !is_account_name(name) => {
             return Err(Fault::Wrong(format!("cannot be an account's name; use {NAME_RULE}")));
         }

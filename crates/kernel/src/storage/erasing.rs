@@ -49,12 +49,16 @@ impl Kernel {
             let mut locks = Vec::new();
             for session in some {
                 locks.push(self.take_from_its_actor(session).await?);
+                if let Err(error) = self.leave_task(session).await {
+                    tracing::warn!(%session, %error, "its long task was not told of its erasure");
+                }
             }
             let sessions = self.store().condemn(some.to_vec()).await?;
             condemned.extend_from_slice(&sessions);
             self.announce(Change::Erased { sessions }).await;
         }
         self.erase_snapshots(condemned.clone()).await;
+        self.erase_memory_of(condemned.clone()).await;
         self.erase_stray_threads().await?;
         Ok(condemned)
     }

@@ -8,7 +8,7 @@ import { launched } from "@/lib/launch";
 import { isRecord } from "@/lib/values";
 
 type KeyAndValue<T> = { [K in keyof T]: [key: K, value: T[K]] }[keyof T];
-type Table = "defaults" | "notifications" | "proxy" | "permissions";
+type Table = "defaults" | "notifications" | "proxy" | "permissions" | "memory";
 
 /** A key as the file has it, then its value. Null takes the key out of the file. */
 export type SettingChange =
@@ -31,6 +31,7 @@ const AT_LAUNCH: Settings = {
   language: "system",
   keep_awake: true,
   automatic_backups: true,
+  default_rules: true,
   editor: null,
   chat_sites: ["https://chatgpt.com/"],
   defaults: { harness: null, access: "ask" },
@@ -43,6 +44,7 @@ const AT_LAUNCH: Settings = {
   permissions: { allow: [], ask: [], deny: [] },
   mcp: {},
   collaboration: { enabled: true, teams: true, roles: {} },
+  memory: { mode: "ask", pause_profile: false, distil_with_model: false },
 };
 
 export const useSettingsFile = create<SettingsState>(() => ({
