@@ -32,6 +32,8 @@ pub enum Command {
     Delegate(Box<crate::delegate::DelegateArgs>),
     /// Show, make and steer teams of harnesses
     Team(Box<crate::team::args::TeamArgs>),
+    /// Keep long tasks across sessions, and complete them through their criteria
+    Task(Box<crate::task::args::TaskArgs>),
     /// Send one prompt to several harnesses, each in its own worktree, and set the results side by side
     Compare(crate::compare::CompareArgs),
     /// List harnesses, sign in to one, or add your own
@@ -88,14 +90,26 @@ pub enum Command {
     /// Trust a project
     #[command(subcommand)]
     Project(ProjectCommand),
+    /// List, install and disable the skills of every harness
+    #[command(subcommand)]
+    Skill(crate::skill::SkillCommand),
     /// Wear, make, install and publish skins
     #[command(subcommand)]
     Skin(crate::skin::SkinCommand),
     /// Show what takes the space; compact, check, back up and restore
     Storage(crate::storage::StorageArgs),
-    /// Give the built-in harness the tools of MCP servers
+    /// Give every harness the tools of MCP servers
     #[command(subcommand)]
     Mcp(McpCommand),
+    /// See and change what every harness remembers
+    #[command(subcommand)]
+    Memory(Box<crate::memory::MemoryCommand>),
+    /// Read, search and install the rules that every harness is given
+    #[command(subcommand)]
+    Rules(Box<crate::rules::RulesCommand>),
+    /// Map your repositories, and how they are related
+    #[command(subcommand)]
+    Repos(Box<crate::repos::ReposCommand>),
     /// Call a tool of the bridge; for a harness's shell
     Tool(crate::tool::ToolArgs),
     /// Check the settings file
@@ -119,7 +133,11 @@ pub enum Command {
 pub struct RunArgs {
     #[command(flatten)]
     pub flags: SessionFlags,
+    /// Attach the session to one of the project's long tasks; with no prompt, it goes on from the next step
+    #[arg(long, value_name = "ID", value_parser = crate::task::args::task_id)]
+    pub task: Option<reins_protocol::TaskId>,
     /// What to do; - reads it from stdin
+    #[arg(required_unless_present = "task", default_value = crate::task::GO_ON, hide_default_value = true)]
     pub prompt: String,
 }
 
@@ -239,6 +257,8 @@ pub enum SessionCommand {
     },
     /// Show each turn's prompt and final message
     Show { id: String },
+    /// Show the rules and memory that each of a session's threads was given
+    Instructions { id: String },
     /// Search every session for these words; punctuation is text
     Search {
         #[arg(allow_hyphen_values = true)]
@@ -328,6 +348,8 @@ impl Command {
     /// What this command would change that a model must not change for itself.
     pub fn needs_the_user(&self) -> Option<&'static str> {
         match self {
+            Self::Run(RunArgs { task: Some(_), .. }) => Some("attach a session to a task"),
+            Self::Task(args) => args.needs_the_user(),
             Self::Run(RunArgs { flags, .. }) => flags.needs_the_user(),
             Self::Handoff(args) => args.needs_the_user(),
             Self::Delegate(_) => Some("delegate with this command"),
@@ -346,8 +368,12 @@ impl Command {
             Self::Git(command) => command.needs_the_user(),
             Self::Gate(args) => args.needs_the_user(),
             Self::Provider(command) => command.needs_the_user(),
-            Self::Mcp(McpCommand::Add(_) | McpCommand::Remove { .. }) => Some("change MCP servers"),
+            Self::Mcp(command) => command.needs_the_user(),
+            Self::Memory(command) => command.needs_the_user(),
+            Self::Rules(command) => command.needs_the_user(),
+            Self::Repos(command) => command.needs_the_user(),
             Self::Worktree(command) => command.needs_the_user(),
+            Self::Skill(command) => command.needs_the_user(),
             Self::Storage(args) => args.needs_the_user(),
             Self::Serve { .. } => Some("open the workbench, which grants approvals,"),
             _ => None,

@@ -8,6 +8,7 @@ mod compare;
 mod config;
 mod delegate;
 mod diff;
+mod distil;
 mod doctor;
 mod download;
 mod export;
@@ -18,18 +19,26 @@ mod git;
 mod handoff;
 mod harness;
 mod import;
+mod install;
+mod instructions;
 mod language;
 mod mcp;
+mod mcp_import;
+mod memory;
 mod output;
 mod page;
 mod project;
 mod provider;
 mod queue;
+mod repos;
+mod rules;
 mod run;
 mod serve;
 mod session;
+mod skill;
 mod skin;
 mod storage;
+mod task;
 mod team;
 mod tool;
 mod traj;
@@ -50,6 +59,9 @@ use crate::output::Output;
 fn main() -> ExitCode {
     reins_process::supervise_if_asked();
     let environment = Environment::current();
+    if distil::hook_if_asked(&environment) {
+        return ExitCode::SUCCESS;
+    }
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) => return Output::new(args::asks_for_json(), &environment).usage(&error),
@@ -91,6 +103,7 @@ async fn execute(command: Command, environment: Environment, output: &mut Output
         Command::Handoff(args) => handoff::execute(&kernel, *args, output).await,
         Command::Delegate(args) => delegate::execute(&kernel, *args, output).await,
         Command::Team(args) => team::execute(&kernel, *args, output).await,
+        Command::Task(args) => task::execute(&kernel, *args, output).await,
         Command::Compare(args) => compare::execute(&kernel, args, output).await,
         Command::Harness(command) => harness::execute(&kernel, command, output).await.map(done),
         Command::Account(command) => account::execute(&kernel, command, output).await.map(done),
@@ -113,9 +126,13 @@ async fn execute(command: Command, environment: Environment, output: &mut Output
         Command::Ask(args) => ask::execute(&kernel, args, output).await.map(done),
         Command::Traj(args) => traj::execute(&kernel, args, output).await.map(done),
         Command::Usage(args) => usage::execute(&kernel, args, output).await.map(done),
+        Command::Skill(command) => skill::execute(&kernel, command, output).await.map(done),
         Command::Skin(command) => skin::execute(&kernel, command, output).await,
         Command::Storage(args) => storage::execute(&kernel, args, output).await,
         Command::Mcp(command) => mcp::execute(&kernel, command, output).await.map(done),
+        Command::Memory(command) => memory::execute(&kernel, *command, output).await,
+        Command::Rules(command) => rules::execute(&kernel, *command, output).await,
+        Command::Repos(command) => repos::execute(&kernel, *command, output).await,
         Command::Config(command) => config::execute(&kernel, command, output).await,
         Command::Diagnostics { output: file } => config::diagnostics(&kernel, file, output).await.map(done),
         Command::Serve { port } => serve::serve(&kernel, port, output).await.map(done),

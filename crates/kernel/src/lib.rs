@@ -6,11 +6,13 @@
 
 mod accounts;
 mod agent_rules;
+mod approving;
 mod bridge;
 mod comparing;
 mod demo;
 mod diagnostics;
 mod dispatch;
+mod distil;
 mod exports;
 mod feeds;
 mod files;
@@ -22,7 +24,13 @@ mod harnesses;
 mod home;
 mod import;
 mod import_asked;
+mod install;
+mod instructions;
+mod ledger;
 mod logging;
+mod mcp;
+mod memory;
+mod native_files;
 mod own;
 mod packets;
 mod peers;
@@ -32,14 +40,18 @@ mod projects;
 mod providers;
 mod reading;
 mod references;
+mod relaying;
+mod repos;
 mod review;
 mod reviews;
 mod roles;
 mod routing;
+mod rules;
 mod scratch;
 mod session_lock;
 mod sessions;
 mod settings;
+mod skills;
 mod skins;
 mod snapshots;
 mod storage;
@@ -61,6 +73,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use reins_library::mcp::{MAX_PASTED, pasted_text};
 use reins_process::Environment;
 use reins_protocol::{Change, Result};
 use reins_session::Services;
@@ -68,6 +81,7 @@ pub use reins_skins::FirstFrame;
 use reins_store::Store;
 use tokio::sync::{OnceCell, broadcast, mpsc};
 
+pub use crate::distil::answer_hook;
 pub use crate::home::default_home;
 pub use crate::logging::log_to;
 use crate::peers::Peers;
@@ -117,6 +131,7 @@ struct Shared {
     peers: Peers,
     probes: probes::Probes,
     finder: reins_workspace::Finder,
+    distilling: distil::Distilling,
     gates: gates::Runs,
     teams: teams::Runners,
     snapshots: reins_workspace::snapshots::Snapshots,
@@ -140,6 +155,7 @@ impl Kernel {
             peers: Peers::new(&options.home),
             probes: Default::default(),
             finder: Default::default(),
+            distilling: Default::default(),
             gates: Default::default(),
             teams: Default::default(),
             snapshots: reins_workspace::snapshots::Snapshots::new(&options.home),
@@ -170,7 +186,7 @@ impl Kernel {
         self.shared.gates.cancel_all().await;
         self.shared.terminals.close_all().await;
         tokio::join!(self.shared.live.close_all(), self.shared.upcoming.close());
-        tokio::join!(self.shared.replays.close_all(), self.shared.transfers.end_all());
+        tokio::join!(self.shared.replays.close_all(), self.shared.transfers.end_all(), self.shared.distilling.close());
         self.tell_of_damage().await;
         self.shared.peers.leave().await;
     }

@@ -39,6 +39,36 @@ macro_rules! command_table {
                 /// Why no key can be stored on this machine, if none can.
                 keyring_problem() -> Option<String>;
 
+                /// It starts no server, and does not use the keyring.
+                mcp_list() -> McpList;
+                /// If a secret that is no longer used cannot be taken out of the keyring, the reply says why.
+                mcp_change(change: McpChange) -> Option<String>;
+                /// Connects as a thread in `cwd` would. With none, in the server's first project or the home folder.
+                mcp_test(name: String, cwd: Option<String>) -> Vec<McpToolInfo>;
+                /// Shows the servers that were found, and adds all of those that are picked or none.
+                mcp_import(request: McpImport) -> McpPreview;
+
+                /// The profile, the general notes and a project's entries, or those that match; and the whole inbox.
+                memory_read(cwd: Option<String>, query: Option<String>) -> MemoryView;
+                memory_change(cwd: Option<String>, change: MemoryChange) -> MemoryOutcome;
+
+                /// How the rules or the memory hooks stand in each harness's own files.
+                install_status(target: InstallTarget, cwd: Option<String>) -> Vec<InstallPlace>;
+                /// Changes all the files or none. A dry run lists what stands in the way, which is otherwise an error.
+                install_change(request: InstallRequest) -> InstallOutcome;
+                /// Distils the turns that have not been read, of one project or of all.
+                memory_compact(cwd: Option<String>) -> Distilled;
+                /// How many proposals wait, once what hooks recorded has been distilled. None do while memory is off.
+                memory_waiting() -> u32;
+
+                /// The built-in rules, the user's and a project's; with a query, also the documents and lines for it.
+                rules_read(cwd: Option<String>, query: Option<RuleQuery>) -> RulesView;
+                /// `personal` or a document. With no text, its file goes. `was` is the text that was edited, if any.
+                rules_save(name: String, text: Option<String>, was: Option<String>) -> ();
+                /// The repository map. With `verify`, it is also compared with the repositories' files.
+                repos_read(verify: bool) -> RepoMap;
+                repos_change(change: RepoChange) -> RepoMap;
+
                 /// The most recently used comes first.
                 project_list() -> Vec<Project>;
                 project_add(path: String) -> Project;
@@ -141,6 +171,8 @@ macro_rules! command_table {
 
                 /// The session that it was forked from, and its own forks.
                 session_lineage(session: SessionId) -> Lineage;
+                /// The rules and memory that each of its threads was given, oldest first.
+                session_instructions(session: SessionId) -> Vec<GivenInstructions>;
                 /// By its own id or that of one of its sessions. It reads each one's changes and gate afresh.
                 compare_get(id: String) -> Comparison;
 
@@ -170,6 +202,11 @@ macro_rules! command_table {
                 team_steps(session: SessionId) -> Vec<TeamStep>;
                 /// Returns when it is carried out, which for a review takes as long as the reviewer does.
                 gate_review(session: SessionId, action: ReviewAction) -> ();
+
+                /// A project's long tasks, the one that `session` is attached to, and `task` judged on the files in `cwd`.
+                ledger_read(cwd: String, session: Option<SessionId>, task: Option<TaskId>) -> LedgerView;
+                /// As the user. It gives the task that it was about.
+                ledger_change(cwd: String, change: LedgerChange) -> Option<TaskId>;
 
                 /// The extent of a session's trajectory, and what has changed after the event `since`.
                 trajectory_get(session: SessionId, since: Option<Seq>) -> Trajectory;
@@ -207,6 +244,12 @@ macro_rules! command_table {
                 blob_part(id: BlobId, index: u32) -> String;
                 /// How often each part of a blob holds this text, in any letter case.
                 blob_find(id: BlobId, text: String) -> Vec<u32>;
+
+                /// Every harness's global skills and, with `cwd`, that project's, with those in the holding folder.
+                skill_list(cwd: Option<String>) -> SkillList;
+                skill_show(cwd: Option<String>, skill: String) -> SkillDetail;
+                /// With `cwd` it changes that project's skills, and otherwise the global ones.
+                skill_change(cwd: Option<String>, change: SkillChange) -> SkillOutcome;
 
                 /// Every skin that is built in, installed or on offer, ready to draw. It never uses the network.
                 skin_list() -> SkinMarket;
@@ -319,6 +362,8 @@ macro_rules! command_table {
                 worktree_restore(session: SessionId) -> WorktreeProgress;
                 /// The run that is under way, with its output, until it ends; or else only the latest run.
                 gate_watch(session: SessionId) -> GateRun;
+                /// Runs a long task's commands and reviews, and keeps the evidence. Closing the stream cancels that.
+                ledger_verify(cwd: String, session: Option<SessionId>, task: TaskId) -> GateRun;
                 /// The session's team now, and whenever it changes.
                 team_watch(session: SessionId) -> Team;
                 /// A terminal's recent output, then its live output, then its exit.
