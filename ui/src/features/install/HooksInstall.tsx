@@ -1,0 +1,3 @@
+import { InstallSection } from "./InstallSection";
+
+export const HooksInstall = () => <InstallSection target="hooks" cwd={null} />;

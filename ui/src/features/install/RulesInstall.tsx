@@ -1,0 +1,3 @@
+import { InstallSection } from "./InstallSection";
+
+export const RulesInstall = ({ cwd }: { cwd: string | null }) => <InstallSection target="rules" cwd={cwd} />;
