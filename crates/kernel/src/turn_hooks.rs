@@ -5,6 +5,7 @@ use std::sync::Arc;
 use reins_session::TurnHooks;
 
 use crate::Kernel;
+use crate::distil::DistilHook;
 use crate::gates::GateHook;
 use crate::reviews::PlanHook;
 use crate::turn_snapshots::TurnSnapshotter;
@@ -17,6 +18,7 @@ impl Kernel {
             Arc::new(TurnSnapshotter(self.clone())),
             Arc::new(PlanHook(self.clone())),
             Arc::new(GateHook(self.clone())),
+            Arc::new(DistilHook(self.clone())),
         ]
     }
 }

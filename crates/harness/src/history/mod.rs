@@ -10,6 +10,7 @@ mod codex;
 mod draft;
 mod fields;
 mod folders;
+pub mod hooks;
 mod lines;
 mod pi;
 pub(crate) mod reported;
@@ -17,7 +18,7 @@ mod source;
 #[cfg(test)]
 mod tests;
 mod tree;
-mod typed;
+pub(crate) mod typed;
 
 use std::path::PathBuf;
 

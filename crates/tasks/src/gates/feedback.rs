@@ -7,6 +7,8 @@ use super::run::tail;
 
 /// Shared among the checks that failed.
 const OUTPUT_BYTES: usize = 12 << 10;
+const FAILED: &str = "The gate failed after your last turn";
+pub(crate) const PLAN_FAILED: &str = "The plan gate did not pass your plan";
 
 /// The round that a failure after the last of these turns would begin, if the limit allows one. A prompt of the user's
 /// starts the count again; a turn that the harness began by itself does not.
@@ -19,10 +21,15 @@ pub fn next_round(turns: &[Turn], limit: u32) -> Option<u32> {
 /// The prompt for a run that is as the log has it.
 pub fn feedback(run: &GateRun, round: u32, limit: u32) -> String {
     format!(
-        "The gate failed after your last turn (round {round} of {limit}). Fix the cause, and leave the checks as they \
-         are. They run again when you stop.\n\n{}",
+        "{FAILED} (round {round} of {limit}). Fix the cause, and leave the checks as they are. \
+         They run again when you stop.\n\n{}",
         failures_text(&run.results)
     )
+}
+
+/// Whether a prompt is a gate's, and so not the user's. The log keeps no other mark of that.
+pub fn is_feedback(prompt: &str) -> bool {
+    prompt.starts_with(FAILED) || prompt.starts_with(PLAN_FAILED)
 }
 
 /// Each failure that the work's author can mend, redacted. A review with no verdict is none.
@@ -61,6 +68,7 @@ pub fn name_of(check: &Check) -> String {
         Check::Secrets => "The check for secrets".into(),
         Check::Command { command, .. } => format!("`{command}`"),
         Check::Review { .. } => "The review".into(),
+        Check::Attest { statement } => format!("“{statement}”"),
     }
 }
 

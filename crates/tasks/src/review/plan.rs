@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use reins_protocol::*;
 use reins_session::packet::FoundPlan;
 
-use crate::gates::failures_text;
+use crate::gates::{PLAN_FAILED, failures_text};
 
 /// How many times in one turn a plan goes back with no word from the user.
 pub const MAX_PLAN_ROUNDS: u32 = 3;
@@ -38,7 +38,7 @@ pub fn paths_named_in(plan: &str, folder: &str) -> Vec<String> {
 
 pub fn findings_for_planner(result: &CheckResult) -> String {
     format!(
-        "The plan gate did not pass your plan, so no work has started. Revise it, and give the whole of it again under \
+        "{PLAN_FAILED}, so no work has started. Revise it, and give the whole of it again under \
          the heading \"Plan\". Change no files.\n\n{}",
         failures_text(std::slice::from_ref(result))
     )

@@ -82,6 +82,18 @@ pub fn outcome(output: String) -> (String, Option<i32>) {
     (rest.to_owned(), head.lines().find_map(code))
 }
 
+/// A command's id and exit code, if this record's payload tells of its end.
+pub fn exit_of(payload: &Fields) -> Option<(String, i32)> {
+    match payload.word("type") {
+        "item_completed" => {
+            let item = payload.object("item");
+            Some((item.text("id"), item.get("exit_code")?))
+        }
+        "function_call_output" => Some((payload.text("call_id"), outcome(payload.joined("output")).1?)),
+        _ => None,
+    }
+}
+
 fn call(action: ToolAction, name: &str, target: String) -> ToolCall {
     ToolCall { action, name: name.to_owned(), target, ..ToolCall::default() }
 }

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 use reins_protocol::SkipReason;
 
+pub use self::calls::exit_of;
 use self::records::Reader;
 use super::fields::Fields;
 use super::lines::Lines;
