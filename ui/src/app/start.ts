@@ -31,7 +31,9 @@ const AFTER_START = 1500;
 
 const refreshUsage = throttle(() => queryClient.invalidateQueries({ queryKey: ["usage"] }), RELOAD_PAUSE);
 const refreshRelatives = throttle(() => queryClient.invalidateQueries({ queryKey: ["relatives"] }), RELOAD_PAUSE);
+const refreshMemory = throttle(() => queryClient.invalidateQueries({ queryKey: ["memory"] }), RELOAD_PAUSE);
 const refreshLimits = throttle(() => queryClient.invalidateQueries({ queryKey: ["limits"] }), RELOAD_PAUSE);
+const refreshLedgers = () => queryClient.invalidateQueries({ predicate: ({ queryKey }) => queryKey[2] === "ledger" });
 
 /** Reloads come in bursts, one for each process that starts or ends. */
 const reload = throttle(() => {
@@ -43,6 +45,9 @@ const reload = throttle(() => {
   refreshUsage();
   refreshLimits();
   refreshRelatives();
+  refreshMemory();
+  refreshLedgers();
+  queryClient.invalidateQueries({ queryKey: ["skills"] });
   queryClient.invalidateQueries({ queryKey: ["skins"] });
   queryClient.invalidateQueries({ queryKey: ["worktrees"] });
 }, RELOAD_PAUSE);
@@ -63,6 +68,12 @@ function applyChange(change: Change) {
       break;
     case "limits":
       refreshLimits();
+      break;
+    case "memory":
+      refreshMemory();
+      break;
+    case "ledger":
+      refreshLedgers();
       break;
     case "erased":
       forgetSessions(change.sessions);

@@ -1,4 +1,4 @@
-import { type KeyboardEvent, useEffect, useRef } from "react";
+import { type KeyboardEvent, type RefObject, Suspense, useEffect, useRef } from "react";
 import { ErrorBoundary } from "@/components/ErrorBoundary";
 import { WindowButtons } from "@/components/WindowButtons";
 import { useStrings } from "@/i18n";
@@ -16,9 +16,7 @@ export function SettingsPage() {
   const t = useStrings(strings);
   const { settings } = useStrings(outerStrings);
   const section = useSettingsPage((state) => state.section);
-  const sought = useSettingsPage((state) => state.sought);
   const page = useRef<HTMLElement>(null);
-  useEffect(() => (sought && page.current ? reveal(page.current, sought.row) : undefined), [sought]);
   useEffect(() => {
     // The focus falls to the body when its control goes, as a removed harness's button does.
     const onKey = ({ key, target }: WindowEventMap["keydown"]) =>
@@ -54,13 +52,23 @@ export function SettingsPage() {
           <div className="mx-auto flex max-w-240 flex-col gap-6 px-8 pt-2 pb-12">
             <h1 className="font-medium text-page tracking-tight">{t.sections[section]}</h1>
             <ErrorBoundary>
-              <Content />
+              <Suspense>
+                <Content />
+                <Reveal page={page} />
+              </Suspense>
             </ErrorBoundary>
           </div>
         </div>
       </div>
     </main>
   );
+}
+
+/** It stands beside the content, so it waits for a page that is still loading. */
+function Reveal({ page }: { page: RefObject<HTMLElement | null> }) {
+  const sought = useSettingsPage((state) => state.sought);
+  useEffect(() => (sought && page.current ? reveal(page.current, sought.row) : undefined), [sought, page]);
+  return null;
 }
 
 /** Scrolls to a row, tints it for a while, and gives its control the focus. */
@@ -70,7 +78,7 @@ function reveal(page: HTMLElement, id: string) {
   row.scrollIntoView({
     block: row.offsetHeight > page.offsetHeight / 2 || row.querySelector("[aria-expanded=true]") ? "start" : "center",
   });
-  row.querySelector<HTMLElement>("input, button:enabled")?.focus({ preventScroll: true });
+  row.querySelector<HTMLElement>("input, textarea, button:enabled")?.focus({ preventScroll: true });
   const tint = (on: boolean) => void row.toggleAttribute("data-sought", on);
   tint(true);
   const timer = setTimeout(tint, TINTED_FOR, false);

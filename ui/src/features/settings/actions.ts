@@ -1,4 +1,16 @@
-import { Archive, Blocks, ChartColumn, HardDrive, Keyboard, KeyRound, Settings, Stethoscope } from "lucide-react";
+import {
+  Archive,
+  Blocks,
+  ChartColumn,
+  FolderGit2,
+  HardDrive,
+  Keyboard,
+  KeyRound,
+  Plug,
+  ScrollText,
+  Settings,
+  Stethoscope,
+} from "lucide-react";
 import type { Action } from "@/lib/actions";
 import { openSettings } from "./page";
 import { strings } from "./strings";
@@ -22,6 +34,24 @@ export const actions: Action[] = [
     label: (locale) => strings[locale].providers,
     icon: KeyRound,
     run: () => openSettings("providers"),
+  },
+  {
+    id: "settings.mcp",
+    label: (locale) => strings[locale].mcp,
+    icon: Plug,
+    run: () => openSettings("mcp"),
+  },
+  {
+    id: "settings.rules",
+    label: (locale) => strings[locale].rules,
+    icon: ScrollText,
+    run: () => openSettings("rules"),
+  },
+  {
+    id: "settings.repositories",
+    label: (locale) => strings[locale].repositories,
+    icon: FolderGit2,
+    run: () => openSettings("repositories"),
   },
   {
     id: "settings.usage",

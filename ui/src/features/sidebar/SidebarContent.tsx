@@ -5,6 +5,7 @@ import { ErrorBoundary } from "@/components/ErrorBoundary";
 import { AttentionCount } from "@/features/attention/AttentionCount";
 import { showAttention } from "@/features/attention/actions";
 import { strings as attentionStrings } from "@/features/attention/strings";
+import { WaitingProposals } from "@/features/memory/Waiting";
 import { showPalette } from "@/features/palette/actions";
 import { strings as paletteStrings } from "@/features/palette/strings";
 import { startNewSession } from "@/features/panes/store";
@@ -41,6 +42,7 @@ export function SidebarContent() {
         <SidebarLimits />
       </ErrorBoundary>
       <div className="py-2 pr-1 pl-2">
+        <WaitingProposals />
         <Action icon={Settings} label={t.settings} action="settings.open" onClick={() => openSettings()} />
       </div>
     </>

@@ -1,21 +1,26 @@
 import {
   Bell,
   Blocks,
+  Brain,
   ChartColumn,
+  FolderGit2,
   Globe,
   HardDrive,
   Keyboard,
   KeyRound,
   type LucideIcon,
   Palette,
+  Plug,
+  ScrollText,
   Settings2,
   ShieldCheck,
   Shirt,
+  Sparkles,
   SquarePen,
   Stethoscope,
   Users,
 } from "lucide-react";
-import type { ComponentType } from "react";
+import { type ComponentType, lazy } from "react";
 import { ProvidersSection } from "@/features/providers/ProvidersSection";
 import { CollaborationSection } from "@/features/roles/CollaborationSection";
 import { ShortcutsSection } from "@/features/shortcuts/ShortcutsSection";
@@ -42,6 +47,28 @@ export const SECTIONS: Record<SectionId, { icon: LucideIcon; Content: ComponentT
   permissions: { icon: ShieldCheck, Content: Permissions },
   providers: { icon: KeyRound, Content: ProvidersSection },
   collaboration: { icon: Users, Content: CollaborationSection },
+  skills: {
+    icon: Sparkles,
+    Content: lazy(async () => ({ default: (await import("@/features/skills/page/SkillsSection")).SkillsSection })),
+  },
+  mcp: {
+    icon: Plug,
+    Content: lazy(async () => ({ default: (await import("@/features/mcp/McpSection")).McpSection })),
+  },
+  memory: {
+    icon: Brain,
+    Content: lazy(async () => ({ default: (await import("@/features/memory/MemorySection")).MemorySection })),
+  },
+  rules: {
+    icon: ScrollText,
+    Content: lazy(async () => ({ default: (await import("@/features/rules/RulesSection")).RulesSection })),
+  },
+  repositories: {
+    icon: FolderGit2,
+    Content: lazy(async () => ({
+      default: (await import("@/features/repositories/RepositoriesSection")).RepositoriesSection,
+    })),
+  },
   usage: { icon: ChartColumn, Content: UsageSection },
   storage: { icon: HardDrive, Content: StorageSection },
   proxy: { icon: Globe, Content: ProxySection },
@@ -51,5 +78,6 @@ export const SECTIONS: Record<SectionId, { icon: LucideIcon; Content: ComponentT
 export const GROUPS = [
   { group: "app", sections: ["appearance", "skins", "general", "notifications", "shortcuts"] },
   { group: "sessions", sections: ["defaults", "harnesses", "providers", "permissions", "collaboration", "usage"] },
+  { group: "library", sections: ["rules", "skills", "mcp", "memory", "repositories"] },
   { group: "system", sections: ["storage", "proxy", "diagnostics"] },
 ] as const;
