@@ -228,7 +228,7 @@ async fn follow(kernel: &Kernel, session: &SessionId, interrupts: &mut Interrupt
 }
 
 #[derive(Default)]
-struct Shown {
+pub struct Shown {
     /// How many checks are shown to their end.
     checks: usize,
     /// How much of the next one's output is, once its command is.
@@ -237,7 +237,7 @@ struct Shown {
 }
 
 impl Shown {
-    fn news(&mut self, run: &GateRun, output: &Output) -> String {
+    pub fn news(&mut self, run: &GateRun, output: &Output) -> String {
         let mut text = String::new();
         for result in run.results.iter().skip(self.checks).take_while(|result| result.status != CheckStatus::Waiting) {
             let name = name(&result.check, output);
@@ -261,13 +261,14 @@ impl Shown {
     }
 }
 
-fn name(check: &Check, output: &Output) -> String {
+pub fn name(check: &Check, output: &Output) -> String {
     match check {
         Check::UnfinishedTurn => output.say(("No unfinished turn", "没有未完成的轮次")).into(),
         Check::ConflictMarkers => output.say(("No conflict markers", "没有冲突标记")).into(),
         Check::Secrets => output.say(("No secrets in the diff", "改动中没有密钥")).into(),
         Check::Command { command, .. } => one_line(command),
         Check::Review { .. } => output.say(("Review by another harness", "由另一个智能体评审")).into(),
+        Check::Attest { statement } => one_line(statement),
     }
 }
 

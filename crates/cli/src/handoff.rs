@@ -114,7 +114,8 @@ async fn request(kernel: &Kernel, id: &SessionId, args: HandoffArgs) -> Result<H
     };
     let kept = kept.as_ref();
     let to = to.map(HarnessId).or(kept.map(|kept| kept.to.clone())).unwrap_or_else(|| "".into());
-    let run = RunArgs { flags, prompt: prompt.or(kept.map(|kept| kept.prompt.clone())).unwrap_or_default() };
+    let run =
+        RunArgs { flags, task: None, prompt: prompt.or(kept.map(|kept| kept.prompt.clone())).unwrap_or_default() };
     let prompt = setup::prompt(kernel, &run).await?;
     let SessionFlags { account, model, effort, access, plan, .. } = run.flags;
     let mut request = HandoffRequest {

@@ -49,6 +49,10 @@ pub enum Check {
     Review {
         review: crate::ReviewCheck,
     },
+    /// It passes by the user's word. Only a long task has these.
+    Attest {
+        statement: String,
+    },
 }
 
 /// Checks that must pass on an exact snapshot.

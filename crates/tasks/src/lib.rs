@@ -3,6 +3,7 @@
 pub mod branches;
 pub mod gates;
 pub mod graph;
+pub mod ledger;
 pub mod tools;
 pub mod team;
 pub mod review;

@@ -25,7 +25,7 @@ pub struct Prepared {
 /// Nothing is made or changed unless the prompt seems fit to send.
 pub async fn prepare(
     kernel: &Kernel,
-    RunArgs { flags, .. }: &RunArgs,
+    RunArgs { flags, task, .. }: &RunArgs,
     prompt: &Prompt,
     interrupts: &mut Interrupts,
     output: &Output,
@@ -34,10 +34,18 @@ pub async fn prepare(
         let config = new_config(kernel, flags).await?;
         kernel.check_prompt(&config, prompt).await?;
         let cwd = flags.cwd.as_deref().unwrap_or(".");
+        let title = match task {
+            Some(task) => Some(kernel.admit_task(cwd, *task).await?),
+            None => None,
+        };
         let session = match flags.worktree {
             true => crate::worktree::start(kernel, cwd, config, interrupts, output).await?,
             false => kernel.session_create(cwd.to_owned(), config).await?,
         };
+        crate::task::attach(kernel, &session, *task).await?;
+        if let Some(title) = title {
+            kernel.session_rename(session.id.clone(), title).await?;
+        }
         return Ok(Prepared { session: session.id, replaced: None });
     };
 
@@ -47,6 +55,7 @@ pub async fn prepare(
     if matches!(config.access, Access::Edits | Access::Full) && std::env::var_os(SESSION_VARIABLE).is_some() {
         return Err(crate::inside_session("continue a session that does not ask"));
     }
+    crate::task::attach(kernel, &session, *task).await?;
     let replaced = (config != session.config).then(|| session.config.clone());
     reconfigure(kernel, &session, config).await?;
     Ok(Prepared { session: id, replaced })

@@ -96,7 +96,7 @@ impl Kernel {
     }
 
     /// A session that does not exist yet is none.
-    pub(super) async fn is_child(&self, id: &SessionId) -> Result<bool> {
+    pub(crate) async fn is_child(&self, id: &SessionId) -> Result<bool> {
         match self.store().session(id).await {
             Err(error) if error.code == ErrorCode::NotFound => Ok(false),
             found => Ok(found?.parent.is_some()),

@@ -80,7 +80,7 @@ impl Kernel {
         CheckResult { millis, ..review::result_of(check, reviewer, outcome) }
     }
 
-    async fn choose_reviewer(
+    pub(super) async fn choose_reviewer(
         &self,
         check: &ReviewCheck,
         role: &str,

@@ -1,8 +1,9 @@
-//! Reviews by another harness: of a task, of a session's work before it is merged, and of a plan before work starts.
+//! Reviews by another harness: of a task or a long one, of a session's work before it is merged, and of a plan before work starts.
 //!
-//! `asking` runs the reviewer for all three, `work` finds the diff and who wrote it, and `plan_gate` holds turns back.
+//! `asking` runs the reviewer for all of them, `work` finds the diff and who wrote it, and `plan_gate` holds turns back.
 
 mod asking;
+mod long_task;
 mod plan_gate;
 mod plan_hook;
 mod work;
@@ -10,6 +11,7 @@ mod work;
 use reins_protocol::*;
 use serde_json::json;
 
+pub(crate) use self::long_task::LongWork;
 pub(crate) use self::plan_hook::PlanHook;
 pub(crate) use self::work::TaskWork;
 use crate::Kernel;

@@ -146,7 +146,7 @@ impl Kernel {
     }
 
     /// The session's harness, and each that may have changed a file in it or in one of the others.
-    async fn authors(&self, session: &Session, mut others: Vec<Session>) -> Result<BTreeSet<HarnessId>> {
+    pub(crate) async fn authors(&self, session: &Session, mut others: Vec<Session>) -> Result<BTreeSet<HarnessId>> {
         let is_review = |handoff: &Handoff| handoff.mode == HandoffMode::Review;
         let holds = session.turns > 0 && !session.held_by().is_some_and(is_review);
         let mut authors = BTreeSet::from_iter(holds.then(|| session.config.harness.clone()));

@@ -2,7 +2,6 @@
 
 use futures::future::try_join_all;
 use reins_protocol::*;
-use reins_session::Asked;
 use reins_tasks::graph::Context;
 use reins_tasks::tools::{Additions, Arguments, NewMember, requested_members, require_named};
 use tokio::time::timeout_at;
@@ -71,26 +70,8 @@ impl Call {
         Ok(())
     }
 
-    /// Reins runs a check outside any harness, so nothing else would ask.
     async fn approve(&self, command: &str) -> Result<()> {
-        let SessionConfig { access, plan, .. } = self.lead.config;
-        if plan || access == Access::ReadOnly {
-            return Err(ReinsError::invalid("A check cannot run a command in plan mode, or with read-only access")
-                .hint("Leave the checks out. Nothing was added."));
-        }
-        if access == Access::Full {
-            return Ok(());
-        }
-        let (name, target) = ("check".to_owned(), command.to_owned());
-        let call = ToolCall { action: ToolAction::Command, name, target, ..ToolCall::default() };
-        let kind = RequestKind::Approval { call, reason: Some(WHY_ASKED.to_owned()), scope: None, rules: Vec::new() };
-        let reason = match self.kernel.ask_user(&self.lead.id, Asked { kind, subagent: None, origin: None }).await? {
-            Some(Answer::Allow) => return Ok(()),
-            Some(Answer::Refuse { reason: Some(reason) }) => format!(": {reason}"),
-            _ => String::new(),
-        };
-        Err(ReinsError::invalid(format!("The user did not approve the check `{command:.200}`{reason}"))
-            .hint("Nothing was added."))
+        self.kernel.approve_new_check(&self.lead, command, WHY_ASKED).await
     }
 
     async fn carry_out(&self, additions: &Additions) -> Result<String> {

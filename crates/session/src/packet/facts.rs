@@ -191,6 +191,7 @@ fn check(result: &CheckResult) -> Entry {
         Check::Secrets => "no secrets".to_owned(),
         Check::Command { command, .. } => shorten(command, 400),
         Check::Review { .. } => "a review by another harness".to_owned(),
+        Check::Attest { statement } => shorten(statement, 400),
     };
     let status = match result.status {
         CheckStatus::Passed => "passed",

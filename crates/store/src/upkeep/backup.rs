@@ -52,7 +52,8 @@ impl Store {
             let times = backups::list(upkeep.home()).into_iter().filter(|backup| backup.problem.is_none());
             // One from the future is the clock's mistake.
             let newest = times.map(|backup| backup.at).find(|at| *at <= now()).unwrap_or(0);
-            let active = upkeep.read(|db| Ok(number(db, "SELECT max(updated_at) FROM sessions")?))?;
+            let latest = |db: &Connection, table: &str| number(db, &format!("SELECT max(updated_at) FROM {table}"));
+            let active = upkeep.read(|db| Ok(latest(db, "sessions")?.max(latest(db, "long_tasks")?)))?;
             if now() - newest < AUTOMATIC_EVERY || active <= newest.unsigned_abs() || upkeep.any_turn_runs()? {
                 return Ok(None);
             }

@@ -58,7 +58,7 @@ impl Upkeep {
             return Err(error.hint("Restore a backup, or start empty. Nothing was changed.").into());
         }
         damaged.execute("ATTACH ? AS staged", [staged.to_string_lossy()])?;
-        for table in ["projects", "notes"] {
+        for table in ["projects", "notes", "long_tasks", "task_sessions"] {
             let _ = damaged.execute(&format!("INSERT INTO staged.{table} SELECT * FROM main.{table}"), []);
         }
         for sql in KNOWN_THREADS {

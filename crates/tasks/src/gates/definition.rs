@@ -62,6 +62,7 @@ pub fn validate_check(check: &Check) -> Result<()> {
     let (command, timeout) = match check {
         Check::Command { command, timeout } => (command, timeout),
         Check::Review { review } => return crate::review::validate(review),
+        Check::Attest { .. } => return refuse("Only a long task is attested".into(), "List commands only."),
         _ => return refuse("The built-in checks always run, and are not listed".into(), "List commands only."),
     };
     if command.trim().is_empty() {

@@ -80,6 +80,7 @@ pub async fn run(subject: Subject, progress: &watch::Sender<GateRun>, cancel: &C
             Check::Secrets => report(find(&scan, patterns::secret_lines).await),
             Check::Command { command, timeout } => command::run(&command, timeout, &place, cancel, print).await,
             Check::Review { review } => (have_reviewed(review, reviewer.as_ref(), progress, index).await, None),
+            Check::Attest { .. } => report(Ok(vec!["Only the user can attest this.".to_owned()])),
         };
         let status = if cancel.is_cancelled() { CheckStatus::Cancelled } else { status };
         progress.send_modify(|run| {

@@ -12,7 +12,7 @@ pub const DEFAULT_ROUNDS: u32 = 2;
 pub(super) const MAX_LIVE_DELEGATES: usize = 8;
 /// With delegates, and those who were removed.
 pub(super) const MAX_MEMBERS_EVER: usize = 200;
-pub(super) const MAX_TASKS: usize = 500;
+pub(crate) const MAX_TASKS: usize = 500;
 pub(super) const MAX_MESSAGES: usize = 2000;
 pub(super) const MAX_NEEDS: usize = 50;
 pub(super) const MAX_PROMPT_BYTES: usize = 64 << 10;
@@ -30,16 +30,16 @@ pub(super) const MESSAGES_IN_A_PROMPT: usize = 16;
 
 const MAX_TITLE_CHARS: usize = 200;
 const DERIVED_TITLE_CHARS: usize = 60;
-const MAX_CHECKS: usize = 20;
+pub(crate) const MAX_CHECKS: usize = 20;
 const MAX_ROUNDS: u32 = 10;
 const MAX_TIMEOUT: u32 = 24 * 60 * 60;
 
-pub(super) fn refuse<T>(message: impl Into<String>, hint: &str) -> Result<T> {
+pub(crate) fn refuse<T>(message: impl Into<String>, hint: &str) -> Result<T> {
     Err(ReinsError::invalid(message).hint(hint))
 }
 
 /// Text that must be there, and must fit.
-pub(super) fn check_text(what: &str, text: &str, max_bytes: usize) -> Result<()> {
+pub(crate) fn check_text(what: &str, text: &str, max_bytes: usize) -> Result<()> {
     if text.trim().is_empty() {
         return refuse(format!("{what} is empty"), "Write something in it.");
     }
@@ -51,7 +51,7 @@ pub(super) fn check_text(what: &str, text: &str, max_bytes: usize) -> Result<()>
 }
 
 /// The spec as it is saved. Its needs are checked against the graph elsewhere.
-pub(super) fn admit(mut spec: TaskSpec, by: Party) -> Result<TaskSpec> {
+pub(crate) fn admit(mut spec: TaskSpec, by: Party) -> Result<TaskSpec> {
     check_text("A task's prompt", &spec.prompt, MAX_PROMPT_BYTES)?;
     if spec.title.chars().nth(MAX_TITLE_CHARS).is_some() {
         return refuse(format!("A task's title is over {MAX_TITLE_CHARS} characters"), "Put the detail in its prompt.");
@@ -95,7 +95,7 @@ pub(super) fn check_budget(budget: Budget) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn one_line(text: &str) -> String {
+pub(crate) fn one_line(text: &str) -> String {
     let words = text.split(|c: char| c.is_whitespace() || c.is_control() || c == '\u{feff}');
     words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }

@@ -1,14 +1,15 @@
 //! The actions on tasks.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::HashSet;
 
 use reins_protocol::{
-    ErrorCode, MemberId, Party, ReinsError, Result, Task, TaskId, TaskProblem, TaskProgress, TaskSpec, TaskState, Team,
+    ErrorCode, MemberId, Party, ReinsError, Result, Task, TaskId, TaskProblem, TaskProgress, TaskSpec, TaskState,
     TeamChange, TeamNews,
 };
 
 use super::draft::Draft;
-use super::limits::{MAX_NEEDS, MAX_TASKS, admit, refuse};
+use super::limits::{MAX_TASKS, admit, refuse};
+use super::needs::{admit_needs, cancelled_with};
 use super::view::is_writer;
 use super::wording::state_words;
 
@@ -57,25 +58,8 @@ impl Draft<'_> {
         Ok(id)
     }
 
-    fn admit_needs(&self, task: TaskId, mut needs: Vec<TaskId>) -> Result<Vec<TaskId>> {
-        if needs.len() > MAX_NEEDS {
-            return refuse(format!("A task can need at most {MAX_NEEDS} others"), "Gather some behind one task.");
-        }
-        needs.sort_unstable();
-        needs.dedup();
-        if let Some(cycle) = cycle(&self.team, task, &needs) {
-            let cycle = cycle.iter().map(TaskId::to_string).collect::<Vec<_>>().join(" → ");
-            return refuse(format!("Tasks cannot need each other in a cycle: {cycle}"), "Take one of those needs out.");
-        }
-        for need in &needs {
-            if self.shared(*need)?.progress.state == TaskState::Cancelled {
-                return refuse(
-                    format!("Task {task} would need task {need}, which was cancelled"),
-                    "Retry that one first.",
-                );
-            }
-        }
-        Ok(needs)
+    fn admit_needs(&self, task: TaskId, needs: Vec<TaskId>) -> Result<Vec<TaskId>> {
+        admit_needs(task, needs, |need| self.shared(need))
     }
 
     pub(super) fn set_needs(&mut self, id: TaskId, needs: Vec<TaskId>) -> Result<()> {
@@ -171,25 +155,14 @@ impl Draft<'_> {
 
     /// With all that need them. A conflict's task and the task that it resolves go together.
     pub(super) fn cancel(&mut self, tasks: Vec<TaskId>) {
-        let mut followers: HashMap<TaskId, Vec<TaskId>> = HashMap::new();
-        for task in &self.team.tasks {
-            for need in task.spec.needs.iter().chain(&task.resolves) {
-                followers.entry(*need).or_default().push(task.id);
-            }
-            followers.entry(task.id).or_default().extend(task.resolves);
-        }
-        let mut queue: VecDeque<_> = tasks.into_iter().map(|task| (task, None)).collect();
         let mut cancelled = HashSet::new();
-        while let Some((id, cause)) = queue.pop_front() {
-            let state = self.team.task(id).map(|task| task.progress.state);
-            if !matches!(state, None | Some(TaskState::Done | TaskState::Cancelled)) {
-                self.end(id, TaskState::Cancelled, cause.map(|need| TaskProblem::NeedCancelled { need }));
-                if state == Some(TaskState::Failed) {
-                    self.withdraw(TeamNews::Task { task: id });
-                }
-                cancelled.insert(id);
-                queue.extend(followers.remove(&id).into_iter().flatten().map(|follower| (follower, Some(id))));
+        for (id, cause) in cancelled_with(self.team.tasks.iter(), tasks) {
+            let had_failed = self.team.task(id).is_some_and(|task| task.progress.state == TaskState::Failed);
+            self.end(id, TaskState::Cancelled, cause.map(|need| TaskProblem::NeedCancelled { need }));
+            if had_failed {
+                self.withdraw(TeamNews::Task { task: id });
             }
+            cancelled.insert(id);
         }
         self.stop(|delivery| delivery.task.is_some_and(|task| cancelled.contains(&task)));
     }
@@ -198,26 +171,4 @@ impl Draft<'_> {
 fn too_late(task: &Task, so: &str) -> Result<()> {
     let message = format!("Task {} {}, so {so}", task.id, state_words(task.progress.state));
     Err(ReinsError::new(ErrorCode::TooLate, message).hint("Add a new task for what is left."))
-}
-
-/// The shortest way from `task` back to itself, if it had these needs.
-fn cycle(team: &Team, task: TaskId, needs: &[TaskId]) -> Option<Vec<TaskId>> {
-    let mut needed_by = HashMap::new();
-    let mut queue = VecDeque::from([task]);
-    while let Some(at) = queue.pop_front() {
-        let next = if at == task { needs } else { team.task(at).map_or(&[][..], |at| &at.spec.needs) };
-        for need in next {
-            if *need == task {
-                let mut path: Vec<_> = std::iter::successors(Some(at), |at| needed_by.get(at).copied()).collect();
-                path.reverse();
-                path.push(task);
-                return Some(path);
-            }
-            needed_by.entry(*need).or_insert_with(|| {
-                queue.push_back(*need);
-                at
-            });
-        }
-    }
-    None
 }

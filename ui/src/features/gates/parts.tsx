@@ -23,8 +23,10 @@ export function VerdictIcon({ verdict }: { verdict: Verdict }) {
   return <Icon className={clsx("size-3.5", colour)} />;
 }
 
-export const nameOf = (check: Check, t: typeof strings.en) =>
-  check.type === "command" ? revealHidden(check.command) : t.builtIn[check.type];
+export function nameOf(check: Check, t: typeof strings.en) {
+  if (check.type === "command") return revealHidden(check.command);
+  return check.type === "attest" ? revealHidden(check.statement) : t.builtIn[check.type];
+}
 
 export const STANDING_LOOKS = { open: "passed", reviewing: "running", shut: "stale" } as const;
 

@@ -15,6 +15,7 @@ import { ToolList, ToolMenu } from "./Tools";
 
 const TerminalView = lazy(async () => ({ default: (await import("@/features/terminal/TerminalView")).TerminalView }));
 const ReviewTab = lazy(async () => ({ default: (await import("@/features/review/ReviewTab")).ReviewTab }));
+const TasksTab = lazy(async () => ({ default: (await import("@/features/ledger/TasksTab")).TasksTab }));
 const TrajectoryTab = lazy(async () => ({
   default: (await import("@/features/trajectory/TrajectoryTab")).TrajectoryTab,
 }));
@@ -75,6 +76,8 @@ function Content({ owner, tab, inView }: { owner: Owner; tab: PlacedTab; inView:
       return <TrajectoryTab session={tab.owner} cwd={owner.cwd} inView={inView} />;
     case "review":
       return <ReviewTab owner={owner} tab={tab} inView={inView} />;
+    case "tasks":
+      return <TasksTab owner={owner} task={tab.task} inView={inView} />;
     case "file":
       return <Viewer tab={tab} inView={inView} />;
     case "terminal":

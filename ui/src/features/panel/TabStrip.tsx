@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { ChartNoAxesGantt, FileDiff, FolderTree, SquareTerminal, X } from "lucide-react";
+import { ChartNoAxesGantt, FileDiff, FolderTree, Milestone, SquareTerminal, X } from "lucide-react";
 import { type KeyboardEvent, useEffect, useRef } from "react";
 import { iconFor } from "@/features/files/icons";
 import { useStrings } from "@/i18n";
@@ -8,12 +8,19 @@ import { focusTab, type PlacedTab, selectTab } from "./store";
 import { strings } from "./strings";
 import { closeTab } from "./tabs";
 
-const ICONS = { tree: FolderTree, review: FileDiff, trajectory: ChartNoAxesGantt, terminal: SquareTerminal };
+const ICONS = {
+  tree: FolderTree,
+  review: FileDiff,
+  trajectory: ChartNoAxesGantt,
+  tasks: Milestone,
+  terminal: SquareTerminal,
+};
 
 export function tabName(tab: PlacedTab, t: typeof strings.en): string {
   if (tab.kind === "tree") return t.files;
   if (tab.kind === "review") return t.review;
   if (tab.kind === "trajectory") return t.trajectory;
+  if (tab.kind === "tasks") return t.tasks;
   return tab.kind === "file" ? baseName(tab.path) : tab.title;
 }
 

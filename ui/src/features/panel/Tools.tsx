@@ -7,6 +7,7 @@ import {
   FileSearch,
   FolderTree,
   type LucideIcon,
+  Milestone,
   Plus,
   SquareTerminal,
 } from "lucide-react";
@@ -20,7 +21,7 @@ import { continueInHarness, openShell } from "@/features/terminal/open";
 import { useStrings } from "@/i18n";
 import { goToFile } from "./actions";
 import type { Owner } from "./owner";
-import { type Dock, openReview, openTrajectory, openTree } from "./store";
+import { type Dock, openReview, openTasks, openTrajectory, openTree } from "./store";
 import { strings } from "./strings";
 import { useTabFocus } from "./useTabFocus";
 
@@ -44,6 +45,7 @@ function useTools({ owner, dock }: ToolsProps): Tool[] {
     { icon: FolderTree, label: t.showFiles, action: "files.browse", run: openTree },
     { icon: FileSearch, label: t.goToFile, action: "files.go_to", run: goToFile },
     { icon: FileDiff, label: t.showReview, action: "review.show", run: () => openReview(owner.key) },
+    { icon: Milestone, label: t.showTasks, action: "tasks.show", run: () => openTasks(owner.key) },
   ];
   const tools = dock === "right" ? files : [];
   const { session } = owner;

@@ -15,8 +15,15 @@ export type FileTab = { kind: "file"; id: string; cwd: string; path: string; sou
 export type TerminalTab = { kind: "terminal"; id: string; title: string; program: TerminalProgram };
 /** `sought` is the path of a file to go to. */
 export type ReviewTab = { kind: "review"; id: "review"; scope: ReviewScope; sought: string | null };
+/** With no task, it lists them. */
+export type TasksTab = { kind: "tasks"; id: "tasks"; task: number | null };
 export type Tab =
-  { kind: "tree"; id: "tree" } | { kind: "trajectory"; id: "trajectory" } | FileTab | ReviewTab | TerminalTab;
+  | { kind: "tree"; id: "tree" }
+  | { kind: "trajectory"; id: "trajectory" }
+  | FileTab
+  | ReviewTab
+  | TasksTab
+  | TerminalTab;
 export type PlacedTab = Tab & { owner: string; dock: Dock };
 
 interface PanelState {
@@ -145,6 +152,11 @@ export function openTree() {
 
 export const openTrajectory = (session: string) =>
   openTab({ kind: "trajectory", id: "trajectory", owner: session, dock: "right" });
+
+export function openTasks(owner: string, task: number | null = null, { focus = true } = {}) {
+  openTab({ kind: "tasks", id: "tasks", task, owner, dock: "right" });
+  if (!focus) useWantedFocus.setState(null, true);
+}
 
 /** `owner` is a session, or a project's key. With no scope, an open review stays as it is. */
 export function openReview(owner: string, scope?: ReviewScope, path?: string) {
