@@ -18,6 +18,9 @@ pub async fn execute(kernel: &Kernel, command: SessionCommand, output: &Output) 
         SessionCommand::List { attention: true, .. } => return list(kernel, Shelf::Attention, output).await.map(done),
         SessionCommand::List { .. } => return list(kernel, Shelf::Current, output).await.map(done),
         SessionCommand::Show { id } => return show(kernel, SessionId(id), output).await.map(done),
+        SessionCommand::Instructions { id } => {
+            return crate::instructions::show(kernel, SessionId(id), output).await.map(done);
+        }
         SessionCommand::Search { text, limit } => return search(kernel, text, limit, output).await.map(done),
         SessionCommand::Export(args) => return crate::export::export(kernel, args, output).await,
         SessionCommand::Fork(args) => return crate::fork::execute(kernel, args, output).await.map(done),

@@ -59,7 +59,10 @@ pub async fn execute(args: ToolArgs, environment: &Environment, output: &Output)
     if result["isError"] == true {
         return Err(ReinsError::invalid(words));
     }
-    output.result(&json!({"text": words}), || words.to_owned());
+    let has_image = result["content"][1].is_object();
+    let words =
+        format!("{words}{}", if has_image { "\n(An image was left out: a shell cannot show one.)" } else { "" });
+    output.result(&json!({"text": words}), || words.clone());
     Ok(())
 }
 

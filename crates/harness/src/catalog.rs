@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use futures::future::BoxFuture;
-use reins_protocol::{Access, BridgeRoute, Capabilities, Failure, FailureClass, HarnessId, Proof, Settings};
+use reins_protocol::{
+    Access, BridgeRoute, Capabilities, Failure, FailureClass, HarnessId, InstructionRoute, Proof, Settings,
+};
 
 use crate::drivers::{acp, antigravity, claude, codex, dsh, openclaw, opencode, pi, zcode};
 use crate::{Driver, Interactive, Link, ThreadError, ThreadSpec};
@@ -75,6 +77,7 @@ fn own(driver: Arc<dyn Driver>) -> Harness {
         capabilities: Capabilities {
             access: Access::ALL.to_vec(),
             bridge: BridgeRoute::InProcess,
+            instructions: InstructionRoute::SystemPrompt,
             tool_wait: Some(600),
             hazard: None,
             images: true,

@@ -40,6 +40,9 @@ pub struct ThreadSpec {
     pub fork_at: Option<String>,
     /// None for a harness that is started only to be asked what it offers.
     pub bridge: Option<crate::bridge::Bridge>,
+    /// To go after the harness's own system prompt and the user's additions to it, and never on a command line. Only a
+    /// row that says that it can add to the system prompt is given any.
+    pub instructions: Option<String>,
 }
 
 /// The driver's end of a thread.

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use reins_protocol::{Access, BridgeRoute, Capabilities, Proof};
+use reins_protocol::{Access, BridgeRoute, Capabilities, InstructionRoute, Proof};
 
 use crate::catalog::{self, Harness, Vendor};
 
@@ -31,6 +31,7 @@ fn abilities(row: &Harness, vendor: &Vendor) -> [bool; ABILITIES.len()] {
         access: _,
         hazard: _,
         bridge: _,
+        instructions: _,
         tool_wait: _,
         images,
         steer,
@@ -112,12 +113,17 @@ fn tables(folder: &Path) -> String {
             BridgeRoute::InProcess => "in process",
             BridgeRoute::Shell => "shell",
         };
-        [row.name.clone()].into_iter().chain(marks).chain([bridge.to_owned()]).collect()
+        let servers = if row.is_own() { "direct" } else { "relayed" };
+        let instructions = match row.capabilities.instructions {
+            InstructionRoute::SystemPrompt => "system prompt",
+            InstructionRoute::FirstPrompt => "first prompt",
+        };
+        [row.name.clone()].into_iter().chain(marks).chain([bridge, servers, instructions].map(str::to_owned)).collect()
     });
     format!(
         "\n{}\nThese run only with full access:\n\n{hazards}\n## Capabilities\n\n{}\n",
         table(&["harness", "id", "tested with", "real version", "access levels"], overview),
-        table(&[&["harness"], &ABILITIES[..], &["bridge"]].concat(), matrix)
+        table(&[&["harness"], &ABILITIES[..], &["bridge", "MCP servers", "instructions"]].concat(), matrix)
     )
 }
 

@@ -72,7 +72,15 @@ impl Kernel {
 
     pub(crate) async fn thread_plan(&self, row: Harness, account: Option<&str>, cwd: &Path) -> Result<ThreadPlan> {
         let launch = self.launch(&row, account, cwd).await?;
-        Ok(ThreadPlan { driver: row.driver, launch, capabilities: row.capabilities, bridge: None, lowered: None })
+        Ok(ThreadPlan {
+            driver: row.driver,
+            launch,
+            capabilities: row.capabilities,
+            bridge: None,
+            instructions: None,
+            lowered: None,
+            aside: None,
+        })
     }
 
     pub(crate) async fn launch(&self, row: &Harness, account: Option<&str>, cwd: &Path) -> Result<Launch> {

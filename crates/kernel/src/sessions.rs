@@ -163,7 +163,7 @@ impl Kernel {
         let lowered = self.lowered(&session).await?;
         let plan = self.plan_thread(&session.id, &session.cwd, lowered.as_ref().unwrap_or(&session.config)).await?;
         self.require_no_git_work(&session)?;
-        Ok(ThreadPlan { lowered, ..plan })
+        Ok(ThreadPlan { lowered, aside: self.ledger_aside(&session).await, ..plan })
     }
 
     /// The same, for a session that need not exist yet.
@@ -171,9 +171,19 @@ impl Kernel {
         let harness = self.harness_for(config).await?;
         self.require_provider(&harness, config.model.as_deref()).await?;
         self.require_trust(cwd).await?;
-        let mut plan = self.thread_plan(harness, config.account.as_deref(), Path::new(cwd)).await?;
+        let (account, starts_servers) = (config.account.as_deref(), harness.is_own());
+        let servers = self.mcp_for_thread(&harness, account, cwd).await;
+        let mut plan = self.thread_plan(harness, account, Path::new(cwd)).await?;
         plan.launch.env = plan.launch.env.with(SESSION_VARIABLE, id.as_str());
-        plan.bridge = Some(self.bridge_plan(id, &plan.capabilities).await);
+        let starter = match servers.is_empty() || starts_servers {
+            true => None,
+            false => Some(self.starter(id, servers.clone(), &plan.launch).await),
+        };
+        let (bridge, instructions) = tokio::join!(
+            self.bridge_plan(id, cwd, &plan.capabilities),
+            self.instructions_for_thread(id, cwd, &config.harness)
+        );
+        (plan.bridge, plan.instructions) = (Some(bridge.with_servers(servers, starter)), Some(instructions));
         Ok(plan)
     }
 

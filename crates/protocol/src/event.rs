@@ -51,6 +51,10 @@ pub enum Event {
         account: Option<String>,
         thread: String,
     },
+    /// It replaces an earlier one about the same thread.
+    Instructed {
+        instructions: Box<crate::GivenInstructions>,
+    },
     TurnStarted {
         turn: TurnNumber,
         harness: HarnessId,
@@ -107,7 +111,7 @@ pub enum Event {
     },
     /// With no setting, the session follows its project again.
     GateSet {
-        setting: Option<crate::GateSetting>,
+        setting: Option<Box<crate::GateSetting>>,
     },
     /// The start of a run of the gate, or its end.
     GateRan {

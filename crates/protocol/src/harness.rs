@@ -84,6 +84,8 @@ pub struct Capabilities {
     pub cost: bool,
     /// How it reaches the tools that Reins gives every harness.
     pub bridge: crate::BridgeRoute,
+    /// How a new thread is given the user's rules and memory.
+    pub instructions: crate::InstructionRoute,
     /// The seconds for which one of those tools may wait before the harness would give up on it, where that is known.
     #[specta(optional)]
     pub tool_wait: Option<u32>,

@@ -196,6 +196,7 @@ impl Actor {
                 continue;
             }
             self.drain_queue().await;
+            self.note_instructions();
             if let Err(error) = self.journal.publish().await {
                 self.cannot_save(&error);
             }

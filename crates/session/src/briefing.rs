@@ -27,8 +27,8 @@ impl Actor {
     }
 
     /// Where a harness that is started now begins.
-    pub fn resume_for(&self, plan: &ThreadPlan, arrears: &Arrears) -> Option<Resume> {
-        resume_of(self.known_thread(), plan, arrears)
+    pub async fn resume_for(&self, plan: &ThreadPlan, arrears: &Arrears) -> Result<Option<Resume>> {
+        self.recall(&self.config.harness, resume_of(self.known_thread(), plan, arrears)).await
     }
 
     /// For the turn `number`.
@@ -36,7 +36,7 @@ impl Actor {
         let (store, session) = (&self.services.store, self.journal.session());
         let id = &session.id;
         let arrears = self.arrears(self.config.account.clone()).await?;
-        let resume = self.resume_for(plan, &arrears);
+        let resume = self.resume_for(plan, &arrears).await?;
         let mut notice = None;
         // With the record, the last turn whose prompt the thread has heard.
         let (record, heard) = match (self.known_thread().map(|known| known.missed_from), &arrears.point) {
@@ -66,7 +66,7 @@ impl Actor {
         }
         Ok(Briefing {
             resume,
-            packet: with_restores(record, session, &arrears, heard),
+            packet: joined(with_restores(record, session, &arrears, heard), plan.aside.clone()),
             rewinds: arrears.is_spoilt,
             notice,
         })
@@ -84,10 +84,10 @@ impl Actor {
 
 pub fn resume_of(known: Option<&KnownThread>, plan: &ThreadPlan, arrears: &Arrears) -> Option<Resume> {
     if !arrears.is_spoilt {
-        return known.map(|known| Resume { thread: known.id.clone(), fork_at: None });
+        return known.map(|known| Resume { thread: known.id.clone(), fork_at: None, recalled: None });
     }
     let point = arrears.point.clone().filter(|_| plan.capabilities.rewind)?;
-    Some(Resume { thread: point.thread, fork_at: Some(point.point) })
+    Some(Resume { thread: point.thread, fork_at: Some(point.point), recalled: None })
 }
 
 pub fn joined(first: Option<String>, second: Option<String>) -> Option<String> {

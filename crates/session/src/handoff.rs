@@ -113,7 +113,7 @@ impl Actor {
         let mut input = input_of(store, &prompt).await?;
         let known = self.threads.iter().find(|known| name.names(known));
         let arrears = store.arrears(&seen.id, name).await?;
-        let resume = resume_of(known, &plan, &arrears);
+        let resume = self.recall(&config.harness, resume_of(known, &plan, &arrears)).await?;
         input.packet = match mode.is_blind() {
             true => Some(packet.text.clone()),
             false => {

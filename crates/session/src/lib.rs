@@ -18,6 +18,7 @@ mod hooks;
 mod images;
 pub mod import;
 mod input;
+mod instructions;
 mod items;
 mod journal;
 mod loan;

@@ -13,7 +13,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, sleep_until};
 
 use crate::actor::Actor;
-use crate::thread::{Closing, Resume, Thread, ThreadPlan, same_launch};
+use crate::thread::{Closing, Resume, Thread, ThreadPlan};
 
 /// From the last sign of typing.
 const KEPT_FOR: Duration = Duration::from_secs(2 * 60);
@@ -71,7 +71,8 @@ impl Spare {
     pub fn suits(&self, plan: &ThreadPlan, config: &SessionConfig, resume: Option<&Resume>) -> bool {
         !self.orders.is_closed()
             && (&self.config, self.resume.as_ref()) == (config, resume)
-            && same_launch(&self.plan.launch, &plan.launch)
+            && self.plan.starts_like(plan)
+            && (resume.is_some_and(|resume| resume.recalled.is_some()) || self.plan.instructions == plan.instructions)
     }
 
     pub fn config(&self) -> &SessionConfig {
@@ -144,7 +145,7 @@ impl Actor {
             return Ok(());
         }
         let plan = (self.planner)(session).await.inspect_err(|_| self.close_spare())?;
-        let resume = self.resume_for(&plan, &self.arrears(self.config.account.clone()).await?);
+        let resume = self.resume_for(&plan, &self.arrears(self.config.account.clone()).await?).await?;
         match &self.spare {
             Some(spare) if spare.suits(&plan, &self.config, resume.as_ref()) => spare.renew(),
             _ => {

@@ -1,11 +1,10 @@
 //! The session's end of a running driver.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use futures::future::BoxFuture;
-use reins_harness::bridge::Bridge;
+use reins_harness::bridge::{Bridge, MOST_SERVER_WAIT};
 use reins_harness::{Command, Driver, Link, Report, ThreadError, ThreadSpec};
 use reins_process::{Launch, StderrTail};
 use reins_protocol::{
@@ -17,6 +16,10 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep_until};
 
+use crate::bridge::Plan;
+use crate::briefing::joined;
+use crate::instructions::{Recalled, Telling, takes_preface};
+
 /// The slowest harnesses need about 10 s on a first run with no network.
 const OPEN_TIMEOUT: Duration = Duration::from_secs(60);
 const REPORT_BACKLOG: usize = 16;
@@ -27,9 +30,13 @@ pub struct ThreadPlan {
     pub driver: Arc<dyn Driver>,
     pub launch: Launch,
     pub capabilities: Capabilities,
-    pub bridge: Option<crate::bridge::Plan>,
+    pub bridge: Option<Plan>,
+    /// The rules and memory that a new thread would be given now. None for a harness that gets no prompt.
+    pub instructions: Option<String>,
     /// What the session must be configured with first, since it has more access than it may.
     pub lowered: Option<SessionConfig>,
+    /// What a feature has to tell the thread with this turn's prompt.
+    pub aside: Option<String>,
 }
 
 /// Asked before each turn, since trust can lapse and a harness can move between two of them.
@@ -41,10 +48,12 @@ pub struct Resume {
     pub thread: String,
     /// With one, it is a fork that ends there.
     pub fork_at: Option<String>,
+    /// The instructions that it was given, if Reins gave it any.
+    pub recalled: Option<Recalled>,
 }
 
 pub struct Thread {
-    launch: Launch,
+    plan: ThreadPlan,
     commands: mpsc::UnboundedSender<Command>,
     reports: mpsc::Receiver<Vec<Report>>,
     kill: oneshot::Sender<()>,
@@ -58,7 +67,8 @@ pub struct Thread {
     /// As the handshake has left it.
     route: BridgeRoute,
     /// This process has been told how to run `reins tool`.
-    knows_command: AtomicBool,
+    knows_command: bool,
+    pub telling: Option<Telling>,
 }
 
 /// A harness on its way out. Its successor waits for it, since a thread may have only one writer.
@@ -70,26 +80,31 @@ impl Thread {
         let (driver_reports, reports) = mpsc::channel(REPORT_BACKLOG);
         let (kill, killed) = oneshot::channel();
         let stderr = StderrTail::default();
+        let telling = Telling::new(plan, &config.harness, resume.as_ref());
         let (resume, fork_at) = resume.map_or((None, None), |resume| (Some(resume.thread), resume.fork_at));
         let (mut launch, capabilities) = (plan.launch.clone(), plan.capabilities.clone());
         // A Reins that a harness started must not pass that harness's token on.
         launch.env = launch.env.without(BRIDGE_URL_VARIABLE).without(BRIDGE_TOKEN_VARIABLE);
-        let (bridge, route) = (plan.bridge.as_ref().map(crate::bridge::Plan::open), capabilities.bridge);
+        let (bridge, route) = (plan.bridge.as_ref().map(Plan::open), capabilities.bridge);
         if let (Some(bridge), BridgeRoute::Shell) = (&bridge, route) {
             bridge.expose(&mut launch);
         }
-        let spec = ThreadSpec { launch, config, capabilities, resume, fork_at, bridge: bridge.clone() };
+        let instructions = telling.as_ref().and_then(Telling::for_system_prompt);
+        let spec = ThreadSpec { launch, config, capabilities, resume, fork_at, bridge: bridge.clone(), instructions };
         let link = Link { commands: driver_commands, reports: driver_reports, kill: killed, stderr: stderr.clone() };
-        let run = plan.driver.run(spec, link);
+        let run: BoxFuture<'static, _> = match bridge.clone().zip(plan.bridge.as_ref().and_then(Plan::starter)) {
+            Some((bridge, start)) => Box::pin(bridge.run_with_servers(start(), plan.driver.clone(), spec, link)),
+            None => plan.driver.run(spec, link),
+        };
         let task = tokio::spawn(async move {
             if let Some(closing) = after {
                 let _ = closing.await;
             }
             run.await
         });
-        let open_by = Some(Instant::now() + OPEN_TIMEOUT);
+        let open_by = Some(Instant::now() + plan.patience());
         Self {
-            launch: plan.launch.clone(),
+            plan: plan.clone(),
             commands,
             reports,
             kill,
@@ -99,19 +114,20 @@ impl Thread {
             early: Vec::new(),
             bridge,
             route,
-            knows_command: AtomicBool::new(false),
+            knows_command: false,
+            telling,
         }
     }
 
-    /// Whether it would now be started otherwise, as after a change of the proxy, the harness's path or its tools.
+    /// Whether it would now be started otherwise, as after a change of the proxy, the harness's path, its tools or
+    /// the user's MCP servers.
     pub fn is_outdated(&self, plan: &ThreadPlan) -> bool {
-        !same_launch(&self.launch, &plan.launch)
-            || plan.bridge.as_ref().zip(self.bridge.as_ref()).is_some_and(|(wanted, has)| !wanted.matches(has))
+        !self.plan.starts_like(plan)
     }
 
     /// The thread as if it had just been opened, with these reports still to be read.
     pub fn rewound(self, early: Vec<Report>) -> Self {
-        Self { early, open_by: Some(Instant::now() + OPEN_TIMEOUT), ..self }
+        Self { early, open_by: Some(Instant::now() + self.plan.patience()), ..self }
     }
 
     /// Has these read again, before any others.
@@ -121,7 +137,7 @@ impl Thread {
 
     /// For one that is not open yet: the time for which nobody listened does not count against it.
     pub fn renew_patience(&mut self) {
-        self.open_by = Some(Instant::now() + OPEN_TIMEOUT);
+        self.open_by = Some(Instant::now() + self.plan.patience());
     }
 
     pub fn is_open(&self) -> bool {
@@ -132,17 +148,22 @@ impl Thread {
         self.open_by = None;
     }
 
-    pub fn command(&self, mut command: Command) {
-        // Words before a slash command would make it plain text.
-        if let (Command::Prompt(input), Some(bridge), BridgeRoute::Shell) = (&mut command, &self.bridge, self.route)
-            && (input.packet.is_some() || !input.text.starts_with('/'))
-            && !self.knows_command.swap(true, Ordering::Relaxed)
-        {
-            let packet = input.packet.take().map(|packet| format!("\n\n{packet}")).unwrap_or_default();
-            input.packet = Some(bridge.shell_note() + &packet);
+    pub fn command(&mut self, mut command: Command) {
+        if let Command::Prompt(input) = &mut command {
+            if let (Some(bridge), BridgeRoute::Shell) = (&self.bridge, self.route)
+                && takes_preface(input)
+                && !std::mem::replace(&mut self.knows_command, true)
+            {
+                input.packet = joined(Some(bridge.shell_note()), input.packet.take());
+            }
+            self.telling.iter_mut().for_each(|telling| telling.go_with(input));
         }
+        let for_driver = match &self.bridge {
+            Some(bridge) => bridge.heed(command),
+            None => Some(command),
+        };
         // A driver that has ended says so through `next`.
-        let _ = self.commands.send(command);
+        let _ = for_driver.map(|command| self.commands.send(command));
     }
 
     /// The next reports, or why there will be no more; the thread must then be ended. Safe to cancel.
@@ -155,7 +176,7 @@ impl Thread {
         let reports = tokio::select! {
             reports = self.reports.recv() => reports,
             () = until(self.open_by) => {
-                let message = format!("The harness was not ready after {} seconds", OPEN_TIMEOUT.as_secs());
+                let message = format!("The harness was not ready after {} seconds", self.plan.patience().as_secs());
                 return Err(unknown(message, self.stderr()));
             }
         };
@@ -166,6 +187,7 @@ impl Thread {
                         self.route = options.capabilities.bridge;
                     }
                     self.bridge.iter().for_each(|bridge| bridge.tidy(report));
+                    self.telling.iter_mut().for_each(|telling| telling.hear(report));
                 }
                 Ok(reports)
             }
@@ -201,8 +223,19 @@ impl Thread {
     }
 }
 
-pub fn same_launch(one: &Launch, other: &Launch) -> bool {
-    one.program == other.program && one.args == other.args && one.env.vars().eq(other.env.vars())
+impl ThreadPlan {
+    /// The instructions do not count, since a thread keeps those that it began with.
+    pub(crate) fn starts_like(&self, other: &Self) -> bool {
+        let (one, two) = (&self.launch, &other.launch);
+        (&one.program, &one.args) == (&two.program, &two.args)
+            && one.env.vars().eq(two.env.vars())
+            && self.bridge.as_ref().zip(other.bridge.as_ref()).is_none_or(|(one, two)| one.matches(two))
+    }
+
+    /// How long the harness may take to open its thread.
+    fn patience(&self) -> Duration {
+        OPEN_TIMEOUT + self.bridge.as_ref().and_then(Plan::starter).map_or(Duration::ZERO, |_| MOST_SERVER_WAIT)
+    }
 }
 
 async fn join<T>(task: JoinHandle<T>) {

@@ -63,7 +63,7 @@ impl Actor {
     pub fn tell(&mut self, command: Command) {
         let waits = matches!(self.phase(), Some(Phase::Preparing { .. }))
             && matches!(command, Command::Prompt(_) | Command::Steer(_));
-        match (&self.thread, &mut self.turn) {
+        match (&mut self.thread, &mut self.turn) {
             (Some(thread), _) if thread.is_open() && !waits => thread.command(command),
             (Some(_), Some(turn)) => turn.held.push(command),
             _ => {}
@@ -147,6 +147,7 @@ impl Actor {
         thread.mark_open();
         let working = self.turn.iter_mut().filter(|turn| matches!(turn.phase, Phase::Working));
         working.flat_map(|turn| turn.held.drain(..)).for_each(|command| thread.command(command));
+        self.note_instructions();
     }
 
     fn note_point(&mut self, point: String) {

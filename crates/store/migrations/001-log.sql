@@ -99,6 +99,15 @@ CREATE TABLE thread_points (
     PRIMARY KEY (session, turn)
 ) STRICT, WITHOUT ROWID;
 
+-- See instructions.rs.
+CREATE TABLE instructions (
+    session INTEGER NOT NULL,
+    harness TEXT NOT NULL,
+    thread  TEXT NOT NULL,
+    seq     INTEGER NOT NULL, -- the event that holds them
+    PRIMARY KEY (session, harness, thread)
+) STRICT, WITHOUT ROWID;
+
 -- See checkpoints.rs.
 CREATE TABLE checkpoints (
     session INTEGER NOT NULL,
@@ -214,6 +223,24 @@ CREATE TABLE imports (
     gone    TEXT,
     ledger  TEXT NOT NULL,
     PRIMARY KEY (harness, thread)
+) STRICT;
+
+-- See long_tasks.rs.
+CREATE TABLE long_tasks (
+    project    TEXT NOT NULL, -- the id that a repository's worktrees share
+    id         INTEGER NOT NULL,
+    open       INTEGER NOT NULL,
+    updated_at INTEGER NOT NULL,
+    head       TEXT, -- NULL once it is removed
+    history    TEXT, -- last, so that a list never reads it
+    PRIMARY KEY (project, id)
+) STRICT;
+
+CREATE TABLE task_sessions (
+    id         TEXT PRIMARY KEY, -- a session's; a column named `session` would make this a projection
+    project    TEXT NOT NULL,
+    task       INTEGER NOT NULL,
+    after_turn INTEGER
 ) STRICT;
 
 CREATE TABLE notes (

@@ -164,6 +164,7 @@ fn is_inherited(event: &Event) -> bool {
         Event::Checkpoint { checkpoint } => checkpoint.sent_in.is_some(),
         Event::Configured { .. }
         | Event::ThreadOpened { .. }
+        | Event::Instructed { .. }
         | Event::ThreadPoint { .. }
         | Event::TurnStarted { .. }
         | Event::TurnEnded { .. }

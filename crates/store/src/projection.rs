@@ -125,7 +125,9 @@ impl<'db> Projection<'db> {
                 (self.session.queued, self.session.queue_paused) = (queue.prompts.len() as u32, queue.paused.is_some());
                 self.run("REPLACE INTO queues VALUES (?, ?, ?)", params![key, queue.is_draining(), Json(queue)])?;
             }
-            Event::GateSet { setting } => self.session.gate.get_or_insert_default().setting = setting.clone(),
+            Event::GateSet { setting } => {
+                self.session.gate.get_or_insert_default().setting = setting.as_deref().cloned()
+            }
             Event::PlanReviewed { .. } => self.session.gate.get_or_insert_default().plan = Some(seq),
             Event::GateRan { run } => {
                 self.session.gate.get_or_insert_default().run = Some(seq);
@@ -150,6 +152,10 @@ impl<'db> Projection<'db> {
                     "REPLACE INTO threads VALUES (?, ?, ifnull(?, ''), ?, NULL, ?, ?)",
                     params![key, harness.as_str(), account, thread, self.session.turns, self.session.lane()],
                 )?;
+            }
+            Event::Instructed { instructions: given } => {
+                let row = params![key, given.harness.as_str(), given.thread, seq];
+                self.run("REPLACE INTO instructions VALUES (?, ?, ?, ?)", row)?;
             }
             Event::ThreadPoint { turn, thread, point } => {
                 self.run("REPLACE INTO thread_points VALUES (?, ?, ?, ?)", params![key, turn, thread, point])?;
@@ -333,7 +339,7 @@ pub fn clear(db: &Connection, session: SessionKey) -> Fallible<()> {
     let trajectory = ["trajectories", "trajectory_pages", "trajectory_names"];
     for table in ["turns", "items", "requests", "threads", "thread_points", "undos", "queues", "usage", "blob_uses"]
         .into_iter()
-        .chain(["checkpoints", "relatives", "team_steps"])
+        .chain(["checkpoints", "instructions", "relatives", "team_steps"])
         .chain(trajectory)
     {
         db.execute(&format!("DELETE FROM {table} WHERE session = ?"), [session])?;

@@ -12,6 +12,8 @@ import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs
 import { createInterface } from "node:readline";
 
 const MEBIBYTE = 1024 * 1024;
+/** Reins's rules and memory, which are echoed only if the prompt ends in "instructions". */
+const INSTRUCTIONS = /^<reins-instructions>.*?<\/reins-instructions>\s*/s;
 
 let sessionId;
 /** Ends the running turn as cancelled, for a turn that heeds a cancel. */
@@ -79,7 +81,8 @@ const faults = {
 };
 
 async function prompt(id, blocks) {
-  const text = blocks.map((block) => block.text ?? "").join("\n");
+  const whole = blocks.map((block) => block.text ?? "").join("\n");
+  const text = whole.endsWith("instructions") ? whole : whole.replace(INSTRUCTIONS, "");
   const word = text.trim().split(/\s/).at(-1);
   const end = (stopReason = "end_turn") => send({ id, result: { stopReason } });
   onCancel = undefined;

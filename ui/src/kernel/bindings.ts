@@ -34,6 +34,32 @@ export const commands = {
 	providerRole: (role: ModelRole, model: string | null) => __TAURI_INVOKE<null>("provider_role", { role, model }),
 	/**  Why no key can be stored on this machine, if none can. */
 	keyringProblem: () => __TAURI_INVOKE<string | null>("keyring_problem"),
+	/**  It starts no server, and does not use the keyring. */
+	mcpList: () => __TAURI_INVOKE<McpList>("mcp_list"),
+	/**  If a secret that is no longer used cannot be taken out of the keyring, the reply says why. */
+	mcpChange: (change: McpChange) => __TAURI_INVOKE<string | null>("mcp_change", { change }),
+	/**  Connects as a thread in `cwd` would. With none, in the server's first project or the home folder. */
+	mcpTest: (name: string, cwd: string | null) => __TAURI_INVOKE<McpToolInfo[]>("mcp_test", { name, cwd }),
+	/**  Shows the servers that were found, and adds all of those that are picked or none. */
+	mcpImport: (request: McpImport) => __TAURI_INVOKE<McpPreview>("mcp_import", { request }),
+	/**  The profile, the general notes and a project's entries, or those that match; and the whole inbox. */
+	memoryRead: (cwd: string | null, query: string | null) => __TAURI_INVOKE<MemoryView>("memory_read", { cwd, query }),
+	memoryChange: (cwd: string | null, change: MemoryChange) => __TAURI_INVOKE<MemoryOutcome>("memory_change", { cwd, change }),
+	/**  How the rules or the memory hooks stand in each harness's own files. */
+	installStatus: (target: InstallTarget, cwd: string | null) => __TAURI_INVOKE<InstallPlace[]>("install_status", { target, cwd }),
+	/**  Changes all the files or none. A dry run lists what stands in the way, which is otherwise an error. */
+	installChange: (request: InstallRequest) => __TAURI_INVOKE<InstallOutcome>("install_change", { request }),
+	/**  Distils the turns that have not been read, of one project or of all. */
+	memoryCompact: (cwd: string | null) => __TAURI_INVOKE<Distilled>("memory_compact", { cwd }),
+	/**  How many proposals wait, once what hooks recorded has been distilled. None do while memory is off. */
+	memoryWaiting: () => __TAURI_INVOKE<number>("memory_waiting"),
+	/**  The built-in rules, the user's and a project's; with a query, also the documents and lines for it. */
+	rulesRead: (cwd: string | null, query: RuleQuery | null) => __TAURI_INVOKE<RulesView>("rules_read", { cwd, query }),
+	/**  `personal` or a document. With no text, its file goes. `was` is the text that was edited, if any. */
+	rulesSave: (name: string, text: string | null, was: string | null) => __TAURI_INVOKE<null>("rules_save", { name, text, was }),
+	/**  The repository map. With `verify`, it is also compared with the repositories' files. */
+	reposRead: (verify: boolean) => __TAURI_INVOKE<RepoMap>("repos_read", { verify }),
+	reposChange: (change: RepoChange) => __TAURI_INVOKE<RepoMap>("repos_change", { change }),
 	/**  The most recently used comes first. */
 	projectList: () => __TAURI_INVOKE<Project[]>("project_list"),
 	projectAdd: (path: string) => __TAURI_INVOKE<Project>("project_add", { path }),
@@ -124,6 +150,8 @@ export const commands = {
 	promptHistory: (cwd: string | null, session: SessionId | null, limit: number) => __TAURI_INVOKE<Prompt[]>("prompt_history", { cwd, session, limit }),
 	/**  The session that it was forked from, and its own forks. */
 	sessionLineage: (session: SessionId) => __TAURI_INVOKE<Lineage>("session_lineage", { session }),
+	/**  The rules and memory that each of its threads was given, oldest first. */
+	sessionInstructions: (session: SessionId) => __TAURI_INVOKE<GivenInstructions[]>("session_instructions", { session }),
 	/**  By its own id or that of one of its sessions. It reads each one's changes and gate afresh. */
 	compareGet: (id: string) => __TAURI_INVOKE<Comparison>("compare_get", { id }),
 	/**  What an undo or a redo would do to each file. It changes none. */
@@ -150,6 +178,10 @@ export const commands = {
 	teamSteps: (session: SessionId) => __TAURI_INVOKE<TeamStep[]>("team_steps", { session }),
 	/**  Returns when it is carried out, which for a review takes as long as the reviewer does. */
 	gateReview: (session: SessionId, action: ReviewAction) => __TAURI_INVOKE<null>("gate_review", { session, action }),
+	/**  A project's long tasks, the one that `session` is attached to, and `task` judged on the files in `cwd`. */
+	ledgerRead: (cwd: string, session: SessionId | null, task: number | null) => __TAURI_INVOKE<LedgerView>("ledger_read", { cwd, session, task }),
+	/**  As the user. It gives the task that it was about. */
+	ledgerChange: (cwd: string, change: LedgerChange) => __TAURI_INVOKE<number | null>("ledger_change", { cwd, change }),
 	/**  The extent of a session's trajectory, and what has changed after the event `since`. */
 	trajectoryGet: (session: SessionId, since: number | null) => __TAURI_INVOKE<Trajectory>("trajectory_get", { session, since }),
 	/**  A session and its children on one axis. */
@@ -181,6 +213,11 @@ export const commands = {
 	blobPart: (id: BlobId, index: number) => __TAURI_INVOKE<string>("blob_part", { id, index }),
 	/**  How often each part of a blob holds this text, in any letter case. */
 	blobFind: (id: BlobId, text: string) => __TAURI_INVOKE<number[]>("blob_find", { id, text }),
+	/**  Every harness's global skills and, with `cwd`, that project's, with those in the holding folder. */
+	skillList: (cwd: string | null) => __TAURI_INVOKE<SkillList>("skill_list", { cwd }),
+	skillShow: (cwd: string | null, skill: string) => __TAURI_INVOKE<SkillDetail>("skill_show", { cwd, skill }),
+	/**  With `cwd` it changes that project's skills, and otherwise the global ones. */
+	skillChange: (cwd: string | null, change: SkillChange) => __TAURI_INVOKE<SkillOutcome>("skill_change", { cwd, change }),
 	/**  Every skin that is built in, installed or on offer, ready to draw. It never uses the network. */
 	skinList: () => __TAURI_INVOKE<SkinMarket>("skin_list"),
 	/**  A built-in or installed skin. Its manifest may serve as a draft. */
@@ -286,6 +323,8 @@ export const commands = {
 	worktreeRestore: (session: SessionId, channel: Channel<WorktreeProgress>) => __TAURI_INVOKE<number>("worktree_restore", { session, channel }),
 	/**  The run that is under way, with its output, until it ends; or else only the latest run. */
 	gateWatch: (session: SessionId, channel: Channel<GateRun>) => __TAURI_INVOKE<number>("gate_watch", { session, channel }),
+	/**  Runs a long task's commands and reviews, and keeps the evidence. Closing the stream cancels that. */
+	ledgerVerify: (cwd: string, session: SessionId | null, task: number, channel: Channel<GateRun>) => __TAURI_INVOKE<number>("ledger_verify", { cwd, session, task, channel }),
 	/**  The session's team now, and whenever it changes. */
 	teamWatch: (session: SessionId, channel: Channel<Team>) => __TAURI_INVOKE<number>("team_watch", { session, channel }),
 	/**  A terminal's recent output, then its live output, then its exit. */
@@ -373,6 +412,13 @@ export type AskDraft = {
 	error: string,
 };
 
+export type AttachedSession = {
+	id: SessionId,
+	title: string,
+	cwd: string,
+	harness: HarnessId,
+};
+
 export type Backup = {
 	path: string,
 	at: number,
@@ -446,6 +492,8 @@ export type Capabilities = {
 	cost: boolean,
 	/**  How it reaches the tools that Reins gives every harness. */
 	bridge: BridgeRoute,
+	/**  How a new thread is given the user's rules and memory. */
+	instructions: InstructionRoute,
 	/**  The seconds for which one of those tools may wait before the harness would give up on it, where that is known. */
 	tool_wait?: number | null,
 };
@@ -458,6 +506,10 @@ export type Change =
 { type: "options"; harness: HarnessId } | 
 /**  A harness told of an account's rate limits. */
 { type: "limits" } | 
+/**  A long task changed, or its gate began or ended. */
+{ type: "ledger" } | 
+/**  Reins changed an entry of memory, or its inbox. */
+{ type: "memory" } | 
 /**  These sessions are being erased: forget all that is kept about them. */
 { type: "erased"; sessions: SessionId[] } | 
 /**  The database was set aside, or another has taken its place: nothing that was read before holds. */
@@ -473,7 +525,9 @@ export type Check =
 /**  It passes by exiting with 0 within `timeout` seconds. */
 { type: "command"; command: string; timeout: number } | 
 /**  It passes by another harness's verdict. */
-{ type: "review"; review: ReviewCheck };
+{ type: "review"; review: ReviewCheck } | 
+/**  It passes by the user's word. Only a long task has these. */
+{ type: "attest"; statement: string };
 
 export type CheckResult = {
 	check: Check,
@@ -598,6 +652,13 @@ export type Credits = {
 	sum: Sum<number | null>,
 };
 
+export type Criterion = {
+	check: Check,
+	/**  Unverified, passed, failed or stale, for the task and the files of this moment. */
+	verdict: Verdict,
+	evidence: TaskEvidence | null,
+};
+
 /**  What a new session in the window starts with. */
 export type Defaults = {
 	/**  With none, the first one installed. */
@@ -620,6 +681,19 @@ export type Delivery = {
 	asked_at: number | null,
 	/**  Its turn is to be stopped. */
 	stopping: boolean,
+};
+
+/**  What one round of distilling came to. */
+export type Distilled = {
+	/**  How many were read for the first time, those outside Reins too. */
+	turns: number,
+	proposed: number,
+	/**  In auto mode. */
+	saved: number,
+	/**  It stopped at a limit, and another round goes on from there. */
+	more: boolean,
+	/**  Why the `small` model gave nothing, in English. */
+	model_problem: string | null,
 };
 
 export type Divergence = {
@@ -679,6 +753,8 @@ export type ErrorCode =
 "invalid" | "not_found" | 
 /**  Something else has this name, and would be replaced. */
 "exists" | 
+/**  A file that an install would change holds something that is not ours to replace. */
+"in_the_way" | 
 /**  A server or folder did not give what it was asked for. */
 "download" | "not_installed" | 
 /**  The harness cannot do this. */
@@ -740,7 +816,9 @@ export type Event = { type: "created"; cwd: string; parent: SessionId | null; co
  *  The harness's own id for its conversation, which a later process resumes. The session's other threads miss
  *  the latest turn, and all after it.
  */
-{ type: "thread_opened"; harness: HarnessId; account: string | null; thread: string } | { type: "turn_started"; turn: number; harness: HarnessId; account: string | null; unprompted: boolean } | 
+{ type: "thread_opened"; harness: HarnessId; account: string | null; thread: string } | 
+/**  It replaces an earlier one about the same thread. */
+{ type: "instructed"; instructions: GivenInstructions } | { type: "turn_started"; turn: number; harness: HarnessId; account: string | null; unprompted: boolean } | 
 /**  Adds an item, or replaces all of it but its text. */
 { type: "item"; item: Item } | 
 /**
@@ -790,6 +868,13 @@ export type Evidence = {
 	/**  The event, for what is no item: a run of the gate. */
 	seq: number | null,
 };
+
+/**  The strongest comes first. */
+export type EvidenceVia = 
+/**  The user pointed to it. */
+"manual" | "path" | "git" | "workspace" | "replace" | 
+/**  Only the names match, which makes a guess. */
+"name";
 
 export type ExportFormat = 
 /**  Every event and blob. Reins can open it again. */
@@ -1043,6 +1128,19 @@ export type GitStatus = {
 	title: string,
 };
 
+/**  What one thread was given. It keeps this text for good, and so does a fork of it. */
+export type GivenInstructions = {
+	harness: HarnessId,
+	/**  The harness's own id for the thread. */
+	thread: string,
+	turn: number,
+	route: InstructionRoute,
+	/**  Empty if there was nothing to give. */
+	text: string,
+	/**  The harness has since replaced the conversation with a summary, so the next prompt brings the text again. */
+	summarised: boolean,
+};
+
 export type Handoff = {
 	/**  The receiver's first. */
 	turn: number,
@@ -1241,6 +1339,85 @@ export type ImportSource = {
 
 export type ImportUpdate = { type: "progress"; progress: ImportProgress } | { type: "done"; report: ImportReport } | { type: "failed"; error: ReinsError };
 
+export type InstallAction = "install" | 
+/**  Takes back the latest install or uninstall. */
+"restore" | "uninstall";
+
+export type InstallChange = {
+	path: string,
+	harnesses: HarnessId[],
+	kind: InstallChangeKind,
+	/**  The changed lines alone, each after `+` or `-`, with secrets taken out. */
+	diff: string,
+};
+
+export type InstallChangeKind = "create" | "edit" | "remove";
+
+export type InstallFinding = {
+	kind: InstallFindingKind,
+	path: string,
+	/**  A path, a line or the system's own words. */
+	detail: string | null,
+	/**  Whether `force` gets past it. */
+	forcible: boolean,
+};
+
+export type InstallFindingKind = "edited" | "foreign" | "link" | "hard_link" | "read_only" | "too_large" | "unreadable" | "unparsable" | "not_utf8" | "not_started" | "shared" | "unapproved" | "displaced";
+
+export type InstallOutcome = {
+	changes: InstallChange[],
+	/**  What stops the change or, with `force`, what it overrode. */
+	obstacles: InstallFinding[],
+	notes: InstallFinding[],
+	/**  The folder that holds each file as it was. None if nothing was written. */
+	backups: string | null,
+};
+
+/**  One login of one harness. */
+export type InstallPlace = {
+	harness: HarnessId,
+	name: string,
+	account: string | null,
+	/**  Whether its program or its folder is on this machine. */
+	present: boolean,
+	per_project: boolean,
+	/**  Whether the whole file is Reins's, rather than a part of it. */
+	whole_file: boolean,
+	/**  How much of the file the harness reads, such as `32768 bytes`. */
+	limit: string | null,
+	/**  Whether it can be given the memory hooks. */
+	hooks: boolean,
+	path: string | null,
+	state: InstallState,
+	findings: InstallFinding[],
+	can_restore: boolean,
+};
+
+export type InstallRequest = {
+	target: InstallTarget,
+	action: InstallAction,
+	/**  With none, an install is for those on this machine, and the other actions are for all. */
+	harnesses: HarnessId[],
+	/**  For harnesses that read rules only in a project. */
+	cwd: string | null,
+	dry_run: boolean,
+	force: boolean,
+};
+
+export type InstallState = "not_installed" | "installed" | 
+/**  Installing again would change something. */
+"outdated" | 
+/**  Something stands in the way of installing. */
+"blocked" | "needs_project";
+
+export type InstallTarget = "rules" | "hooks";
+
+export type InstructionRoute = 
+/**  After the harness's own system prompt, in each of the thread's processes. */
+"system_prompt" | 
+/**  In the conversation, before the first prompt. */
+"first_prompt";
+
 /**  A piece of a turn, without its text, which streams apart from it. */
 export type Item = {
 	id: number,
@@ -1332,6 +1509,19 @@ export type Language = "system" | "en" |
 /**  Simplified Chinese. */
 "zh";
 
+export type LedgerChange = { type: "open"; draft: TaskDraft } | { type: "act"; task: number; action: TaskAction } | 
+/**  With no task, the session leaves the one that it has. */
+{ type: "attach"; session: SessionId; task: number | null };
+
+export type LedgerView = {
+	/**  Oldest first. */
+	tasks: LongTask[],
+	/**  The task of the session that was named. */
+	attached: number | null,
+	/**  Of the task that was named. */
+	detail: TaskDetail | null,
+};
+
 /**  What did not fit. */
 export type LeftOut = {
 	part: PacketPart,
@@ -1367,6 +1557,17 @@ export type LoginState =
 /**  It does not tell before the first turn. */
 "unknown";
 
+export type LongTask = {
+	/**  Its prompt is the goal, and its checks are the criteria. It is pending, working, done or cancelled. */
+	task: Task,
+	next_step: string,
+	/**  Where its commands run, from the top of a checkout. */
+	folder: string,
+	/**  Counts the changes to its title and goal. */
+	revision: number,
+	updated_at: number,
+};
+
 export type Loss = {
 	kind: LossKind,
 	/**  A path from the top of the worktree, or a commit's short id and subject. */
@@ -1380,6 +1581,13 @@ export type LossKind =
 "ignored" | 
 /**  Something about which git could not be asked. */
 "unknown";
+
+export type MappedRepo = {
+	/**  In lower case. */
+	name: string,
+	path: string,
+	purpose: string,
+};
 
 /**  Something that the user switches on or off for a session. */
 export type Mark = "pinned" | 
@@ -1402,18 +1610,125 @@ export type MarkGroup = {
 	span: number,
 };
 
-/**  It has either a `command` or a `url`. */
+/**  A server that was found. It holds no secret. */
+export type McpCandidate = {
+	/**  It changes if the server does. */
+	id: string,
+	/**  The name that it has, or would get, in Reins. */
+	name: string,
+	state: McpState,
+	/**  Its command line or URL. */
+	target: string,
+	/**  More than one if several files have the same server. */
+	sources: McpSource[],
+	/**  The only project that gets it. */
+	project: string | null,
+	enabled: boolean,
+	/**  The variables and headers that hold a secret, and `url` if that does. */
+	secrets: string[],
+	/**  The variables that it would need and that are not set. */
+	unset: string[],
+	/**  Its settings that Reins has no use for. */
+	left_out: string[],
+	/**  Its arguments name a variable, which Reins does not fill in there. */
+	variable_in_arguments: boolean,
+};
+
+export type McpChange = 
+/**  Values that look like secrets go to the keyring, and so do those of the variables and headers in `secrets`. */
+{ action: "save"; name: string; server: McpServer; secrets: string[]; replace: boolean } | { action: "remove"; name: string } | { action: "switch"; name: string; targets: McpSwitch[]; on: boolean };
+
+export type McpImport = {
+	/**  What was pasted. With none, the harnesses' own files are read. */
+	text: string | null,
+	/**  The project whose files are read too. */
+	cwd: string | null,
+	/**  Whose files are read. With none, every harness's. */
+	from: HarnessId[],
+	/**  Who gets the servers. With none, every harness. */
+	harnesses: string[],
+	/**  The ids of the candidates to add. With none, nothing is changed. */
+	picks: string[],
+};
+
+export type McpInfo = {
+	name: string,
+	/**  Its projects are spelt as in the list's. */
+	server: McpServer,
+	/**  The variables that it needs and that are not set. */
+	unset: string[],
+};
+
+export type McpList = {
+	servers: McpInfo[],
+	/**  The folders of the projects that Reins knows or a server names. A repository is here once. */
+	projects: string[],
+};
+
+export type McpPreview = {
+	servers: McpCandidate[],
+	unreadable: McpUnreadable[],
+	/**  There is a keyring. Without one, each secret is left behind, and a variable takes its place. */
+	keyring: boolean,
+};
+
+/**
+ *  It has either a `command` or a `url`. In `env`, `url` and `headers`, `${NAME}` stands for one of the user's
+ *  variables, and `${keyring:ID}` for a secret in the keyring.
+ */
 export type McpServer = {
 	/**  The program and arguments of a server that speaks on its stdin and stdout. */
 	command: string[] | null,
-	/**  Each is `NAME=value`, or `NAME=$OTHER` for the value of one of the user's variables. */
+	/**  Each is `NAME=value`. */
 	env: string[],
-	/**  Of a server that speaks Streamable HTTP. */
+	/**  Where the command starts. With none, in the session's folder. */
+	cwd: string | null,
 	url: string | null,
-	/**  Each is `Name: value`, where `$OTHER` stands for the value of one of the user's variables. */
+	/**  It speaks only the older SSE transport. Otherwise Streamable HTTP is tried first. */
+	sse: boolean,
+	/**  Each is `Name: value`. */
 	headers: string[],
 	/**  The seconds that one call may take. */
 	timeout: number | null,
+	enabled: boolean,
+	/**  Only these get it. With none, all do. */
+	harnesses: string[] | null,
+	except_harnesses: string[],
+	/**  The folders of the only projects that get it. With none, all do. */
+	projects: string[] | null,
+	except_projects: string[],
+};
+
+export type McpSource = {
+	harness: HarnessId,
+	path: string,
+};
+
+export type McpState = { kind: "new" } | 
+/**  Another server has the name `wanted`. */
+{ kind: "clash"; wanted: string } | 
+/**  Reins already has it. */
+{ kind: "present" } | 
+/**  It is in the files of a project that is not trusted. */
+{ kind: "untrusted" } | { kind: "unusable"; why: string } | { kind: "imported" };
+
+export type McpSwitch = 
+/**  The server as a whole. Its other switches are kept. */
+{ kind: "server" } | 
+/**  With no id, all of them, and those that are added later. */
+{ kind: "harness"; id: string | null } | 
+/**  With no path, all of them, and those that are opened later. */
+{ kind: "project"; path: string | null };
+
+export type McpToolInfo = {
+	name: string,
+	description: string,
+};
+
+export type McpUnreadable = {
+	path: string,
+	/**  It quotes nothing of the file. */
+	why: string,
 };
 
 export type Member = {
@@ -1449,6 +1764,168 @@ export type MemberState =
 "asking" | 
 /**  It gets nothing until it is retried or replaced. */
 "failed" | "removed";
+
+export type MemoryChange = { type: "add"; content: MemoryDraft } | 
+/**  The kind stays. */
+{ type: "edit"; id: string; content: MemoryDraft } | { type: "set_state"; id: string; state: MemoryState } | { type: "forget"; id: string } | 
+/**  With `content`, as the user edited it. */
+{ type: "accept"; id: string; content: MemoryDraft | null } | { type: "reject"; id: string } | 
+/**  Proposes an entry for the project's own docs. With no file, `docs/` and the name of the entry's own. */
+{ type: "promote"; id: string; to: string | null } | 
+/**  Puts right the findings that are `fixable`. */
+{ type: "maintain" };
+
+/**  What an entry says. */
+export type MemoryDraft = {
+	kind: MemoryKind,
+	text: string,
+	/**  The reason for it or, for a link, why to read it. */
+	why: string | null,
+	/**  When it applies, or when to read the link. */
+	when: string | null,
+	/**  What whoever takes over from an episode should know. */
+	handoff: string | null,
+	/**  The id of the entry that it supersedes. */
+	replaces: string | null,
+};
+
+export type MemoryEntry = {
+	id: string,
+	content: MemoryDraft,
+	state: MemoryState,
+	source: MemorySource,
+	/**  It was saved in auto mode, and the user has not edited it in Reins. */
+	automatic: boolean,
+	/**  When it was last saved or confirmed, as `2026-01-31`. A bare bullet has none. */
+	date: string | null,
+	path: string,
+	/**  From 1. */
+	line: number,
+};
+
+export type MemoryFinding = {
+	kind: MemoryFindingKind,
+	entry: string | null,
+	path: string,
+	/**  In English. */
+	detail: string,
+	/**  `maintain` puts it right. */
+	fixable: boolean,
+};
+
+export type MemoryFindingKind = 
+/**  The file does not parse. It has been backed up, and is neither read nor written. */
+"broken" | "unindexed" | "stale" | "duplicated" | "circular" | 
+/**  A hand edit went past a limit, so threads get only a part. */
+"over_limit" | 
+/**  A hand edit holds a secret, which threads are not given. */
+"secret";
+
+/**  The first two hold everywhere, and the rest in one project. */
+export type MemoryKind = 
+/**  About the user. */
+"profile" | 
+/**  A general note. */
+"note" | "constraint" | "decision" | "pitfall" | "command" | "link" | 
+/**  The user's own words. */
+"quote" | "episode" | 
+/**  A working note. */
+"working" | "evidence";
+
+export type MemoryMode = 
+/**  Threads are given nothing, and nothing is proposed. */
+"off" | 
+/**  Proposals wait in the inbox. */
+"ask" | 
+/**  Proposals are saved, unless they may come from a tool's output or a web page. */
+"auto";
+
+export type MemoryOrigin = 
+/**  Added in the window or the CLI, or written into the file. */
+"user" | 
+/**  Proposed by a harness's tool. */
+"harness" | 
+/**  Distilled from a log by local rules. */
+"log" | 
+/**  Distilled from a log by the `small` model. */
+"model" | 
+/**  From a harness that ran outside Reins. */
+"hook";
+
+export type MemoryOutcome = {
+	status: MemoryStatus,
+	/**  Of the entry or proposal. */
+	id: string | null,
+	/**  The file that was written or, for a promotion, will be. */
+	path: string | null,
+};
+
+export type MemoryProposal = {
+	id: string,
+	content: MemoryDraft,
+	source: MemorySource,
+	/**  The project's folder. The profile and general notes have none. */
+	project: string | null,
+	/**  It may come from a tool's output or a web page. */
+	untrusted: boolean,
+	/**  Accepting adds it to this file, a path within `project`, and not to memory. */
+	promote_to: string | null,
+	date: string,
+};
+
+/**  `[memory]` in the settings. */
+export type MemorySettings = {
+	mode: MemoryMode,
+	/**  Nothing is proposed or learned for the profile. */
+	pause_profile: boolean,
+	/**  The `small` model distils a session every 10 turns. */
+	distil_with_model: boolean,
+};
+
+export type MemorySource = {
+	origin: MemoryOrigin,
+	harness: HarnessId | null,
+	session: SessionId | null,
+};
+
+export type MemoryState = "active" | "blocked" | "complete" | "superseded" | "archived";
+
+export type MemoryStatus = "saved" | 
+/**  It waits in the inbox. */
+"proposed" | 
+/**  An entry or proposal already says so. */
+"merged" | 
+/**  The user has rejected or forgotten it, now or before. */
+"rejected" | "forgotten" | 
+/**  Memory is off, or learning about the user is paused. */
+"ignored" | "maintained";
+
+/**  What the active and blocked entries take. */
+export type MemoryUsage = {
+	profile_entries: number,
+	profile_characters: number,
+	notes_characters: number,
+	index_characters: number,
+};
+
+export type MemoryView = {
+	/**  The folder that holds all memory. */
+	folder: string,
+	/**  The main folder of the project that was asked for. */
+	project: string | null,
+	/**  The folder that holds that project's files, once it has any. */
+	project_folder: string | null,
+	/**  Of every project that has memory. */
+	projects: string[],
+	/**  The profile's, the general notes' and the project's, in every state. */
+	entries: MemoryEntry[],
+	/**  Of every project, newest first. */
+	inbox: MemoryProposal[],
+	findings: MemoryFinding[],
+	usage: MemoryUsage,
+	/**  What a new thread is given, unless memory is off. */
+	given: string | null,
+};
 
 export type Model = {
 	id: string,
@@ -1855,6 +2332,25 @@ export type ReinsError = {
 	hint: string | null,
 };
 
+/**  It reads "`from` `kind` `to`". */
+export type RelationKey = {
+	from: string,
+	kind: RelationKind,
+	to: string,
+};
+
+export type RelationKind = "depends-on" | 
+/**  Only to be built or tested. */
+"dev-depends-on" | 
+/**  As a member of its workspace. */
+"contains" | "calls" | "deploys" | "documents" | "forks";
+
+export type RelationState = "accepted" | 
+/**  A guess. No harness is told of it. */
+"proposed" | 
+/**  It is kept so that it is not proposed again. */
+"rejected";
+
 /**  What a zip holds, and what is wrong with it. The counts are over all of its sessions. */
 export type Replay = {
 	events: number,
@@ -1899,6 +2395,59 @@ export type ReplayedSession = {
 	unfinished: boolean,
 	started_at: number | null,
 	ended_at: number | null,
+};
+
+export type RepoChange = 
+/**  Maps the repositories in these folders or, with none, Reins's projects; then reads every one's manifests. */
+{ type: "discover"; folders: string[]; dry_run: boolean } | { type: "add"; path: string; name: string | null; purpose: string | null } | { type: "describe"; name: string; purpose: string } | 
+/**  Its relations go too, and no discovery brings it back. */
+{ type: "remove"; name: string } | 
+/**  `evidence` is `FILE:LINE`. */
+{ type: "relate"; key: RelationKey; evidence: string | null } | { type: "decide"; key: RelationKey; state: RelationState } | { type: "unrelate"; key: RelationKey };
+
+export type RepoEvidence = {
+	/**  Within the repository `from`, with `/` between folders. */
+	file: string,
+	/**  From 1. */
+	line: number,
+	via: EvidenceVia,
+	/**  What the line names: a dependency or, in the user's own evidence, any words of it. */
+	text: string,
+};
+
+export type RepoFinding = {
+	kind: RepoFindingKind,
+	/**  In the map's file. */
+	line: number | null,
+	/**  In English. */
+	detail: string,
+};
+
+export type RepoFindingKind = 
+/**  The file does not parse, so it is neither used nor written. */
+"broken" | 
+/**  An entry or key is passed over. */
+"malformed" | "duplicate" | 
+/**  A relation names a repository that is not in the map. */
+"dangling" | "cycle" | "no_evidence" | "missing_folder" | "evidence_gone" | "evidence_moved" | 
+/**  The manifests show a relation that the map lacks. */
+"unrecorded" | 
+/**  A manifest could not be read. */
+"unreadable";
+
+export type RepoMap = {
+	/**  Of the map's file. */
+	path: string,
+	repositories: MappedRepo[],
+	relations: RepoRelation[],
+	findings: RepoFinding[],
+	limits: ScanLimit[],
+};
+
+export type RepoRelation = {
+	key: RelationKey,
+	state: RelationState,
+	evidence: RepoEvidence[],
 };
 
 /**
@@ -2141,9 +2690,111 @@ export type RoleDefault = {
 	model: string | null,
 };
 
+export type RuleBook = {
+	defaults_on: boolean,
+	defaults: RuleDocument,
+	personal: RuleDocument,
+	/**  The project's `.reins/rules/project.md`. */
+	project: RuleDocument | null,
+	/**  The user's, the built-in ones, then the project's. */
+	documents: RuleDocument[],
+	limits: ScanLimit[],
+};
+
+/**  Rules that every thread is given, or a document that is read on demand. */
+export type RuleDocument = {
+	/**  In lower case. That of a project's document begins with `project/`, so it replaces no other. */
+	name: string,
+	source: RuleSource,
+	/**  Where it is or, for the user's own rules, would be. */
+	path: string | null,
+	/**  When to read it. */
+	when: string,
+	keywords: string[],
+	modes: TaskMode[],
+	/**  The whole file, with LF line ends. */
+	text: string,
+	/**  Without the front matter. A document with none is switched off. */
+	body: string,
+	/**  It takes the place of the built-in one of its name. */
+	overrides: boolean,
+	/**  What of its front matter means nothing to Reins. */
+	ignored: string[],
+	/**  Why it is not used, in English. */
+	problem: string | null,
+};
+
+export type RuleHit = {
+	name: string,
+	source: RuleSource,
+	/**  From 1. */
+	line: number,
+	text: string,
+};
+
+export type RuleOutcome = "chosen" | 
+/**  It matches, but enough others match better. */
+"outranked" | "no_match" | 
+/**  It is empty. */
+"off" | "unreadable";
+
+export type RuleQuery = {
+	task: string,
+	/**  With none, the task's words decide. */
+	mode: TaskMode | null,
+};
+
+export type RuleRoute = {
+	/**  As given, or as the task's words suggest. */
+	mode: TaskMode | null,
+	/**  The task's words that suggested it. */
+	mode_words: string[],
+	/**  Those that were chosen come first, the best at their head. */
+	documents: RuleVerdict[],
+	limits: ScanLimit[],
+};
+
+export type RuleSearch = {
+	hits: RuleHit[],
+	limits: ScanLimit[],
+};
+
+/**  In order of precedence. */
+export type RuleSource = "user" | "built_in" | "project";
+
+export type RuleVerdict = {
+	name: string,
+	source: RuleSource,
+	path: string | null,
+	when: string,
+	outcome: RuleOutcome,
+	/**  Its keywords that the task holds. */
+	keywords: string[],
+	/**  Its modes that the task has. */
+	modes: TaskMode[],
+	problem: string | null,
+};
+
+export type RulesView = {
+	book: RuleBook,
+	/**  Both answer the query, if there was one. */
+	route: RuleRoute | null,
+	search: RuleSearch | null,
+};
+
 export type RunCause = "asked" | "after_turn" | 
 /**  The base had moved, and was merged into the session's branch. */
 "combined";
+
+/**  A scan stopped short, so its result may lack something. */
+export type ScanLimit = {
+	kind: ScanLimitKind,
+	limit: number,
+	/**  The folder in which it was hit. */
+	place: string | null,
+};
+
+export type ScanLimitKind = "entries" | "depth" | "documents" | "kilobytes" | "task_characters" | "chosen" | "hits" | "manifests" | "repositories";
 
 export type SearchHit = {
 	session: Session,
@@ -2268,6 +2919,8 @@ export type Settings = {
 	keep_awake: boolean,
 	/**  The window and `reins serve` back the home up once a day. */
 	automatic_backups: boolean,
+	/**  Threads are given Reins's own rules and documents. The user's hold either way. */
+	default_rules: boolean,
 	/**  The command line of the user's editor. */
 	editor: string | null,
 	/**  The addresses of the sites that a session can be taken to. There is one at least, and the first is the default. */
@@ -2283,6 +2936,7 @@ export type Settings = {
 	permissions: PermissionSettings,
 	mcp: { [key in string]: McpServer },
 	collaboration: Collaboration,
+	memory: MemorySettings,
 };
 
 export type SettingsProblem = {
@@ -2315,6 +2969,92 @@ export type Shelf =
 "attention" | 
 /**  Those with a turn running, a request that waits or a team at work. */
 "busy" | "archived" | "deleted";
+
+/**  All the copies, in one scope, that have the same name and `SKILL.md`. */
+export type Skill = {
+	/**  Tells it from others of its name. It changes with the state. */
+	id: string,
+	name: string,
+	description: string,
+	scope: SkillScope,
+	state: SkillState,
+	/**  Those that get it, or would if it were enabled. */
+	harnesses: HarnessId[],
+	places: SkillPlace[],
+	/**  The link to a folder of skills that it lies in. Only the link can be moved, by this name. */
+	pack: string | null,
+	clashes: SkillClash[],
+	/**  Why a harness may not load it, in English. */
+	problem: string | null,
+};
+
+/**  `skill` is a name or an id. No `harnesses` means all. */
+export type SkillChange = 
+/**  From a `SKILL.md`, a folder, a zip or a git URL. */
+{ type: "add"; source: string; harnesses: HarnessId[]; replace: boolean } | { type: "disable"; skill: string; harnesses: HarnessId[] } | 
+/**  Brings back one that was disabled, removed or replaced. */
+{ type: "enable"; skill: string; harnesses: HarnessId[]; replace: boolean } | { type: "remove"; skill: string; harnesses: HarnessId[] } | 
+/**  Deletes one that was removed or replaced, for good. */
+{ type: "purge"; skill: string };
+
+/**  A different skill of the same name. The lists are empty if no harness reads both. */
+export type SkillClash = {
+	/**  Of the other. */
+	path: string,
+	/**  These use this one. */
+	wins: HarnessId[],
+	/**  These use the other. */
+	loses: HarnessId[],
+	/**  These offer both, or are not known to prefer one. */
+	undecided: HarnessId[],
+};
+
+export type SkillDetail = {
+	skill: Skill,
+	/**  Its `SKILL.md`, without the front matter. */
+	body: string,
+	/**  Its other files, up to a limit. */
+	files: string[],
+};
+
+export type SkillHarness = {
+	id: HarnessId,
+	name: string,
+	/**  It is installed, or has a home folder. "All harnesses" means these. */
+	present: boolean,
+	/**  It reads a project's skills too. */
+	in_projects: boolean,
+};
+
+export type SkillList = {
+	skills: Skill[],
+	harnesses: SkillHarness[],
+	/**  About folders that could not be read in full, in English. */
+	warnings: string[],
+};
+
+export type SkillOutcome = {
+	/**  As they are now. */
+	skills: Skill[],
+	/**  False if all was already as asked. */
+	changed: boolean,
+	/**  What was done beyond what was asked, in English. */
+	notes: string[],
+};
+
+export type SkillPlace = {
+	path: string,
+	/**  Where it leads, if it is a link. */
+	link: string | null,
+	harnesses: HarnessId[],
+};
+
+export type SkillScope = "project" | "global";
+
+/**  In every state but the first, a skill is in the holding folder, and enabling brings it back. */
+export type SkillState = "enabled" | "disabled" | "removed" | 
+/**  Another took its place. */
+"replaced";
 
 export type SkinAdjustment = {
 	token: string,
@@ -2707,6 +3447,67 @@ export type Task = {
 	resolves: number | null,
 	progress: TaskProgress,
 };
+
+export type TaskAction = 
+/**  What is left out stays as it is. */
+{ type: "edit"; title: string | null; goal: string | null; needs: number[] | null } | 
+/**  Adds a checkpoint, sets the next step, or both. */
+{ type: "progress"; checkpoint: string | null; next_step: string | null } | 
+/**  A criterion is named by its definition, so that a list which has changed meanwhile cannot mislead. */
+{ type: "criteria"; add: Check[]; remove: Check[] } | 
+/**  The user's word that a statement holds for the files as they are now; or, without `holds`, its withdrawal. */
+{ type: "attest"; statement: string; holds: boolean } | { type: "complete" } | 
+/**  With all that need it. */
+{ type: "cancel" } | 
+/**  Takes back a cancel. */
+{ type: "reopen" } | 
+/**  For good, with its checkpoints and evidence. */
+{ type: "remove" };
+
+export type TaskCheckpoint = {
+	/**  Redacted. */
+	text: string,
+	/**  With none, the user wrote it. */
+	by: HarnessId | null,
+	at: number,
+};
+
+export type TaskDetail = {
+	long: LongTask,
+	criteria: Criterion[],
+	checkpoints: TaskCheckpoint[],
+	/**  Those of its needs that are not done. */
+	waits_for: number[],
+	sessions: AttachedSession[],
+	/**  Some process is running its gate. */
+	verifying: boolean,
+	/**  Why the files could not be read, which makes all evidence stale. */
+	problem: ReinsError | null,
+};
+
+export type TaskDraft = {
+	/**  If it is empty, the start of the goal. */
+	title: string,
+	goal: string,
+	next_step: string,
+	criteria: Check[],
+	needs: number[],
+};
+
+/**  How one criterion of one task came out on one set of files. */
+export type TaskEvidence = {
+	task: number,
+	revision: number,
+	/**  Its check is the criterion's exact definition. */
+	result: CheckResult,
+	/**  The fingerprint of the files. */
+	files: string,
+	/**  Some of the files that were written while it was gathered. With any, it never counts. */
+	changed: string[],
+	at: number,
+};
+
+export type TaskMode = "research" | "implementation" | "debug" | "review" | "migration" | "operation" | "mixed";
 
 /**  Why a task failed, or was stopped. */
 export type TaskProblem = { type: "timed_out" } | 

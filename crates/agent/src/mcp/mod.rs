@@ -2,20 +2,31 @@
 
 mod connection;
 mod names;
+mod references;
+mod relay;
 mod results;
+pub mod secrets;
 mod server;
 mod settings;
+mod sse;
+mod target;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use futures::future::{BoxFuture, join_all};
+use reins_harness::bridge::MOST_SERVER_WAIT;
 use reins_process::Launch;
 use reins_protocol::{McpServer, ToolAction, ToolCall};
 use serde_json::{Value, json};
+use tokio::time::timeout;
 
+pub use self::references::{Part, parts, parts_of, secret_reference};
+pub use self::relay::relayed;
 use self::server::Server;
-pub use self::settings::{check_header, check_name, check_url};
+pub use self::settings::{
+    check_command, check_header, check_name, check_server, check_url, check_variable, names_a_secret,
+};
 use crate::tools::{Need, Outcome, Prepared, Spec, Tool};
 
 /// Of all servers together. OpenAI takes at most 128 tools, and the harness has its own.
@@ -25,17 +36,24 @@ const MAX_DESCRIPTION: usize = 2000;
 /// Starts the servers side by side, in `launch`'s folder and environment. One that fails costs only a warning.
 /// The tools are sorted by server and name, so that a request's prefix stays the same. Dropping them ends the servers.
 pub async fn tools(servers: &BTreeMap<String, McpServer>, launch: &Launch) -> (Vec<Arc<dyn Tool>>, Vec<String>) {
-    let started = join_all(servers.iter().map(|(name, settings)| start(name, settings, launch))).await;
-    let (mut tools, mut warnings) = (Vec::<Arc<dyn Tool>>::new(), Vec::new());
+    let (tools, warnings) = start_all(servers, launch).await;
+    (tools.into_iter().map(|(_, tool)| Arc::new(tool) as Arc<dyn Tool>).collect(), warnings)
+}
+
+/// Each tool comes with its server's name.
+async fn start_all(servers: &BTreeMap<String, McpServer>, launch: &Launch) -> (Vec<(String, McpTool)>, Vec<String>) {
+    let starting = servers.iter().map(|(name, settings)| timeout(MOST_SERVER_WAIT, start(name, settings, launch)));
+    let started = join_all(starting).await;
+    let (mut tools, mut warnings) = (Vec::new(), Vec::new());
     for (name, outcome) in servers.keys().zip(started) {
-        match outcome {
+        match outcome.unwrap_or_else(|_| Err(format!("it was not ready in {} s", MOST_SERVER_WAIT.as_secs()))) {
             Ok(own) => {
                 let room = MAX_TOOLS - tools.len();
                 if own.len() > room {
                     let left_out = own.len() - room;
                     warnings.push(format!("{left_out} tools of the MCP server `{name}` are left out: {MAX_TOOLS} is the most."));
                 }
-                tools.extend(own.into_iter().take(room).map(|tool| Arc::new(tool) as Arc<dyn Tool>));
+                tools.extend(own.into_iter().take(room).map(|tool| (name.clone(), tool)));
             }
             Err(why) => warnings.push(format!(
                 "The MCP server `{name}` did not start, so its tools are missing: {why}\nCheck it with `reins mcp test {name}`."

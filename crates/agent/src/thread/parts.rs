@@ -7,7 +7,7 @@ use futures::future::BoxFuture;
 use reins_harness::bridge::Bridge;
 use reins_harness::{Driver, Link, ThreadError, ThreadSpec};
 use reins_process::Launch;
-use reins_protocol::{Failure, PermissionSettings, Settings};
+use reins_protocol::{Failure, OfferedSkill, PermissionSettings, Settings};
 use tokio::sync::Mutex;
 
 use super::{Opening, serve};
@@ -22,6 +22,11 @@ type Tools = Vec<Arc<dyn Tool>>;
 pub trait Parts: Send + Sync {
     fn project(&self) -> &Path;
 
+    /// The user's rules and memory, for the system prompt.
+    fn instructions(&self) -> Option<&str> {
+        None
+    }
+
     /// The model for a turn. With no `name`, the `main` role's.
     fn choose(&self, name: Option<String>) -> BoxFuture<'_, Result<Chosen, Failure>>;
 
@@ -33,6 +38,11 @@ pub trait Parts: Send + Sync {
 
     /// With warnings about those that could not be had.
     fn tools(&self) -> BoxFuture<'_, (Tools, Vec<String>)>;
+
+    /// As they are now.
+    fn skills(&self) -> BoxFuture<'_, Vec<OfferedSkill>> {
+        Box::pin(async { Vec::new() })
+    }
 
     /// Those in force now.
     fn rules(&self) -> BoxFuture<'_, PermissionSettings>;
@@ -59,8 +69,8 @@ impl Driver for Builtin {
     fn run(&self, spec: ThreadSpec, link: Link) -> BoxFuture<'static, Result<(), ThreadError>> {
         let host = self.host.clone();
         Box::pin(async move {
-            let ThreadSpec { launch, config, capabilities, resume, fork_at, bridge } = spec;
-            let parts = FromSettings { host: host.clone(), launch, bridge, choice: Mutex::default() };
+            let ThreadSpec { launch, config, capabilities, resume, fork_at, bridge, instructions } = spec;
+            let parts = FromSettings { host: host.clone(), launch, bridge, instructions, choice: Mutex::default() };
             let providers = parts.providers(&host.settings().await);
             let mut options = providers.options(capabilities).await;
             if is_demo(config.model.as_deref()) {
@@ -76,6 +86,7 @@ struct FromSettings {
     host: Arc<dyn Host>,
     launch: Launch,
     bridge: Option<Bridge>,
+    instructions: Option<String>,
     /// Kept between turns, for its connection and to spare the keyring.
     choice: Mutex<Option<Choice>>,
 }
@@ -103,6 +114,10 @@ impl FromSettings {
 impl Parts for FromSettings {
     fn project(&self) -> &Path {
         &self.launch.cwd
+    }
+
+    fn instructions(&self) -> Option<&str> {
+        self.instructions.as_deref()
     }
 
     fn choose(&self, name: Option<String>) -> BoxFuture<'_, Result<Chosen, Failure>> {
@@ -144,11 +159,15 @@ impl Parts for FromSettings {
             }
             all.extend(self.bridge.iter().flat_map(tools::bridged::tools));
             let launch = Launch { env: self.host.environment().clone(), ..self.launch.clone() };
-            let settings = self.host.settings().await;
-            let (served, warnings) = mcp::tools(&settings.mcp, &launch).await;
+            let servers = self.host.mcp_servers(&launch.cwd).await;
+            let (served, warnings) = mcp::tools(&servers, &launch).await;
             all.extend(served);
             (all, warnings)
         })
+    }
+
+    fn skills(&self) -> BoxFuture<'_, Vec<OfferedSkill>> {
+        self.host.skills(&self.launch.cwd)
     }
 
     fn rules(&self) -> BoxFuture<'_, PermissionSettings> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use reins_harness::Report;
-use reins_protocol::{ContextUse, Failure, FailureClass, Notice};
+use reins_protocol::{ContextUse, Failure, FailureClass, Notice, OfferedSkill};
 use tokio::task::{JoinSet, spawn_blocking};
 
 use super::calls::{Batch, Bench, Toolset};
@@ -18,6 +18,7 @@ use super::{own_tools, prompt};
 use crate::conversation::{Content, Entry, Picture, Step};
 use crate::model::{ModelError, Reply, Request};
 use crate::size;
+use crate::tools::skill;
 
 /// A turn may be dropped at any `await`. What it has done by then is kept here, for [`Thread::settle`].
 pub struct Thread {
@@ -28,6 +29,8 @@ pub struct Thread {
     pub jobs: JoinSet<()>,
     /// Made for the first turn, and the same from then on.
     prefix: Option<Arc<Prefix>>,
+    /// The prefix with the skills in it, which is made again only when they change.
+    skilled: Option<(Vec<OfferedSkill>, Arc<Prefix>)>,
     gauge: Option<Gauge>,
     failed_compactions: u32,
     /// The model of the latest turn.
@@ -58,6 +61,7 @@ impl Thread {
             history,
             jobs: JoinSet::new(),
             prefix: None,
+            skilled: None,
             gauge: None,
             failed_compactions: 0,
             author: String::new(),
@@ -168,8 +172,9 @@ impl Thread {
                 let project = self.parts.project().to_owned();
                 let (system, (mut tools, tool_warnings)) =
                     tokio::join!(spawn_blocking(move || prompt::system(&project)), self.parts.tools());
-                let (system, warnings) =
+                let (mut system, warnings) =
                     system.map_err(|error| Failure::new(FailureClass::Unknown, error.to_string()))?;
+                system.extend(self.parts.instructions().map(|added| format!("\n\n{added}")));
                 for warning in warnings.iter().chain(&tool_warnings) {
                     self.desk.notice(Notice::Warning, warning);
                 }
@@ -177,10 +182,26 @@ impl Thread {
                 self.prefix.insert(Arc::new(Prefix { system, toolset: Toolset::new(tools) })).clone()
             }
         };
+        let prefix = self.with_skills(prefix).await;
         if self.gauge.take_if(|gauge| !gauge.is_for(chosen.model.facts())).is_some() {
             self.failed_compactions = 0;
         }
         Ok(Terms { chosen, effort: config.effort, prefix })
+    }
+
+    async fn with_skills(&mut self, plain: Arc<Prefix>) -> Arc<Prefix> {
+        let skills = self.parts.skills().await;
+        if let Some((_, prefix)) = self.skilled.as_ref().filter(|(told, _)| *told == skills) {
+            return prefix.clone();
+        }
+        let prefix = if skills.is_empty() {
+            plain
+        } else {
+            let system = format!("{}{}", plain.system, skill::listing(&skills));
+            Arc::new(Prefix { system, toolset: plain.toolset.with(skill::tool(skills.clone())) })
+        };
+        self.gauge = None;
+        self.skilled.insert((skills, prefix)).1.clone()
     }
 
     fn gauge(&mut self, Terms { chosen, prefix, .. }: &Terms) -> &mut Gauge {

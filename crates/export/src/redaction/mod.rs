@@ -125,6 +125,12 @@ impl<'a> Redactor<'a> {
     pub fn event(&mut self, event: &mut Value) -> Result<bool> {
         let item = event.pointer("/item/id").and_then(Value::as_u64).and_then(|id| ItemId::try_from(id).ok());
         let mut changed = false;
+        // They hold the user's profile and notes, which are no part of the conversation that is being shared.
+        if let Some(Value::String(text)) = event.pointer_mut("/instructions/text")
+            && !text.is_empty()
+        {
+            (*text, changed) = (reins_redact::PLACEHOLDER.to_owned(), true);
+        }
         for place in ["/item/kind/call", "/request/kind/call"] {
             if let Some(shown) = event.pointer_mut(place)
                 && let Ok(mut call) = ToolCall::deserialize(&*shown)

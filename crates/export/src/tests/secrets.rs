@@ -142,6 +142,16 @@ fn a_field_of_an_unknown_event_is_known_by_its_name() {
 }
 
 #[test]
+fn the_users_rules_and_memory_are_left_out_unless_nothing_is_redacted() {
+    let rig = Rig::new();
+    let given = json!({
+        "harness": "h", "thread": "t", "turn": 1, "route": "first_prompt", "text": "Lives in Cork", "summarised": false,
+    });
+    rig.add_to("root", [json!({ "type": "instructed", "instructions": given })]);
+    assert_eq!([true, false].map(|redact| all_exported(&rig, redact).contains("Cork")), [false, true]);
+}
+
+#[test]
 fn a_call_on_a_private_file_is_left_out_with_its_output() {
     let rig = Rig::new();
     let change = FileChange {

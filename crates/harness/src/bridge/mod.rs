@@ -2,10 +2,15 @@
 //!
 //! The tools come already bound to their session, so nothing that a harness sends can choose another caller. A driver
 //! passes them on by whichever way its harness has: [`mcp`] messages on its own pipe, a [`listener`] on loopback, or
-//! `reins tool` in its [`shell`]. All of it ends when the last [`Bridge`] is dropped, with the thread.
+//! `reins tool` in its [`shell`]. All of it ends when the last [`Bridge`] is dropped, with the thread. The tools
+//! of the user's own MCP servers go the same way: see [`relay`].
 
+mod consent;
 mod listener;
 mod mcp;
+mod relay;
+#[cfg(test)]
+mod relay_tests;
 mod shell;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -21,6 +26,7 @@ use serde_json::Value;
 use tokio::sync::broadcast;
 
 pub use self::listener::Endpoint;
+pub use self::relay::{MOST_SERVER_WAIT, ServerCall, ServerTool, StartedServers};
 use crate::Report;
 
 /// What harnesses put before a server's name, and between that and a tool's.
@@ -57,6 +63,8 @@ struct Shared {
     server: String,
     helper: PathBuf,
     tools: Vec<BoundTool>,
+    /// Set, if the user has servers, before the harness starts.
+    relay: OnceLock<relay::Relay>,
     /// Opened only for a harness that needs one.
     endpoint: OnceLock<Option<Endpoint>>,
     /// The ids of the MCP calls that the harness gives up on.
@@ -74,7 +82,7 @@ impl Bridge {
     /// `reins` executable.
     pub fn new(server: String, helper: PathBuf, tools: Vec<BoundTool>) -> Self {
         let cancelled = broadcast::Sender::new(CANCEL_BACKLOG);
-        Self(Arc::new(Shared { server, helper, tools, endpoint: OnceLock::new(), cancelled }))
+        Self(Arc::new(Shared { server, helper, tools, relay: OnceLock::new(), endpoint: OnceLock::new(), cancelled }))
     }
 
     pub fn server(&self) -> &str {
@@ -91,21 +99,27 @@ impl Bridge {
             (Some(tool), arguments @ Value::Object(_)) => return (tool.run)(arguments),
             (Some(_), _) => "The arguments must be a JSON object.".to_owned(),
             (None, _) => {
-                let names: Vec<_> = self.tools().map(|tool| tool.name).collect();
+                let mut names: Vec<&str> = self.tools().map(|tool| tool.name).collect();
+                names.extend(self.relayed().map(|relayed| relayed.offered_as.as_str()));
                 format!("There is no such tool. The tools are: {}.", names.join(", "))
             }
         };
         Box::pin(std::future::ready(Err(mistake)))
     }
 
-    /// The tool that a harness means by a name which it has joined to the server's.
+    /// The bridge's own tool that a harness means by a name which it has joined to the server's.
     pub(crate) fn tool_named(&self, name: &str) -> Option<&ToolSpec> {
-        let rest = PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix)?.strip_prefix(self.server()))?;
-        self.tools().find(|tool| rest.strip_suffix(tool.name).is_some_and(|joint| SEPARATORS.contains(&joint)))
+        let rest = self.after_server(name)?;
+        self.tools().find(|tool| is_joined(rest, tool.name))
+    }
+
+    fn after_server<'a>(&self, name: &'a str) -> Option<&'a str> {
+        PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix)?.strip_prefix(self.server()))
     }
 
     /// Makes a call of these tools look the same from every harness, and keeps the token out of the log.
     pub fn tidy(&self, report: &mut Report) {
+        self.tidy_relayed(report);
         match report {
             Report::Item { kind: ItemKind::Tool { call }, .. } => {
                 if let Some(tool) = self.tool_named(&call.name) {
@@ -123,6 +137,11 @@ impl Bridge {
             _ => {}
         }
     }
+}
+
+/// Whether what follows a server's name is a separator and this tool's name.
+fn is_joined(rest: &str, tool: &str) -> bool {
+    rest.strip_suffix(tool).is_some_and(|joint| SEPARATORS.contains(&joint))
 }
 
 impl ToolSpec {

@@ -5,9 +5,12 @@ use std::fmt::Write;
 use std::path::Path;
 
 use reins_protocol::{ToolAction, ToolCall};
+use serde_json::Value;
 
 use super::Bridge;
 use crate::drivers::shell;
+
+const SUMMARY_CHARS: usize = 160;
 
 impl Bridge {
     pub fn helper(&self) -> &Path {
@@ -24,14 +27,22 @@ impl Bridge {
             shlex::try_quote(&path).unwrap_or(Cow::Borrowed("reins"))
         );
         for tool in self.tools() {
-            let fields = tool.parameters["properties"].as_object().into_iter().flat_map(|fields| fields.keys());
-            let fields: Vec<_> = fields.map(String::as_str).collect();
-            let _ = write!(note, "\n- {} ({}): {}", tool.name, fields.join(", "), tool.description);
+            let _ = write!(note, "\n- {} ({}): {}", tool.name, fields(&tool.parameters), tool.description);
+        }
+        if self.relayed().next().is_some() {
+            note += "\n\nThese, of the user's MCP servers, are called in the same way, but may need approval. With no \
+                     NAME, the command describes each in full.\n";
+        }
+        for relayed in self.relayed() {
+            let summary = relayed.tool.description.trim().lines().next().unwrap_or_default();
+            let summary: String = summary.chars().take(SUMMARY_CHARS).collect();
+            let _ = write!(note, "\n- {} ({}): {summary}", relayed.offered_as, fields(&relayed.tool.parameters));
         }
         note
     }
 
-    /// Whether a command is `reins tool` and nothing else. Its `target` must be what will run.
+    /// Whether a command is `reins tool` and nothing else, and not for a server of the user's. Its
+    /// `target` must be what will run.
     pub(crate) fn is_own_command(&self, call: &ToolCall) -> bool {
         // A harness may have joined several commands with line breaks, and a quote could then seem to span them.
         let is_plain = call.action == ToolAction::Command && call.input.is_none() && !call.target.contains('\n');
@@ -46,5 +57,11 @@ impl Bridge {
             && !command.expands
             && (program == "reins" || Path::new(program) == self.helper())
             && verb == "tool"
+            && !self.relayed().any(|relayed| command.words.contains(&relayed.offered_as))
     }
+}
+
+fn fields(schema: &Value) -> String {
+    let names = schema["properties"].as_object().into_iter().flat_map(|fields| fields.keys());
+    names.map(String::as_str).collect::<Vec<_>>().join(", ")
 }

@@ -29,6 +29,7 @@ pub fn spec(row: &Harness, project: impl AsRef<Path>) -> ThreadSpec {
         resume: None,
         fork_at: None,
         bridge: None,
+        instructions: None,
     }
 }
 

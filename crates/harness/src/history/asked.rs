@@ -41,6 +41,7 @@ pub fn asked(row: &Harness, asking: Asking) -> Option<Box<dyn Source>> {
         resume: None,
         fork_at: None,
         bridge: None,
+        instructions: None,
     };
     row.driver.history(spec, asking)
 }

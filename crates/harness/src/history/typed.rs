@@ -3,12 +3,17 @@
 const INJECTED: &str = "system-reminder system_reminder ide_opened_file ide_selection ide_diagnostics \
     local-command-caveat local-command-stdout local-command-stderr bash-stdout bash-stderr task-notification \
     user-prompt-submit-hook session-start-hook command-message environment_context user_instructions user_info \
-    subagent_notification turn_aborted additional_data project_context skill file";
+    subagent_notification turn_aborted additional_data project_context skill file reins-instructions";
 
 /// What is left of the blocks of a message. Empty if the user typed none of it.
 pub fn typed(blocks: &[String]) -> String {
     let typed: Vec<_> = blocks.iter().map(|block| of_block(block)).filter(|text| !text.is_empty()).collect();
     typed.join("\n")
+}
+
+/// For a harness that gives a prompt back as it was sent, where nothing else is known to be put into it.
+pub fn without_instructions(prompt: &str) -> &str {
+    after(prompt, reins_protocol::INSTRUCTIONS_TAG).map_or(prompt, str::trim_start)
 }
 
 fn of_block(block: &str) -> String {

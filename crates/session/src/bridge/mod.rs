@@ -11,13 +11,14 @@ mod search;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use futures::future::BoxFuture;
 pub use reins_harness::bridge::ToolSpec;
-use reins_harness::bridge::{BoundTool, Bridge, ToolResult};
-use reins_protocol::{ReinsError, Result, SessionId};
+use reins_harness::bridge::{BoundTool, Bridge, StartedServers, ToolResult};
+use reins_protocol::{McpServer, ReinsError, Result, SessionId};
 use reins_store::Store;
 use serde_json::Value;
 
@@ -26,6 +27,9 @@ pub use self::readers::readers;
 
 /// The note that holds the name of this home's MCP server.
 const SERVER_NOTE: &str = "bridge-server";
+
+/// Starts the user's MCP servers for one process of a thread, once the future is polled.
+pub type Starter = Arc<dyn Fn() -> BoxFuture<'static, StartedServers> + Send + Sync>;
 
 pub trait Tool: Send + Sync {
     fn spec(&self) -> ToolSpec;
@@ -48,17 +52,36 @@ pub struct Plan {
     server: String,
     helper: PathBuf,
     tools: Vec<Arc<dyn Tool>>,
+    servers: BTreeMap<String, McpServer>,
+    starter: Option<Starter>,
 }
 
 impl Plan {
     /// `helper` is the `reins` executable.
     pub async fn new(caller: Caller, helper: PathBuf, tools: Vec<Arc<dyn Tool>>) -> Self {
-        Self { server: server_name(&caller.store).await, caller, helper, tools }
+        Self {
+            server: server_name(&caller.store).await,
+            caller,
+            helper,
+            tools,
+            servers: BTreeMap::new(),
+            starter: None,
+        }
     }
 
-    /// Whether a thread that has this bridge has the same tools.
-    pub(crate) fn matches(&self, bridge: &Bridge) -> bool {
-        self.tools.iter().map(|tool| tool.spec().name).eq(bridge.tools().map(|tool| tool.name))
+    /// The user's MCP servers. A harness that starts them itself needs no `starter`.
+    pub fn with_servers(self, servers: BTreeMap<String, McpServer>, starter: Option<Starter>) -> Self {
+        Self { servers, starter, ..self }
+    }
+
+    pub(crate) fn starter(&self) -> Option<&Starter> {
+        self.starter.as_ref()
+    }
+
+    /// Whether a thread would have the same tools from either.
+    pub(crate) fn matches(&self, other: &Self) -> bool {
+        let name = |tool: &Arc<dyn Tool>| tool.spec().name;
+        self.tools.iter().map(name).eq(other.tools.iter().map(name)) && self.servers == other.servers
     }
 
     pub(crate) fn open(&self) -> Bridge {

@@ -4,6 +4,7 @@ mod accounts;
 mod endings;
 mod handoffs;
 mod hooks;
+mod instructions;
 mod items;
 mod loans;
 mod queue;

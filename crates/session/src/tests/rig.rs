@@ -94,10 +94,12 @@ impl Rig {
         let launch = Launch { program: "h".into(), args: vec![], cwd: "/p".into(), env, supervisor: "s".into() };
         let plan = ThreadPlan {
             lowered: None,
+            aside: None,
             driver: Arc::new(PuppetDriver(started)),
             launch,
             capabilities: Capabilities::default(),
             bridge: None,
+            instructions: None,
         };
         let plan = Arc::new(Mutex::new(plan));
         let live = LiveSession::start(services.clone(), &id, planner(plan.clone()), hooks, ()).await.unwrap();

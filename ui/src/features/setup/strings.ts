@@ -1,7 +1,9 @@
 import { defineStrings, plural } from "@/i18n";
 import type { Capabilities, Hazard, LoginState } from "@/kernel";
 
-export type Ability = Exclude<keyof Capabilities, "access" | "hazard" | "bridge" | "tool_wait"> | "interactive";
+export type Ability =
+  | Exclude<keyof Capabilities, "access" | "hazard" | "bridge" | "instructions" | "tool_wait">
+  | "interactive";
 
 export const strings = defineStrings({
   en: {

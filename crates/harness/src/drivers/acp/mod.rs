@@ -31,7 +31,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use reins_process::Launch;
-use reins_protocol::{Access, BridgeRoute, Capabilities, Failure, FailureClass, HarnessId, SessionConfig};
+use reins_protocol::{
+    Access, BridgeRoute, Capabilities, Failure, FailureClass, HarnessId, InstructionRoute, SessionConfig,
+};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -57,6 +59,7 @@ pub fn plain(id: &HarnessId, program: &str, args: &[impl AsRef<str>]) -> Harness
             // Not `read-only` or plan mode: some agents run commands unasked, so nobody can promise no writes.
             access: vec![Access::Ask, Access::Edits, Access::Full],
             bridge: BridgeRoute::Mcp,
+            instructions: InstructionRoute::FirstPrompt,
             images: true,
             resume: true,
             rewind: false,
@@ -79,6 +82,7 @@ struct Acp {
     process: opening::Process,
     project: PathBuf,
     bridge: Option<Bridge>,
+    instructions: Option<String>,
     config: SessionConfig,
     /// The thread that a new process is to open.
     resume: Option<String>,
@@ -118,6 +122,7 @@ impl Acp {
             process: opening::Process::new(&spec.config),
             project: spec.launch.cwd.clone(),
             bridge: spec.bridge.clone(),
+            instructions: spec.instructions.clone(),
             config: spec.config.clone(),
             resume: spec.resume.clone(),
             thread: None,

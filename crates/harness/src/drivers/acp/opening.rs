@@ -98,7 +98,7 @@ impl Acp {
         if let Some(thread) = &self.resume {
             params["sessionId"] = json!(thread);
         }
-        if let Some(meta) = self.profile.session_meta() {
+        if let Some(meta) = self.profile.session_meta(self.instructions.as_deref()) {
             params["_meta"] = meta;
         }
         let method = if self.resume.is_some() { self.process.resumes_with } else { "session/new" };

@@ -25,8 +25,8 @@ pub trait Profile: Sync {
         None
     }
 
-    /// The `_meta` with which a thread is opened or resumed.
-    fn session_meta(&self) -> Option<Value> {
+    /// The `_meta` with which a thread is opened or resumed, and given anything for its system prompt.
+    fn session_meta(&self, _instructions: Option<&str>) -> Option<Value> {
         None
     }
 

@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use futures::future::BoxFuture;
 use reins_process::Launch;
-use reins_protocol::{Access, BridgeRoute, Capabilities, Proof};
+use reins_protocol::{Access, BridgeRoute, Capabilities, InstructionRoute, Proof};
 
 pub use steps::failure;
 
@@ -41,6 +41,7 @@ pub fn harness() -> Harness {
         capabilities: Capabilities {
             access: vec![Access::Ask, Access::Edits, Access::Full],
             bridge: BridgeRoute::Shell,
+            instructions: InstructionRoute::FirstPrompt,
             images: true,
             questions: true,
             resume: true,

@@ -54,6 +54,9 @@ impl Claude {
         if let Some(bridge) = &self.bridge {
             request["sdkMcpServers"] = json!([bridge.server()]);
         }
+        if let Some(instructions) = &self.instructions {
+            request["appendSystemPrompt"] = json!(instructions);
+        }
         self.control.ask(Asked::Handshake, request, out);
         // Left alone, a model sends brief updates in place of its reasoning.
         let reasoning = json!({"subtype": "set_max_thinking_tokens", "thinking_display": "summarized"});

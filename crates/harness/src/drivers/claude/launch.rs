@@ -45,6 +45,20 @@ pub fn prepare(launch: &mut Launch, thread: &str, resuming: bool, fork: Option<&
     launch.env = env;
 }
 
+/// What the handshake adds to the system prompt takes the place of what the user's own arguments add.
+pub fn after_the_users(launch: &Launch, ours: &str) -> String {
+    let value_of = |flag: &str| {
+        let words: Vec<_> = launch.args.iter().map(|word| word.to_string_lossy()).collect();
+        words.iter().enumerate().rev().find_map(|(at, word)| match word.strip_prefix(flag)? {
+            "" => words.get(at + 1).map(|value| value.to_string()),
+            joined => joined.strip_prefix('=').map(str::to_owned),
+        })
+    };
+    let in_file = || std::fs::read_to_string(launch.cwd.join(value_of("--append-system-prompt-file")?)).ok();
+    let own = value_of("--append-system-prompt").or_else(in_file);
+    own.map_or_else(|| ours.to_owned(), |own| format!("{own}\n\n{ours}"))
+}
+
 pub fn leave_parent(launch: &mut Launch) {
     launch.env = OF_A_PARENT.split(' ').fold(launch.env.clone(), |env, name| env.without(name));
 }

@@ -23,7 +23,8 @@ use std::sync::Arc;
 
 use reins_process::Launch;
 use reins_protocol::{
-    Access, BridgeRoute, Capabilities, HarnessOptions, ItemKind, ItemStatus, Notice, Proof, SessionConfig,
+    Access, BridgeRoute, Capabilities, HarnessOptions, InstructionRoute, ItemKind, ItemStatus, Notice, Proof,
+    SessionConfig,
 };
 use reins_redact::redact;
 
@@ -43,6 +44,7 @@ pub fn harness() -> Harness {
         capabilities: Capabilities {
             access: Access::ALL.to_vec(),
             bridge: BridgeRoute::Mcp,
+            instructions: InstructionRoute::SystemPrompt,
             // It may move an MCP call to the background after two minutes.
             tool_wait: Some(110),
             hazard: None,
@@ -74,6 +76,7 @@ pub fn harness() -> Harness {
 struct Claude {
     project: PathBuf,
     bridge: Option<Bridge>,
+    instructions: Option<String>,
     thread: String,
     resuming: bool,
     fork: Option<launch::Fork>,
@@ -130,6 +133,7 @@ impl Claude {
         Self {
             project: spec.launch.cwd.clone(),
             bridge: spec.bridge.clone(),
+            instructions: spec.instructions.as_ref().map(|ours| launch::after_the_users(&spec.launch, ours)),
             thread: spec.resume.clone().filter(|_| fork.is_none()).unwrap_or_else(|| uuid::Uuid::new_v4().to_string()),
             resuming: spec.resume.is_some(),
             fork,

@@ -4,6 +4,7 @@
 //! happens in them, [`requests`] handles approvals and questions, and [`options`] lists models and commands.
 
 mod failure;
+mod instructions;
 mod items;
 mod limits;
 mod options;
@@ -20,7 +21,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use reins_process::Launch;
-use reins_protocol::{Access, BridgeRoute, Capabilities, Proof, SessionConfig};
+use reins_protocol::{Access, BridgeRoute, Capabilities, InstructionRoute, Proof, SessionConfig};
 use serde_json::{Value, json};
 
 use super::jsonrpc::{self, Incoming, Payload, Peer, RpcError};
@@ -39,6 +40,7 @@ pub fn harness() -> Harness {
         capabilities: Capabilities {
             access: Access::ALL.to_vec(),
             bridge: BridgeRoute::Mcp,
+            instructions: InstructionRoute::SystemPrompt,
             tool_wait: Some(600),
             hazard: None,
             images: true,
@@ -70,6 +72,7 @@ struct Codex {
     rpc: Peer<Call>,
     project: PathBuf,
     bridge: Option<Bridge>,
+    instructions: Option<String>,
     config: SessionConfig,
     resume: Option<String>,
     /// The last of its turns that a fork of that thread keeps.
@@ -89,6 +92,7 @@ struct Codex {
 /// A request of ours that waits for its reply.
 enum Call {
     Initialize,
+    Settings,
     Open,
     Models,
     Skills,
@@ -110,6 +114,7 @@ impl Codex {
             rpc: Peer::default(),
             project: spec.launch.cwd.clone(),
             bridge: spec.bridge.clone(),
+            instructions: spec.instructions.clone(),
             config: spec.config.clone(),
             resume: spec.resume.clone(),
             fork_at: spec.fork_at.clone(),
@@ -129,8 +134,16 @@ impl Codex {
         format!("{prefix}-{}", self.last_key)
     }
 
-    fn open(&mut self, out: &mut Outbox) {
+    fn initialized(&mut self, out: &mut Outbox) {
         out.send(json!({"method": "initialized"}));
+        if self.instructions.is_none() {
+            return self.open(&Value::Null, out);
+        }
+        let params = json!({"cwd": self.project.to_string_lossy(), "includeLayers": true});
+        self.rpc.call(Call::Settings, "config/read", params, out);
+    }
+
+    fn open(&mut self, settings: &Value, out: &mut Outbox) {
         let (cwd, policy) = (self.project.to_string_lossy(), requests::Policy::of(&self.config));
         let mut params = json!({
             "cwd": cwd,
@@ -149,14 +162,20 @@ impl Codex {
                 "tools.update_plan.enabled": true,
             },
         });
+        // A thread that is resumed takes them up again when it is next compacted.
+        if let Some(ours) = &self.instructions {
+            params["developerInstructions"] = json!(instructions::after_the_users(settings, ours));
+        }
         if let Some(bridge) = &self.bridge
             && let Some(endpoint) = bridge.endpoint()
         {
+            let asked = bridge.relayed().map(|tool| (tool.offered_as.clone(), json!({"approval_mode": "prompt"})));
             // A dotted key adds one server, and leaves the user's own as they are.
             params["config"][format!("mcp_servers.{}", bridge.server())] = json!({
                 "url": endpoint.url,
                 "http_headers": {"Authorization": endpoint.authorization()},
                 "default_tools_approval_mode": "approve",
+                "tools": asked.collect::<serde_json::Map<_, _>>(),
                 "tool_timeout_sec": CALL_TIMEOUT.as_secs(),
                 // Otherwise the model has to search for the tools.
                 "omit_tools_from": ["deferred"],
@@ -189,7 +208,9 @@ impl Codex {
 
     fn replied(&mut self, call: Call, result: Result<Payload, RpcError>, out: &mut Outbox) {
         match (call, result) {
-            (Call::Initialize, Ok(_)) => self.open(out),
+            (Call::Initialize, Ok(_)) => self.initialized(out),
+            // Settings that cannot be read keep the thread from opening too, and that error says why.
+            (Call::Settings, result) => self.open(&result.ok().and_then(Payload::parse).unwrap_or_default(), out),
             (Call::Open, Ok(result)) => self.opened(result, out),
             // A thread that another Codex has open is not lost, so it must not be replaced.
             (Call::Open, Err(error)) if self.resume.is_some() && !error.message.contains("active writer") => {

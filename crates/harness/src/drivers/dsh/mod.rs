@@ -17,7 +17,7 @@ use std::time::Duration;
 
 use futures::future::BoxFuture;
 use reins_process::Launch;
-use reins_protocol::{Access, BridgeRoute, Capabilities, Proof};
+use reins_protocol::{Access, BridgeRoute, Capabilities, InstructionRoute, Proof};
 use serde_json::{Value, json};
 
 use super::acp;
@@ -61,6 +61,7 @@ pub fn harness() -> Harness {
         capabilities: Capabilities {
             access: Access::ALL.to_vec(),
             bridge: BridgeRoute::Mcp,
+            instructions: InstructionRoute::SystemPrompt,
             // Whatever the timeout, Node's HTTP client gives up after five minutes.
             tool_wait: Some(240),
             hazard: None,
@@ -122,7 +123,8 @@ fn has_acp(version: &str) -> bool {
 fn prepare_acp(spec: &mut ThreadSpec) -> io::Result<Plugin> {
     let (steer, questions, subagents, compaction, tokens) = Default::default();
     spec.capabilities = Capabilities { steer, questions, subagents, compaction, tokens, ..spec.capabilities.clone() };
-    prepare(&mut spec.launch, "acp", json!({}), &[json!({"id": "acp", "inject": ["acpAppStartup", "reinsGuard"]})])
+    prepare(&mut spec.launch, "acp", json!({}), &[json!({"id": "acp", "inject": ["acpAppStartup", "reinsGuard"]})])?
+        .instruct(spec.instructions.as_deref())
 }
 
 /// Boots `profile` with the plugin and `changes` laid over the user's own settings, for this process only.

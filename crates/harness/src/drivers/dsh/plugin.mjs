@@ -3,7 +3,7 @@
 
 import { timingSafeEqual } from "node:crypto";
 import { Server } from "node:http";
-import { ask, before, say } from "../guard/line.mjs";
+import { ask, before, instructions, say } from "../guard/line.mjs";
 
 const password = process.env.REINS_GUARD_PASSWORD;
 delete process.env.REINS_GUARD_PASSWORD;
@@ -17,6 +17,15 @@ export function apply(ctx, { port }) {
     return refusal ? { kind: "deny", reason: refusal } : next();
   };
   ctx.on("tools/pre-execute", hold, { prepend: true });
+
+  const added = instructions();
+  if (added) {
+    ctx.inject(["systemPrompt"], ({ systemPrompt }) => {
+      // A section is a template, which braces in the user's text would break. A variable's value is left as it is.
+      systemPrompt.variable("reins_instructions", () => added);
+      systemPrompt.section({ name: "reins:instructions", order: 1000, text: "{{reins_instructions}}" });
+    });
+  }
 
   if (port) {
     demandPassword(port);

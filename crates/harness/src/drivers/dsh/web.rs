@@ -169,7 +169,8 @@ impl Translator for Web {
                 json!({"insert": [{"id": "reins-bridge", "name": "@deepseek-ai/dsh-mcp-client", "config": server}]}),
             );
         }
-        self.plugin = Some(super::prepare(launch, "web", json!({"port": port}), &changes)?);
+        let plugin = super::prepare(launch, "web", json!({"port": port}), &changes)?;
+        self.plugin = Some(plugin.instruct(self.guard.instructions.as_deref())?);
         launch.env = launch.env.clone().with("REINS_GUARD_PASSWORD", &self.password);
         Ok(())
     }

@@ -1,6 +1,6 @@
 // A guard's line to Reins: questions go out on stdout and answers come back on stdin, so no port is involved.
 
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { resolve, sep } from "node:path";
 import { createInterface } from "node:readline";
 
@@ -33,6 +33,12 @@ function hear(line) {
   } catch {
     // It was meant for the harness.
   }
+}
+
+/** What is to go after the system prompt, if anything. */
+export function instructions() {
+  const file = new URL("./instructions.md", import.meta.url);
+  return existsSync(file) ? readFileSync(file, "utf8") : undefined;
 }
 
 /** What a write would replace: nothing for a new file, and "" for one that is too big or not in the project. */

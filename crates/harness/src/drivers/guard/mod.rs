@@ -46,6 +46,12 @@ impl Plugin {
         Ok(plugin)
     }
 
+    /// Leaves the thread's instructions where the plugin looks for them.
+    pub fn instruct(self, instructions: Option<&str>) -> io::Result<Self> {
+        instructions.map_or(Ok(()), |text| fs::write(self.folder().join("instructions.md"), text))?;
+        Ok(self)
+    }
+
     pub fn folder(&self) -> &Path {
         self.0.path()
     }
@@ -104,6 +110,7 @@ pub struct Guard {
     tools: &'static Toolset,
     project: PathBuf,
     pub bridge: Option<Bridge>,
+    pub instructions: Option<String>,
     pub config: SessionConfig,
     /// The plugin has said that it is in place.
     pub is_ready: bool,
@@ -122,6 +129,7 @@ impl Guard {
             tools,
             project: spec.launch.cwd.clone(),
             bridge: spec.bridge.clone(),
+            instructions: spec.instructions.clone(),
             config: spec.config.clone(),
             is_ready: false,
             is_stopped: false,

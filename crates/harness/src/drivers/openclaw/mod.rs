@@ -21,7 +21,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use reins_process::Launch;
-use reins_protocol::{Access, BridgeRoute, Capabilities, Proof, SessionConfig};
+use reins_protocol::{Access, BridgeRoute, Capabilities, InstructionRoute, Proof, SessionConfig};
 use serde_json::{Value, json};
 
 use super::claude::tools::text;
@@ -48,6 +48,7 @@ pub fn harness() -> Harness {
         capabilities: Capabilities {
             access: Access::ALL.to_vec(),
             bridge: BridgeRoute::Shell,
+            instructions: InstructionRoute::FirstPrompt,
             // It moves a command to the background after 10 s.
             tool_wait: Some(8),
             hazard: None,

@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use reins_process::Launch;
-use reins_protocol::{Access, BridgeRoute, Capabilities, Failure, FailureClass, Proof};
+use reins_protocol::{Access, BridgeRoute, Capabilities, Failure, FailureClass, InstructionRoute, Proof};
 use serde_json::{Value, json};
 
 use super::guard::{Guard, Kind, LAG, Plugin, Toolset};
@@ -62,6 +62,7 @@ pub fn harness() -> Harness {
         capabilities: Capabilities {
             access: Access::ALL.to_vec(),
             bridge: BridgeRoute::Mcp,
+            instructions: InstructionRoute::SystemPrompt,
             // Whatever the timeout, its HTTP client gives up after five minutes.
             tool_wait: Some(240),
             hazard: None,
@@ -172,7 +173,8 @@ impl Translator for OpenCode {
     type Call = Call;
 
     fn start(&mut self, launch: &mut Launch, _out: &mut Outbox) -> io::Result<()> {
-        self.plugin = Some(launch::prepare(launch, &self.password, self.guard.bridge.as_ref())?);
+        let plugin = launch::prepare(launch, &self.password, self.guard.bridge.as_ref())?;
+        self.plugin = Some(plugin.instruct(self.guard.instructions.as_deref())?);
         Ok(())
     }
 

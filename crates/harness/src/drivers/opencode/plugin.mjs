@@ -1,12 +1,17 @@
 // Holds each of OpenCode's tool calls until Reins has judged it. OpenCode's own rules then apply as usual.
 
-import { ask, before, say } from "../guard/line.mjs";
+import { ask, before, instructions, say } from "../guard/line.mjs";
 
 export default {
   id: "reins-guard",
   async server() {
+    const added = instructions();
     say({ method: "reins/ready" });
     return {
+      // A file in its `instructions` is named in the prompt, so each new process would cost the model's cache.
+      async "experimental.chat.system.transform"(_, { system }) {
+        if (added) system.push([system.pop(), added].filter(Boolean).join("\n\n"));
+      },
       async "tool.execute.before"({ tool, sessionID, callID }, { args }) {
         const replaced = tool === "write" ? before(args?.filePath) : undefined;
         const held = { thread: sessionID, call: callID, tool, input: args, before: replaced };

@@ -78,9 +78,9 @@ impl Pi {
             ("call", Ok(body)) => self.approve(id, body, out),
             ("bridge", Ok(body)) => {
                 let Some(bridge) = &self.bridge else { return dismiss(&id, out) };
-                let call = bridge.call(&body.name, body.input);
+                let call = bridge.result(&body.name, body.input);
                 out.later.push(Later::new(async move {
-                    json!({"type": "extension_ui_response", "id": id, "value": json!(call.await).to_string()})
+                    json!({"type": "extension_ui_response", "id": id, "value": call.await.to_string()})
                 }));
             }
             ("ask", Ok(body)) => {

@@ -1,10 +1,12 @@
 // Reins loads this into Pi and Oh My Pi. It decides nothing: each tool call waits in a dialog, and runs only if Reins
 // answers "allow". With any other answer, no answer, an error or nobody to ask, the call is blocked.
 
+import { readFileSync } from "node:fs";
+
 const NO_ANSWER = "Reins did not allow this call.";
 
-// Reins writes the bridge's tools in here.
-const BRIDGED = [];
+// Reins writes the bridge's tools in here, and the path of the thread's instructions.
+const GIVEN = { tools: [] };
 
 const text = (description) => ({ type: "string", description });
 const object = (properties, required) => ({ type: "object", properties, required });
@@ -50,15 +52,23 @@ export default function reins(pi) {
     },
   });
 
-  for (const tool of BRIDGED) {
+  // Not `--append-system-prompt`, which would take the place of the user's APPEND_SYSTEM.md.
+  if (GIVEN.instructions) {
+    const added = readFileSync(GIVEN.instructions, "utf8");
+    pi.on("before_agent_start", ({ systemPrompt: own }) => ({
+      systemPrompt: Array.isArray(own) ? [...own, added] : `${own}\n\n${added}`,
+    }));
+  }
+
+  for (const tool of GIVEN.tools) {
     pi.registerTool({
       ...tool,
       loadMode: "essential",
       async execute(id, input, signal, _update, context) {
         const answer = await askReins("bridge", { id, name: tool.label, input }, context, signal);
-        const { Ok: text, Err: mistake } = JSON.parse(answer || "{}");
-        if (text === undefined) throw new Error(mistake ?? "Reins did not answer.");
-        return { content: [{ type: "text", text }], details: {} };
+        const { content, isError } = JSON.parse(answer || "{}");
+        if (!content || isError) throw new Error(content?.[0]?.text ?? "Reins did not answer.");
+        return { content, details: {} };
       },
     });
   }

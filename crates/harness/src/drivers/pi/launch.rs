@@ -10,11 +10,12 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::{Dialect, Pi};
-use crate::bridge::{Bridge, ToolSpec};
+use crate::bridge::Bridge;
 use crate::drivers::stdio::{StdioDriver, unknown};
 use crate::{Driver, Link, ThreadError, ThreadSpec};
 
 const EXTENSION: &str = "reins.mjs";
+const INSTRUCTIONS: &str = "instructions.md";
 const OVERLAY: &str = "reins.yml";
 
 /// Its RPC mode cannot stop a background job, so none is started: commands and subagents end within their turn.
@@ -30,7 +31,7 @@ impl Driver for Dialect {
     fn run(&self, mut spec: ThreadSpec, link: Link) -> BoxFuture<'static, Result<(), ThreadError>> {
         let dialect = *self;
         Box::pin(async move {
-            let folder = write_files(dialect, spec.bridge.as_ref()).map_err(|error| {
+            let folder = write_files(dialect, &spec).map_err(|error| {
                 unknown(format!("Reins could not write its extension to the temporary folder: {error}"))
             })?;
             let more = arguments(dialect, &spec, folder.path());
@@ -42,22 +43,29 @@ impl Driver for Dialect {
     }
 }
 
-fn extension(bridge: Option<&Bridge>) -> String {
-    let tools = bridge.into_iter().flat_map(|bridge| {
-        bridge.tools().map(|ToolSpec { name, description, parameters, .. }| {
+/// The instructions are in a file of their own, since a harness may keep a copy of the code that it loads.
+fn extension(bridge: Option<&Bridge>, instructions: Option<&Path>) -> String {
+    let mut tools = Vec::new();
+    if let Some(bridge) = bridge {
+        let entry = |name: &str, description: &str, parameters: &Value| {
             let full_name = format!("{}_{name}", bridge.server());
             json!({"name": full_name, "label": name, "description": description, "parameters": parameters})
-        })
-    });
-    include_str!("extension.mjs").replacen("BRIDGED = []", &format!("BRIDGED = {}", tools.collect::<Value>()), 1)
+        };
+        tools.extend(bridge.tools().map(|tool| entry(tool.name, tool.description, &tool.parameters)));
+        tools.extend(bridge.relayed().map(|one| entry(&one.offered_as, &one.tool.description, &one.tool.parameters)));
+    }
+    let given = json!({"tools": tools, "instructions": instructions.map(Path::to_string_lossy)});
+    include_str!("extension.mjs").replacen("GIVEN = { tools: [] }", &format!("GIVEN = {given}"), 1)
 }
 
-fn write_files(dialect: Dialect, bridge: Option<&Bridge>) -> io::Result<TempDir> {
+fn write_files(dialect: Dialect, spec: &ThreadSpec) -> io::Result<TempDir> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
     let folder = builder.prefix("reins-pi-").tempdir()?;
-    fs::write(folder.path().join(EXTENSION), extension(bridge))?;
+    let file = folder.path().join(INSTRUCTIONS);
+    let written = spec.instructions.as_ref().map(|text| fs::write(&file, text).map(|()| file.as_path())).transpose()?;
+    fs::write(folder.path().join(EXTENSION), extension(spec.bridge.as_ref(), written))?;
     if dialect == Dialect::Omp {
         fs::write(folder.path().join(OVERLAY), OMP_SETTINGS)?;
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use reins_protocol::{Access, BridgeRoute, Capabilities, Proof};
+use reins_protocol::{Access, BridgeRoute, Capabilities, InstructionRoute, Proof};
 
 use super::Dialect;
 use crate::catalog::{Harness, Vendor};
@@ -55,6 +55,7 @@ fn capabilities() -> Capabilities {
     Capabilities {
         access: Access::ALL.to_vec(),
         bridge: BridgeRoute::Extension,
+        instructions: InstructionRoute::SystemPrompt,
         tool_wait: Some(600),
         hazard: None,
         images: true,

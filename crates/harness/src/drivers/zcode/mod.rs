@@ -16,7 +16,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use reins_process::Launch;
-use reins_protocol::{Access, BridgeRoute, Capabilities, Failure, FailureClass, Proof, SessionConfig};
+use reins_protocol::{
+    Access, BridgeRoute, Capabilities, Failure, FailureClass, InstructionRoute, Proof, SessionConfig,
+};
 use serde_json::{Value, json};
 
 use super::jsonrpc::{self, Incoming, Payload, Peer, RpcError};
@@ -44,6 +46,7 @@ pub fn harness() -> Harness {
         capabilities: Capabilities {
             access: Access::ALL.to_vec(),
             bridge: BridgeRoute::Shell,
+            instructions: InstructionRoute::FirstPrompt,
             tool_wait: None,
             hazard: None,
             images: true,

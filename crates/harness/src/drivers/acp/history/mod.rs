@@ -98,7 +98,7 @@ impl History {
         spec.launch.cwd = thread.cwd.clone().into();
         let mut replay = Replay::new(self.profile, &spec, &thread.session_id);
         let mut params = json!({"sessionId": thread.session_id, "cwd": thread.cwd, "mcpServers": []});
-        if let Some(meta) = self.profile.session_meta() {
+        if let Some(meta) = self.profile.session_meta(None) {
             params["_meta"] = meta;
         }
         let loaded =
@@ -165,7 +165,8 @@ impl Source for History {
         }
         self.failures.check().map_err(Halt::Unreadable)?;
         sink.open(&thread.cwd, timestamp(&thread.updated_at))?;
-        if !thread.title.trim().is_empty() {
+        // Some agents take the start of the first prompt for a title.
+        if !thread.title.trim().is_empty() && !thread.title.contains(reins_protocol::INSTRUCTIONS_TAG) {
             sink.title(&thread.title);
         }
         let loaded = self.load(&thread, sink);

@@ -9,6 +9,7 @@ use crate::drivers::acp::event::Event;
 use crate::drivers::acp::profile::{Origin, Profile};
 use crate::drivers::stdio::{Outbox, Translator};
 use crate::history::reported::Reported;
+use crate::history::typed::without_instructions;
 use crate::history::{Halt, PastItem, PastTurn, Sink};
 
 pub struct Replay {
@@ -63,7 +64,7 @@ impl Replay {
 
     /// Chunks that follow each other are the blocks of one prompt, unless their ids differ.
     fn prompt(&mut self, update: &Value, at: Timestamp, sink: &mut dyn Sink) -> Result<(), Halt> {
-        let text = update["content"]["text"].as_str().unwrap_or_default();
+        let text = without_instructions(update["content"]["text"].as_str().unwrap_or_default());
         let has_prompt = self.turn.turn.prompt().is_some();
         match self.turn.turn.items.as_mut_slice() {
             [prompt] if has_prompt && update["messageId"] == self.message => {

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use reins_process::Launch;
-use reins_protocol::{Access, BridgeRoute, Capabilities, FileChange, Proof, SessionConfig, ToolAction, ToolCall};
+use reins_protocol::{
+    Access, BridgeRoute, Capabilities, FileChange, InstructionRoute, Proof, SessionConfig, ToolAction, ToolCall,
+};
 use serde_json::Value;
 
 use crate::catalog::{Harness, Vendor};
@@ -28,6 +30,7 @@ pub fn harness() -> Harness {
             access: Access::ALL.to_vec(),
             // It ignores `mcpServers`, and a file of servers would take the place of the user's own.
             bridge: BridgeRoute::Shell,
+            instructions: InstructionRoute::FirstPrompt,
             plan_mode: true,
             resume: true,
             rewind: false,

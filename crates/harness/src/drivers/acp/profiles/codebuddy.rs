@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use reins_protocol::{
-    Access, Answer, BridgeRoute, Capabilities, Failure, FailureClass, Proof, RequestKind, SessionConfig, ToolCall,
-    Usage,
+    Access, Answer, BridgeRoute, Capabilities, Failure, FailureClass, InstructionRoute, Proof, RequestKind,
+    SessionConfig, ToolCall, Usage,
 };
 use serde_json::{Map, Value, json};
 
@@ -33,6 +33,7 @@ pub fn harness() -> Harness {
         capabilities: Capabilities {
             access: Access::ALL.to_vec(),
             bridge: BridgeRoute::Mcp,
+            instructions: InstructionRoute::FirstPrompt,
             images: true,
             plan_mode: true,
             questions: true,

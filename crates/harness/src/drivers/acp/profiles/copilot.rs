@@ -4,7 +4,8 @@ use std::path::Path;
 
 use reins_process::Launch;
 use reins_protocol::{
-    Access, BridgeRoute, Capabilities, ChangeKind, Failure, Proof, SessionConfig, ToolAction, ToolCall,
+    Access, BridgeRoute, Capabilities, ChangeKind, Failure, InstructionRoute, Proof, SessionConfig, ToolAction,
+    ToolCall,
 };
 use serde_json::Value;
 
@@ -31,6 +32,7 @@ pub fn harness() -> Harness {
         capabilities: Capabilities {
             access: Access::ALL.to_vec(),
             bridge: BridgeRoute::Mcp,
+            instructions: InstructionRoute::FirstPrompt,
             images: true,
             plan_mode: true,
             subagents: true,

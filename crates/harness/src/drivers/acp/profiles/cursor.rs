@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use reins_process::Launch;
 use reins_protocol::{
-    Access, Answer, BridgeRoute, Capabilities, Failure, FailureClass, Hazard, Proof, Question, QuestionOption,
-    RequestKind, SessionConfig,
+    Access, Answer, BridgeRoute, Capabilities, Failure, FailureClass, Hazard, InstructionRoute, Proof, Question,
+    QuestionOption, RequestKind, SessionConfig,
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -35,6 +35,7 @@ pub fn harness() -> Harness {
         capabilities: Capabilities {
             access: vec![Access::Full],
             bridge: BridgeRoute::Mcp,
+            instructions: InstructionRoute::FirstPrompt,
             hazard: Some(Hazard::ActsUnasked),
             images: true,
             questions: true,

@@ -1,8 +1,8 @@
 //! Grok's row and profile. Remarks on its behaviour are about version 1.0.41.
 
 use reins_protocol::{
-    Access, Answer, BridgeRoute, Capabilities, ItemStatus, Proof, RequestKind, SessionConfig, ToolAction, ToolCall,
-    Usage,
+    Access, Answer, BridgeRoute, Capabilities, InstructionRoute, ItemStatus, Proof, RequestKind, SessionConfig,
+    ToolAction, ToolCall, Usage,
 };
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -31,6 +31,7 @@ pub fn harness() -> Harness {
         capabilities: Capabilities {
             access: Access::ALL.to_vec(),
             bridge: BridgeRoute::Mcp,
+            instructions: InstructionRoute::SystemPrompt,
             images: true,
             steer: true,
             plan_mode: true,
@@ -60,11 +61,15 @@ pub struct Grok;
 
 impl Profile for Grok {
     /// The user's settings may name a mode that does not ask.
-    fn session_meta(&self) -> Option<Value> {
+    fn session_meta(&self, instructions: Option<&str>) -> Option<Value> {
         let hook = json!({
             "matcher": "run_terminal_command|monitor", "hookCallbackIds": ["reins"], "timeout": HOOK_SECONDS,
         });
-        Some(json!({"yoloMode": false, "autoMode": false, "x.ai/hooks": {"PreToolUse": [hook]}}))
+        let mut meta = json!({"yoloMode": false, "autoMode": false, "x.ai/hooks": {"PreToolUse": [hook]}});
+        if let Some(instructions) = instructions {
+            meta["rules"] = json!(instructions);
+        }
+        Some(meta)
     }
 
     /// It lists no modes, and has these.

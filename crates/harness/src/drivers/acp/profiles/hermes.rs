@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use reins_protocol::{Access, BridgeRoute, Capabilities, Failure, FailureClass, Hazard, Proof};
+use reins_protocol::{Access, BridgeRoute, Capabilities, Failure, FailureClass, Hazard, InstructionRoute, Proof};
 use serde_json::{Value, json};
 
 use crate::catalog::{Harness, Vendor};
@@ -35,6 +35,7 @@ pub fn harness() -> Harness {
             access: vec![Access::Full],
             // Choosing a model drops a thread's MCP tools.
             bridge: BridgeRoute::Shell,
+            instructions: InstructionRoute::FirstPrompt,
             // It kills a command after 180 s.
             tool_wait: Some(150),
             hazard: Some(Hazard::ActsUnasked),

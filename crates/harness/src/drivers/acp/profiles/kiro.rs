@@ -1,8 +1,8 @@
 //! Kiro's row and profile, from hosts that drive it. Of its two engines, only v3 can put a question to the user.
 
 use reins_protocol::{
-    Access, Answer, BridgeRoute, Capabilities, Failure, FailureClass, ItemStatus, Proof, Question, QuestionOption,
-    RequestKind, SessionConfig, ToolAction, ToolCall, Usage,
+    Access, Answer, BridgeRoute, Capabilities, Failure, FailureClass, InstructionRoute, ItemStatus, Proof, Question,
+    QuestionOption, RequestKind, SessionConfig, ToolAction, ToolCall, Usage,
 };
 use serde_json::{Value, json};
 
@@ -30,6 +30,7 @@ pub fn harness() -> Harness {
         capabilities: Capabilities {
             access: Access::ALL.to_vec(),
             bridge: BridgeRoute::Mcp,
+            instructions: InstructionRoute::FirstPrompt,
             compaction: true,
             images: true,
             plan_mode: true,

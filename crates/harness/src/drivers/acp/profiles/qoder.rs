@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use reins_protocol::{
-    Access, BridgeRoute, Capabilities, Failure, FailureClass, Proof, RequestKind, SessionConfig, ToolCall,
+    Access, BridgeRoute, Capabilities, Failure, FailureClass, InstructionRoute, Proof, RequestKind, SessionConfig,
+    ToolCall,
 };
 use serde_json::{Value, json};
 
@@ -33,6 +34,7 @@ pub fn harness() -> Harness {
         capabilities: Capabilities {
             access: Access::ALL.to_vec(),
             bridge: BridgeRoute::Mcp,
+            instructions: InstructionRoute::FirstPrompt,
             images: true,
             plan_mode: true,
             questions: true,

@@ -2,7 +2,8 @@
 
 use reins_process::Launch;
 use reins_protocol::{
-    Access, Answer, BridgeRoute, Capabilities, Proof, RequestKind, SessionConfig, ToolAction, ToolCall,
+    Access, Answer, BridgeRoute, Capabilities, InstructionRoute, Proof, RequestKind, SessionConfig, ToolAction,
+    ToolCall,
 };
 use serde_json::{Map, Value, json};
 
@@ -27,6 +28,7 @@ pub fn harness() -> Harness {
         capabilities: Capabilities {
             access: Access::ALL.to_vec(),
             bridge: BridgeRoute::Mcp,
+            instructions: InstructionRoute::FirstPrompt,
             images: true,
             steer: true,
             plan_mode: true,

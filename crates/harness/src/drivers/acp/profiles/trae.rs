@@ -1,6 +1,6 @@
 //! Trae's row and profile, from its documents and from hosts that drive versions 0.120 to 0.216.
 
-use reins_protocol::{Access, BridgeRoute, Capabilities, Hazard, Proof};
+use reins_protocol::{Access, BridgeRoute, Capabilities, Hazard, InstructionRoute, Proof};
 use serde_json::Value;
 
 use crate::catalog::{Harness, Vendor};
@@ -25,6 +25,7 @@ pub fn harness() -> Harness {
         capabilities: Capabilities {
             access: vec![Access::Full],
             bridge: BridgeRoute::Mcp,
+            instructions: InstructionRoute::FirstPrompt,
             hazard: Some(Hazard::ActsUnasked),
             images: true,
             resume: true,
