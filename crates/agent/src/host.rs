@@ -1,17 +1,21 @@
 //! What the built-in harness needs of the kernel that it runs in.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use futures::future::BoxFuture;
 use reins_process::Environment;
-use reins_protocol::{Answer, RequestId, Result, SessionConfig, SessionId, Settings, Update};
+use reins_protocol::{Answer, McpServer, OfferedSkill, RequestId, Result, SessionConfig, SessionId, Settings, Update};
 use tokio::sync::mpsc;
 
 /// The kernel, as one session sees it. Holding this does not keep the kernel alive.
 pub trait Host: Send + Sync {
     /// The settings in force now.
     fn settings(&self) -> BoxFuture<'_, Settings>;
+
+    /// Those that are switched on for this harness and the project at `cwd`.
+    fn mcp_servers(&self, cwd: &Path) -> BoxFuture<'_, BTreeMap<String, McpServer>>;
 
     /// `REINS_HOME`.
     fn home(&self) -> &Path;
@@ -21,6 +25,9 @@ pub trait Host: Send + Sync {
 
     /// The environment to find keys in. That of the thread's `Launch`, which commands get, lacks the providers' keys.
     fn environment(&self) -> &Environment;
+
+    /// The skills that may be loaded in this project now.
+    fn skills<'a>(&'a self, project: &'a Path) -> BoxFuture<'a, Vec<OfferedSkill>>;
 
     /// None in a subagent, which cannot have its own.
     fn children(&self) -> Option<Arc<dyn Children>>;

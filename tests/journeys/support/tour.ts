@@ -17,6 +17,7 @@ const SECTIONS = [
   "Providers",
   "Collaboration",
   "Usage",
+  "Skills",
   "Memory",
   "Storage",
   "Proxy",

@@ -34,6 +34,10 @@ impl Toolset {
         Self { specs: tools.iter().map(|tool| tool.spec()).collect(), tools }
     }
 
+    pub fn with(&self, tool: Arc<dyn Tool>) -> Self {
+        Self::new(self.tools.iter().cloned().chain([tool]).collect())
+    }
+
     fn find(&self, name: &str) -> Result<&Arc<dyn Tool>, String> {
         let place = self.specs.iter().position(|spec| spec.name == name);
         place.map(|place| &self.tools[place]).ok_or_else(|| {

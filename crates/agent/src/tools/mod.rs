@@ -4,6 +4,7 @@
 //! permissions judge that, the user may be asked, and only then does it run.
 
 pub(crate) mod bridged;
+pub(crate) mod skill;
 pub(crate) mod subagent;
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 mod children;
 mod threads;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
@@ -44,6 +45,7 @@ impl Driver for OwnDriver {
 
 struct SessionHost {
     kernel: WeakKernel,
+    harness: HarnessId,
     home: PathBuf,
     threads: PathBuf,
     environment: Environment,
@@ -63,7 +65,14 @@ impl SessionHost {
         {
             children = Some(Arc::new(ChildSessions { kernel: weak.clone(), parent }));
         }
-        Ok(Self { kernel: weak, home: kernel.shared.options.home.clone(), threads, environment, children })
+        Ok(Self {
+            kernel: weak,
+            harness: spec.config.harness.clone(),
+            home: kernel.shared.options.home.clone(),
+            threads,
+            environment,
+            children,
+        })
     }
 }
 
@@ -73,6 +82,16 @@ impl Host for SessionHost {
             match self.kernel.get() {
                 Ok(kernel) => kernel.settings().await,
                 Err(_) => Settings::default(),
+            }
+        })
+    }
+
+    fn mcp_servers(&self, cwd: &Path) -> BoxFuture<'_, BTreeMap<String, McpServer>> {
+        let cwd = cwd.to_string_lossy().into_owned();
+        Box::pin(async move {
+            match self.kernel.get() {
+                Ok(kernel) => kernel.mcp_switched_on(&self.harness, &cwd).await,
+                Err(_) => BTreeMap::new(),
             }
         })
     }
@@ -87,6 +106,15 @@ impl Host for SessionHost {
 
     fn environment(&self) -> &Environment {
         &self.environment
+    }
+
+    fn skills<'a>(&'a self, project: &'a Path) -> BoxFuture<'a, Vec<OfferedSkill>> {
+        Box::pin(async move {
+            match self.kernel.get() {
+                Ok(kernel) => kernel.skills_offered(project).await,
+                Err(_) => Vec::new(),
+            }
+        })
     }
 
     fn children(&self) -> Option<Arc<dyn Children>> {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use reins_process::{Environment, plain_text};
 use reins_protocol::{ErrorCode, ReinsError, Result};
@@ -15,6 +15,9 @@ const MAX_OUTPUT: usize = 256 << 20;
 const MAX_QUOTED: usize = 8 << 10;
 /// A hook may leave a daemon behind, which keeps the pipes open.
 const PIPE_PATIENCE: Duration = Duration::from_secs(1);
+const WATCH_EVERY: Duration = Duration::from_millis(100);
+
+type Condition = Box<dyn Fn() -> bool + Send>;
 
 #[must_use]
 pub struct Call {
@@ -24,6 +27,7 @@ pub struct Call {
     env: Environment,
     input: Option<Vec<u8>>,
     timeout: Duration,
+    giving_up: Option<(Condition, ReinsError)>,
 }
 
 pub struct Output {
@@ -60,7 +64,7 @@ impl Call {
         env: Environment,
         timeout: Duration,
     ) -> Self {
-        Self { program, args, folder, env, input: None, timeout }
+        Self { program, args, folder, env, input: None, timeout, giving_up: None }
     }
 
     pub fn arg(mut self, arg: impl AsRef<OsStr>) -> Self {
@@ -98,6 +102,12 @@ impl Call {
 
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.timeout = timeout;
+        self
+    }
+
+    /// Ends it with `error` as soon as the condition holds.
+    pub fn give_up_when(mut self, condition: impl Fn() -> bool + Send + 'static, error: ReinsError) -> Self {
+        self.giving_up = Some((Box::new(condition), error));
         self
     }
 
@@ -151,7 +161,19 @@ impl Call {
         let (stdout, stderr, id) = (listen(child.stdout.take()), listen(child.stderr.take()), child.id());
         let (ending, ended) = mpsc::channel();
         thread::spawn(move || ending.send(child.wait()));
-        let Ok(status) = ended.recv_timeout(self.timeout) else {
+        let (began, mut status) = (Instant::now(), None);
+        if let Some((condition, error)) = self.giving_up {
+            while status.is_none() && began.elapsed() < self.timeout {
+                status = ended.recv_timeout(WATCH_EVERY).ok();
+                if status.is_none() && condition() {
+                    end_group(id);
+                    let _ = ended.recv_timeout(PIPE_PATIENCE);
+                    return Err(error);
+                }
+            }
+        }
+        let Some(status) = status.or_else(|| ended.recv_timeout(self.timeout.saturating_sub(began.elapsed())).ok())
+        else {
             end_group(id);
             let output = Output { code: None, stdout: Vec::new(), stderr: gather(&stderr) };
             return Err(output
@@ -197,8 +219,8 @@ fn listen(pipe: Option<impl Read + Send + 'static>) -> Receiver<Vec<u8>> {
 
 /// What a program that has ended wrote.
 fn gather(chunks: &Receiver<Vec<u8>>) -> Vec<u8> {
-    let (mut bytes, deadline) = (Vec::new(), std::time::Instant::now() + PIPE_PATIENCE);
-    while let Ok(chunk) = chunks.recv_timeout(deadline.saturating_duration_since(std::time::Instant::now())) {
+    let (mut bytes, deadline) = (Vec::new(), Instant::now() + PIPE_PATIENCE);
+    while let Ok(chunk) = chunks.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
         bytes.extend(chunk);
     }
     bytes

@@ -1,11 +1,10 @@
 // Skins that come and go as files.
 
-import { useEffect, useState } from "react";
 import { toast, toastError } from "@/components/Toasts";
 import { useLocale } from "@/i18n";
 import { commands, type SkinManifest, toReinsError } from "@/kernel";
 import { pickFile, saveFile, withFile } from "@/kernel/files";
-import { useDialogs } from "@/lib/dialogs";
+import { useDrop } from "@/lib/useDrop";
 import { openSkinEditor } from "../editor/open";
 import { nameOf } from "../names";
 import { applySkin } from "../preview";
@@ -44,25 +43,4 @@ async function take(files: File[]) {
 }
 
 /** Takes files that are dropped anywhere on the window, and tells whether some are held over it. */
-export function useDroppedFiles(): boolean {
-  const [held, setHeld] = useState(false);
-  useEffect(() => {
-    const listening = new AbortController();
-    // WebKit does not say where a drag went, so elements are counted as it enters and leaves them.
-    let depth = 0;
-    const on = (type: "dragenter" | "dragleave" | "drop", step: number) => {
-      const note = ({ dataTransfer }: DragEvent) => {
-        const ours = dataTransfer?.types.includes("Files") && useDialogs.getState().waiting.length === 0;
-        depth = ours && type !== "drop" ? Math.max(0, depth + step) : 0;
-        setHeld(depth > 0);
-        if (ours && dataTransfer && type === "drop") take([...dataTransfer.files]);
-      };
-      addEventListener(type, note, { signal: listening.signal });
-    };
-    on("dragenter", 1);
-    on("dragleave", -1);
-    on("drop", 0);
-    return () => listening.abort();
-  }, []);
-  return held;
-}
+export const useDroppedFiles = () => useDrop(({ files }) => take([...files]));
