@@ -89,7 +89,7 @@ export function RulesSection() {
             <Plus className="size-3.5" />
             {t.newDocument}
           </Button>
-          <span className="text-caption text-soft">{t.withProject}</span>
+          {(chosen ?? latest) && <span className="text-caption text-soft">{t.withProject}</span>}
           <ProjectPicker cwd={chosen ?? latest} onChange={choose} />
         </div>
       </Group>
@@ -120,7 +120,7 @@ function DocumentRow({ document }: { document: RuleDocument }) {
             <FilePath path={document.path} />
           </>
         ) : (
-          <p className="text-caption text-soft wrap-anywhere">{body ? when : t.outcomes.off}</p>
+          <p className="text-caption text-soft wrap-anywhere first-letter:uppercase">{body ? when : t.outcomes.off}</p>
         )}
         {ignored.length > 0 && <p className="text-caption text-soft wrap-anywhere">{t.ignored(ignored)}</p>}
       </div>

@@ -4,7 +4,7 @@ import type { RuleOutcome, RuleSource, ScanLimitKind, TaskMode } from "@/kernel"
 export const strings = defineStrings({
   en: {
     personal: "Text of your rules",
-    personalSample: "- Use pnpm, never npm.\n- Ask before adding a dependency.",
+    personalSample: "For example:\n- Use pnpm, never npm.\n- Ask before adding a dependency.",
     save: "Save",
     saved: "Saved",
     unsaved: "Not saved",
@@ -72,7 +72,7 @@ export const strings = defineStrings({
   },
   zh: {
     personal: "你的规则内容",
-    personalSample: "- 使用 pnpm，不要用 npm。\n- 添加依赖前先询问。",
+    personalSample: "例如：\n- 使用 pnpm，不要用 npm。\n- 添加依赖前先询问。",
     save: "保存",
     saved: "已保存",
     unsaved: "尚未保存",
