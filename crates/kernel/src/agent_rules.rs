@@ -1,11 +1,6 @@
-//! The built-in harness's permission rules and MCP servers, which are kept in the settings.
+//! The built-in harness's permission rules, which are kept in the settings.
 
-use std::path::Path;
-
-use reins_agent::mcp;
-use reins_process::Launch;
-use reins_protocol::{Answer, ErrorCode, McpServer, ReinsError, RequestId, Result, SessionId};
-use toml_edit::{InlineTable, Value};
+use reins_protocol::{Answer, ErrorCode, ReinsError, RequestId, Result, SessionId};
 
 use crate::Kernel;
 
@@ -30,53 +25,5 @@ impl Kernel {
         })
         .await
         .map(drop)
-    }
-
-    pub async fn mcp_add(&self, name: &str, server: McpServer) -> Result<()> {
-        let name = name.to_lowercase();
-        mcp::check_name(&name).map_err(|why| ReinsError::invalid(format!("`{name}` {why}")))?;
-        let McpServer { command, env, url, headers, timeout } = server;
-        let list = |words: Vec<String>| (!words.is_empty()).then(|| words.into_iter().collect::<Value>());
-        let values = [
-            ("command", command.and_then(list)),
-            ("env", list(env)),
-            ("url", url.map(Value::from)),
-            ("headers", list(headers)),
-            ("timeout", timeout.map(|seconds| Value::from(i64::from(seconds)))),
-        ];
-        let table: InlineTable = values.into_iter().filter_map(|(key, value)| Some((key, value?))).collect();
-        let file = self.shared.settings.clone();
-        crate::blocking(move || {
-            file.change_with(&["mcp".into(), name.clone()], |settings| match settings.mcp.contains_key(&name) {
-                true => Err(ReinsError::new(ErrorCode::Exists, format!("There is already an MCP server `{name}`"))
-                    .hint(format!("Remove it first with `reins mcp remove {name}`."))),
-                false => Ok(Some(table.into())),
-            })
-        })
-        .await
-        .map(drop)
-    }
-
-    pub async fn mcp_remove(&self, name: &str) -> Result<()> {
-        self.mcp_server(name).await?;
-        self.change_setting(vec!["mcp".into(), name.to_lowercase()], None).await.map(drop)
-    }
-
-    /// Connects as a thread in `cwd` would, and gives each tool's name and description.
-    pub async fn mcp_test(&self, name: &str, cwd: &Path) -> Result<Vec<(String, String)>> {
-        let server = self.mcp_server(name).await?;
-        let (env, supervisor) = (self.environment().await, self.shared.options.helper.clone());
-        let launch = Launch { program: name.into(), args: Vec::new(), cwd: cwd.to_owned(), env, supervisor };
-        mcp::test(&name.to_lowercase(), &server, &launch).await.map_err(|why| {
-            ReinsError::new(ErrorCode::Disconnected, format!("The MCP server `{name}` did not start: {why}"))
-                .hint(format!("Check [mcp.{name}] in the file that `reins config path` names."))
-        })
-    }
-
-    async fn mcp_server(&self, name: &str) -> Result<McpServer> {
-        self.settings().await.mcp.remove(&name.to_lowercase()).ok_or_else(|| {
-            ReinsError::new(ErrorCode::NotFound, format!("There is no MCP server `{name}`"))
-                .hint("`reins mcp list` shows them.")
-        })
     }
 }

@@ -5,7 +5,9 @@ use std::path::Path;
 
 use reins_redact::redact;
 use tracing_appender::rolling::{Builder, Rotation};
+use tracing_subscriber::filter::filter_fn;
 use tracing_subscriber::fmt::MakeWriter;
+use tracing_subscriber::layer::SubscriberExt;
 
 const DAYS_KEPT: usize = 7;
 
@@ -22,7 +24,9 @@ pub fn log_to(home: &Path) {
 }
 
 fn subscriber(files: impl for<'a> MakeWriter<'a> + Send + Sync + 'static) -> impl tracing::Subscriber {
-    tracing_subscriber::fmt().with_writer(Redacting(files)).log_internal_errors(false).finish()
+    // The MCP library quotes URLs and servers' replies, which may hold a secret that the redactor cannot tell.
+    let without_mcp = filter_fn(|record| !record.target().starts_with("rmcp"));
+    tracing_subscriber::fmt().with_writer(Redacting(files)).log_internal_errors(false).finish().with(without_mcp)
 }
 
 struct Redacting<W>(W);

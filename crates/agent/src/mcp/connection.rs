@@ -1,11 +1,10 @@
-//! One connection to a server, over either transport.
+//! One connection to a server, over any transport.
 
-use std::collections::HashMap;
 use std::time::Duration;
 
 use reins_process::{Child, Environment, Launch, StderrTail, http};
-use reins_protocol::McpServer;
 use reins_redact::redact;
+use reqwest::header::HeaderMap;
 use rmcp::model::{ClientCapabilities, ClientConfig, ClientRequest, ErrorCode, Implementation};
 use rmcp::service::RunningService;
 use rmcp::transport::StreamableHttpClientTransport;
@@ -13,12 +12,16 @@ use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig
 use rmcp::{RoleClient, ServiceError, ServiceExt};
 use url::{Host, Url};
 
-use super::settings;
+use super::sse::Sse;
+use super::target::{Target, Way};
 
 /// `npx` may have to download the server first.
 pub const START_TIMEOUT: Duration = Duration::from_secs(30);
+/// For the older transport, when nothing says that the server speaks it.
+const GUESS_TIMEOUT: Duration = Duration::from_secs(5);
 const PING_TIMEOUT: Duration = Duration::from_secs(5);
 const EXIT_PATIENCE: Duration = Duration::from_millis(500);
+pub const WANTS_AUTHORIZATION: &str = "it wants authorization; give it a token in `headers`";
 
 /// Dropping it ends the server's process, if it has one.
 pub struct Connection {
@@ -28,26 +31,20 @@ pub struct Connection {
 }
 
 impl Connection {
-    pub async fn open(server: &McpServer, launch: &Launch) -> Result<Self, String> {
+    pub async fn open(target: &Target) -> Result<Self, String> {
         let stderr = StderrTail::default();
         let opening = async {
-            match (server.command.as_deref(), &server.url) {
-                (Some([program, args @ ..]), _) => {
-                    let env = settings::environment(&server.env, &launch.env)?;
-                    let program = env.find(program).unwrap_or_else(|| program.into());
-                    let args = args.iter().map(Into::into).collect();
-                    Self::over_stdio(Launch { program, args, env, ..launch.clone() }, &stderr).await
-                }
-                (_, Some(url)) => Self::over_http(url, &server.headers, &launch.env).await,
-                _ => Err("it has neither a `command` nor a `url`".to_owned()),
+            match &target.way {
+                Way::Stdio(launch) => Self::over_stdio(launch, &stderr).await,
+                Way::Http { url, sse, headers, user } => Self::over_http(url, *sse, headers, user).await,
             }
         };
         let opened = tokio::time::timeout(START_TIMEOUT, opening).await;
         let opened = opened.unwrap_or_else(|_| Err(format!("it did not answer in {} s", START_TIMEOUT.as_secs())));
-        opened.map_err(|why| with_last_words(&why, &stderr))
+        opened.map_err(|why| target.scrub(with_last_words(&why, &stderr)))
     }
 
-    async fn over_stdio(launch: Launch, stderr: &StderrTail) -> Result<Self, String> {
+    async fn over_stdio(launch: &Launch, stderr: &StderrTail) -> Result<Self, String> {
         let mut child = launch.spawn(stderr).map_err(|error| error.to_string())?;
         let pipes = child.stdout.take().zip(child.stdin.take()).ok_or("it has no pipes")?;
         match introduction().serve(pipes).await {
@@ -59,9 +56,7 @@ impl Connection {
         }
     }
 
-    async fn over_http(url: &str, headers: &[String], user: &Environment) -> Result<Self, String> {
-        let headers =
-            headers.iter().map(|entry| settings::header(entry, user)).collect::<Result<HashMap<_, _>, _>>()?;
+    async fn over_http(url: &Url, sse: bool, headers: &HeaderMap, user: &Environment) -> Result<Self, String> {
         let (is_local, user) = (is_plain_loopback(url), user.clone());
         let building = tokio::task::spawn_blocking(move || {
             let builder = if is_local { http::loopback() } else { http::remote(&user)? };
@@ -69,13 +64,25 @@ impl Connection {
             builder.redirect(reqwest::redirect::Policy::none()).connect_timeout(Duration::from_secs(10)).build()
         });
         let http = building.await.map_err(|error| describe(&error))?.map_err(|error| describe(&error))?;
-        let config = StreamableHttpClientTransportConfig::with_uri(url).custom_headers(headers);
-        let transport = StreamableHttpClientTransport::with_client(http, config);
-        let client =
-            introduction().serve(transport).await.map_err(|error| match error.is_authorization_required() {
-                true => "it wants authorization; give it a token in `headers`".to_owned(),
-                false => describe(&error),
-            })?;
+        let older = async {
+            let transport = Sse::open(http.clone(), url, headers.clone()).await?;
+            introduction().serve(transport).await.map_err(|error| describe(&error))
+        };
+        let client = if sse {
+            older.await?
+        } else {
+            let headers = headers.iter().map(|(name, value)| (name.clone(), value.clone())).collect();
+            let config = StreamableHttpClientTransportConfig::with_uri(url.as_str()).custom_headers(headers);
+            match introduction().serve(StreamableHttpClientTransport::with_client(http.clone(), config)).await {
+                Ok(client) => client,
+                Err(error) if error.is_authorization_required() => return Err(WANTS_AUTHORIZATION.to_owned()),
+                // Many harnesses' files do not say which transport a URL speaks.
+                Err(error) => {
+                    let guess = tokio::time::timeout(GUESS_TIMEOUT, older).await;
+                    guess.ok().and_then(Result::ok).ok_or_else(|| describe(&error))?
+                }
+            }
+        };
         Ok(Self { client, stderr: StderrTail::default(), child: None })
     }
 
@@ -99,15 +106,13 @@ fn introduction() -> ClientConfig {
     ClientConfig::new(ClientCapabilities::default(), Implementation::new("reins", env!("CARGO_PKG_VERSION")))
 }
 
-fn is_plain_loopback(url: &str) -> bool {
-    Url::parse(url).is_ok_and(|url| {
-        url.scheme() == "http"
-            && url.host().is_some_and(|host| match host {
-                Host::Domain(name) => name == "localhost",
-                Host::Ipv4(address) => address.is_loopback(),
-                Host::Ipv6(address) => address.is_loopback(),
-            })
-    })
+fn is_plain_loopback(url: &Url) -> bool {
+    url.scheme() == "http"
+        && url.host().is_some_and(|host| match host {
+            Host::Domain(name) => name == "localhost",
+            Host::Ipv4(address) => address.is_loopback(),
+            Host::Ipv6(address) => address.is_loopback(),
+        })
 }
 
 /// The innermost cause, since rmcp's own words name its Rust types.

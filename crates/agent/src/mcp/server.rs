@@ -11,6 +11,7 @@ use tokio::sync::Mutex;
 use tokio::time::{sleep, timeout};
 
 use super::connection::{Connection, START_TIMEOUT, describe, with_last_words};
+use super::target::Target;
 
 const DEFAULT_TIMEOUT_SECONDS: u32 = 120;
 /// The wait before each attempt to reconnect.
@@ -18,8 +19,8 @@ const BACKOFF_MS: [u64; 5] = [0, 250, 500, 1000, 2000];
 
 pub struct Server {
     name: String,
-    settings: McpServer,
-    launch: Launch,
+    target: Target,
+    seconds: u32,
     connection: Mutex<Option<Arc<Connection>>>,
 }
 
@@ -29,25 +30,36 @@ impl Server {
         settings: &McpServer,
         launch: &Launch,
     ) -> Result<(Self, Vec<rmcp::model::Tool>), String> {
-        let connection = Connection::open(settings, launch).await?;
+        let target = Target::of(settings, launch).await?;
+        let connection = Connection::open(&target).await?;
         let has_tools = connection.client.peer_info().is_none_or(|info| info.capabilities.tools.is_some());
         let tools = match has_tools {
             true => timeout(START_TIMEOUT, connection.client.list_all_tools())
                 .await
                 .map_err(|_| "it did not list its tools in time")?
-                .map_err(|error| describe(&error))?,
+                .map_err(|error| target.scrub(describe(&error)))?,
             false => Vec::new(),
         };
         let connection = Mutex::new(Some(Arc::new(connection)));
-        Ok((Self { name: name.to_owned(), settings: settings.clone(), launch: launch.clone(), connection }, tools))
+        let seconds = settings.timeout.unwrap_or(DEFAULT_TIMEOUT_SECONDS);
+        Ok((Self { name: name.to_owned(), target, seconds, connection }, tools))
     }
 
     /// If this is dropped or takes too long, rmcp tells the server that the call is cancelled.
     pub async fn call(&self, tool: &str, arguments: JsonObject) -> Result<CallToolResult, String> {
-        let name = &self.name;
+        let result = self.call_once(tool, arguments).await.map_err(|why| self.target.scrub(why))?;
+        if !self.target.has_secrets() {
+            return Ok(result);
+        }
+        let mut result = serde_json::to_value(result).map_err(|error| error.to_string())?;
+        self.target.scrub_all(&mut result);
+        serde_json::from_value(result).map_err(|error| error.to_string())
+    }
+
+    async fn call_once(&self, tool: &str, arguments: JsonObject) -> Result<CallToolResult, String> {
+        let (name, seconds) = (&self.name, self.seconds);
         let connection = (self.connected().await)
             .map_err(|why| format!("The MCP server `{name}` cannot be reached, so the call did not run: {why}"))?;
-        let seconds = self.settings.timeout.unwrap_or(DEFAULT_TIMEOUT_SECONDS);
         let call = CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments);
         match timeout(Duration::from_secs(seconds.into()), connection.client.call_tool_once(call)).await {
             Ok(Ok(CallToolResponse::Complete(result))) => Ok(result),
@@ -77,7 +89,7 @@ impl Server {
         let (began, mut why) = (tokio::time::Instant::now(), String::new());
         for wait in BACKOFF_MS {
             sleep(Duration::from_millis(wait)).await;
-            match Connection::open(&self.settings, &self.launch).await {
+            match Connection::open(&self.target).await {
                 Ok(connection) => return Ok(current.insert(Arc::new(connection)).clone()),
                 Err(error) => why = error,
             }

@@ -1,16 +1,14 @@
 //! The parts of `[mcp.NAME]`. A check's error follows the key's name in a message, and never quotes a value.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-use reins_process::Environment;
+use reins_protocol::McpServer;
 use reins_redact::redact;
 use reqwest::header::{HeaderName, HeaderValue};
 use url::Url;
 
-#[expect(clippy::expect_used, reason = "the pattern is a constant")]
-static VARIABLE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\$\{([A-Za-z0-9_]+)\}|\$([A-Za-z_][A-Za-z0-9_]*)").expect("a valid pattern"));
+use super::references::{Part, parts};
+
+const NO_SECRET: &str = "must not hold a secret; write ${NAME} for a variable of yours, or keep it in the keyring \
+                         through Settings → MCP servers";
 
 /// Two underscores end a server's name in those of its tools.
 pub fn check_name(name: &str) -> Result<(), String> {
@@ -23,58 +21,94 @@ pub fn check_name(name: &str) -> Result<(), String> {
     }
 }
 
-pub fn check_url(text: &str) -> Result<(), String> {
-    match Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https")) {
-        None => Err("must begin with http:// or https://".into()),
-        Some(url) if url.password().is_some() || redact(text) != text => {
-            Err("must not hold a secret; pass it in `headers`, as \"Authorization: Bearer $TOKEN\"".into())
-        }
-        Some(_) => Ok(()),
+/// All but its name. Here the error begins with the key.
+pub fn check_server(server: &McpServer) -> Result<(), String> {
+    if server.command.is_some() == server.url.is_some() {
+        return Err("A server has either a `command` or a `url`".into());
     }
+    let of = |key: &'static str| move |why: String| format!("`{key}` {why}");
+    server.command.iter().try_for_each(|words| check_command(words)).map_err(of("command"))?;
+    server.env.iter().try_for_each(|entry| check_variable(entry)).map_err(of("env"))?;
+    server.url.iter().try_for_each(|url| check_url(url)).map_err(of("url"))?;
+    server.headers.iter().try_for_each(|entry| check_header(entry)).map_err(of("headers"))
 }
 
-pub fn check_header(entry: &str) -> Result<(), String> {
-    let (name, value) = split_header(entry).ok_or(r#"must be a list, as in ["Name: value"]"#)?;
-    let is_secret = match VARIABLE.is_match(value) {
-        true => VARIABLE.split(value).any(|text| redact(text) != text),
-        false => name == reqwest::header::AUTHORIZATION || redact(entry) != entry,
-    };
-    match is_secret {
-        true => Err("must not hold a secret; export it in your shell's profile, and write $NAME in its place".into()),
+pub fn check_command(words: &[String]) -> Result<(), String> {
+    if words.first().is_none_or(String::is_empty) {
+        return Err(r#"must be a list, as in ["my-server", "--stdio"]"#.into());
+    }
+    let line = words.join(" ");
+    match redact(&line) != line || line.contains("${keyring:") {
+        true => Err("must not hold a secret, since any program can read a command line; pass it in `env`".into()),
         false => Ok(()),
     }
 }
 
-fn split_header(entry: &str) -> Option<(HeaderName, &str)> {
+pub fn check_variable(entry: &str) -> Result<(), String> {
+    let is_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    let (name, value) =
+        entry.split_once('=').filter(|(name, _)| is_name(name)).ok_or(r#"must be a list, as in ["NAME=value"]"#)?;
+    without_secret(value, |value| has_secret(&format!("{name}={value}")))
+}
+
+pub fn check_header(entry: &str) -> Result<(), String> {
+    let (name, value) = split_header(entry).ok_or(r#"must be a list, as in ["Name: value"]"#)?;
+    let is_authorization = |value: &str| name == reqwest::header::AUTHORIZATION && !value.is_empty();
+    without_secret(value, |value| is_authorization(value) || has_secret(&format!("{name}: {value}")))
+}
+
+pub fn check_url(text: &str) -> Result<(), String> {
+    let parts = parts(text);
+    let sample = |part: &Part<'_>| match *part {
+        Part::Text(text) | Part::Variable { default: Some(text), .. } => text.to_owned(),
+        _ => "0".to_owned(),
+    };
+    match web_address(&parts.iter().map(sample).collect::<String>()) {
+        Some(url) if url.password().is_some_and(|password| password != "0") => Err(NO_SECRET.into()),
+        None if !matches!(parts.first(), Some(Part::Variable { .. })) => {
+            Err("must begin with http:// or https://".into())
+        }
+        _ => without_secret(text, has_secret),
+    }
+}
+
+/// Whether a variable, header or parameter of this name is likely to hold a secret.
+pub fn names_a_secret(name: &str) -> bool {
+    const ENDINGS: &str = "key keys token tokens secret password passwd passphrase pwd auth authorization credential credentials cookie dsn";
+    let name = name.to_ascii_lowercase();
+    let mut words = name.rsplit(['_', '-']).skip_while(|word| word.chars().all(|c| c.is_ascii_digit()));
+    let last = words.next().unwrap_or_default();
+    let is_a_count = name.contains("max") && last.ends_with("tokens");
+    let is_a_folder = ["pwd", "oldpwd"].contains(&name.as_str());
+    !is_a_count
+        && !is_a_folder
+        && (["pass", "pat", "sig"].contains(&last) || ENDINGS.split(' ').any(|ending| last.ends_with(ending)))
+}
+
+/// `is_secret` judges what could be the whole value. Text beside a reference has only its own shape to go by.
+fn without_secret(value: &str, is_secret: impl Fn(&str) -> bool) -> Result<(), String> {
+    let parts = parts(value);
+    let holds_one = |part: &Part<'_>| match *part {
+        Part::Text(text) if parts.len() == 1 => is_secret(text),
+        Part::Text(text) if text.ends_with('@') => has_secret(&format!("{text}host")),
+        Part::Text(text) => has_secret(text),
+        Part::Variable { default, .. } => default.is_some_and(&is_secret),
+        Part::Secret(_) => false,
+    };
+    if parts.iter().any(holds_one) { Err(NO_SECRET.into()) } else { Ok(()) }
+}
+
+fn has_secret(text: &str) -> bool {
+    redact(text) != text
+}
+
+pub(super) fn web_address(text: &str) -> Option<Url> {
+    Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+}
+
+pub(super) fn split_header(entry: &str) -> Option<(HeaderName, &str)> {
     let (name, value) = entry.split_once(':').filter(|(_, value)| HeaderValue::from_str(value).is_ok())?;
     Some((name.trim().parse().ok()?, value.trim()))
-}
-
-pub fn header(entry: &str, user: &Environment) -> Result<(HeaderName, HeaderValue), String> {
-    let (name, value) = split_header(entry).ok_or("a header is not `Name: value`")?;
-    let mut value = HeaderValue::from_str(expand(value, user)?.trim())
-        .map_err(|_| format!("the value of the header {name} has a control character"))?;
-    value.set_sensitive(true);
-    Ok((name, value))
-}
-
-pub fn environment(entries: &[String], user: &Environment) -> Result<Environment, String> {
-    entries.iter().filter_map(|entry| entry.split_once('=')).try_fold(user.clone(), |env, (name, value)| {
-        let is_variable = VARIABLE.find(value).is_some_and(|found| found.len() == value.len());
-        Ok(env.with(name, if is_variable { expand(value, user)? } else { value.to_owned() }))
-    })
-}
-
-fn expand(text: &str, user: &Environment) -> Result<String, String> {
-    let mut missing = None;
-    let expanded = VARIABLE.replace_all(text, |found: &regex::Captures| {
-        let name = found[0].trim_matches(['$', '{', '}']);
-        user.get(name).map(|value| value.to_string_lossy().into_owned()).unwrap_or_else(|| {
-            missing = Some(format!("it needs the variable {name}, which is not set"));
-            String::new()
-        })
-    });
-    missing.map_or(Ok(expanded.into_owned()), Err)
 }
 
 #[cfg(test)]
@@ -82,15 +116,34 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_header_takes_its_secret_from_the_environment() {
-        let user = Environment::from_vars([("TOKEN", "open")]);
-        for entry in ["Authorization: Bearer $TOKEN", "authorization:Bearer ${TOKEN} "] {
-            assert_eq!(check_header(entry), Ok(()));
-            assert_eq!(header(entry, &user).unwrap().1, "Bearer open");
-        }
-        assert_eq!(header("A: $OTHER", &user).unwrap_err(), "it needs the variable OTHER, which is not set");
-        for entry in ["Authorization: Bearer open", "no colon", "a b: c", "A: b\nC: d"] {
-            assert!(check_header(entry).is_err(), "{entry}");
+    fn the_settings_take_a_reference_and_never_a_secret() {
+        type Check = fn(&str) -> Result<(), String>;
+        let cases: [(Check, &[&str], &[&str]); 3] = [
+            (
+                check_header,
+                &["Authorization: Bearer $TOKEN", "authorization:Bearer ${keyring:0f1e2d3c4b5a} ", "X-Team: a"],
+                &["Authorization: Bearer open", "Authorization: Bearer op$en", "no colon", "a b: c", "A: b\nC: d"],
+            ),
+            (
+                check_variable,
+                &["A=b", "API_TOKEN=$OTHER", "API_TOKEN=${keyring:0f1e2d3c4b5a}", "DB=postgres://me:${WORD}@db/a"],
+                &[
+                    "A",
+                    "a b=c",
+                    "DB_PASSWORD=swordfish",
+                    "DB_PASSWORD=${A:-swordfish}",
+                    "DB=postgres://me:hunter2@${A}",
+                ],
+            ),
+            (
+                check_url,
+                &["${BASE}/mcp", "http://localhost:${PORT}/", "https://a.test/?api_key=${keyring:0f1e2d3c4b5a}&a=b"],
+                &["localhost:1", "https://me:word@a.test", "https://a.test/?api_key=a1b2c3d4e5f6"],
+            ),
+        ];
+        for (check, good, bad) in cases {
+            good.iter().for_each(|text| assert_eq!(check(text), Ok(()), "{text}"));
+            bad.iter().for_each(|text| assert!(check(text).is_err(), "{text}"));
         }
     }
 

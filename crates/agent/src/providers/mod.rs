@@ -19,7 +19,7 @@ use reins_protocol::{
 };
 
 use self::provider::Provider;
-use self::stored_keys::Slot;
+pub(crate) use self::stored_keys::Slot;
 pub use self::stored_keys::check_keyring;
 use crate::model::{self, Endpoint, Key, Model, ModelInfo};
 

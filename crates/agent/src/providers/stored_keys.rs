@@ -15,7 +15,7 @@ const TIME_TO_CONNECT: Duration = Duration::from_secs(5);
 const TIME_TO_ANSWER: Duration = Duration::from_secs(60);
 
 /// The place of one provider's key. Each home has its own.
-pub(super) struct Slot(String);
+pub(crate) struct Slot(String);
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
@@ -26,6 +26,11 @@ struct Stored {
 impl Slot {
     pub fn new(home: &Path, provider: &str) -> Self {
         Self(format!("{provider} in {}", home.display()))
+    }
+
+    /// For a secret that is not a provider's.
+    pub fn named(name: String) -> Self {
+        Self(name)
     }
 
     pub async fn save(&self, base_url: &str, key: &str) -> Result<()> {

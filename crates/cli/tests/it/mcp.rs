@@ -1,4 +1,4 @@
-//! The built-in harness with the MCP project's reference server, over both transports.
+//! The built-in harness with the MCP project's reference server, over each transport; and `reins mcp`.
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
@@ -61,9 +61,9 @@ struct HttpServer {
 }
 
 impl HttpServer {
-    fn start(lab: &Lab, port: &str) -> Self {
+    fn start(lab: &Lab, transport: &str, port: &str) -> Self {
         let mut node = lab.command("node");
-        node.args(node_arguments(lab, CONFINE)).arg("streamableHttp").env("PORT", port);
+        node.args(node_arguments(lab, CONFINE)).arg(transport).env("PORT", port);
         let mut child = node.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map_while(Result::ok);
         let port = lines.find_map(|line| line.strip_prefix("port ").map(str::to_owned)).unwrap_or_default();
@@ -139,7 +139,7 @@ fn a_call_that_is_stopped_late_or_lost_is_not_repeated_and_the_next_one_works() 
 #[test]
 fn an_http_server_gets_its_headers_and_is_found_again_after_a_restart() {
     let app = App::new(&["reins"]);
-    let server = HttpServer::start(&app.lab, "0");
+    let server = HttpServer::start(&app.lab, "streamableHttp", "0");
     let (port, url) = (server.port.clone(), format!("http://127.0.0.1:{}/mcp", server.port));
     app.lab.reins(&["mcp", "add", "all", "--url", &url, "--header", "Authorization: Bearer ${WORD}"]).exited(0);
     let test =
@@ -154,11 +154,82 @@ fn an_http_server_gets_its_headers_and_is_found_again_after_a_restart() {
     let mut session = app.session("reins", Access::Full);
     echoes(&mut session, "first");
     drop(server);
-    let server = HttpServer::start(&app.lab, &port);
+    let server = HttpServer::start(&app.lab, "streamableHttp", &port);
     echoes(&mut session, "second");
     drop(server);
     let (status, text) = call(&mut session, "echo", json!({ "message": "third" }));
     assert!(status == ItemStatus::Failed && text.contains("did not run"), "{text}");
+}
+
+#[test]
+fn the_older_transport_is_named_or_found_and_carries_calls() {
+    let app = App::new(&["reins"]);
+    let server = HttpServer::start(&app.lab, "sse", "0");
+    let url = format!("http://127.0.0.1:{}/sse", server.port);
+    app.lab.reins(&["mcp", "add", "shut", "--url", &url, "--sse", "--harness", "codex"]).exited(0);
+    let refused = app.lab.reins(&["mcp", "test", "shut"]).exited(1).stderr;
+    assert!(refused.contains("wants authorization"), "{refused}");
+
+    app.lab.reins(&["mcp", "add", "all", "--url", &url, "--header", "X-Word: open"]).exited(0);
+    let mut session = app.session("reins", Access::Full);
+    echoes(&mut session, "两行\nof text");
+}
+
+#[test]
+fn a_server_starts_only_for_its_harnesses_and_projects_and_a_worktree_is_its_project() {
+    let lab = Lab::new(&["reins"]).unwrap();
+    let (other, worktree, log) = (lab.root.join("other"), lab.root.join("worktree"), lab.root.join("started"));
+    std::fs::create_dir(&other).unwrap();
+    let [other, worktree, log] = [&other, &worktree, &log].map(|path| path.to_str().unwrap());
+    for git in [&["init"][..], &["commit", "--allow-empty", "-m", "Begin"], &["worktree", "add", worktree]] {
+        assert!(lab.command("git").args(git).output().unwrap().status.success(), "{git:?}");
+    }
+    for (name, flags) in
+        [("here", ["--project", "."]), ("codex", ["--harness", "codex"]), ("away", ["--harness", "reins"])]
+    {
+        let note = ["--", "sh", "-c", "echo $0 >> $1", name, log];
+        lab.reins(&[&["mcp", "add", name][..], &flags, &note].concat()).exited(0);
+    }
+    lab.reins(&["mcp", "disable", "away", "--project", worktree]).exited(0);
+    for cwd in [worktree, other] {
+        lab.reins(&["run", "--harness", "reins", "--cwd", cwd, "hello"]).exited(0);
+    }
+    assert_eq!(std::fs::read_to_string(log).unwrap(), "here\naway\n");
+}
+
+#[test]
+fn an_import_changes_no_harness_file_and_writes_no_secret() {
+    let lab = Lab::new(&[]).unwrap();
+    let codex = "# mine\n[mcp_servers.docs]\ncommand = 'docs'\nenv = { API_KEY = 'a1b2c3d4e5' }\n";
+    let files = [
+        (lab.home.join(".codex/config.toml"), codex),
+        (lab.home.join(".cursor/mcp.json"), r#"{"mcpServers": {"docs": {"command": "other"}}}"#),
+        (lab.home.join(".hermes/config.yaml"), "api_key: a1b2c3d4e5\n  broken: ["),
+        (lab.project.join(".mcp.json"), r#"{"mcpServers": {"repo": {"command": "./serve"}}}"#),
+    ];
+    for (path, text) in &files {
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+    let import = |flags: &[&str]| {
+        let found = lab.reins(&[&["--json", "mcp", "import"][..], flags].concat()).json();
+        assert!(!found.to_string().contains("a1b2c3d4e5") && found["unreadable"][0]["why"].is_string(), "{found}");
+        let states = found["servers"].as_array().unwrap().iter().map(|server| &server["state"]["kind"]);
+        states.map(|state| state.as_str().unwrap()).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(import(&["--dry-run"]), "new clash untrusted");
+    assert_eq!(lab.reins(&["--json", "mcp", "import", "--only", "repo"]).exited(1).error_code(), "untrusted");
+    assert_eq!(import(&[]), "imported clash untrusted");
+    lab.reins(&["project", "trust"]).exited(0);
+    assert_eq!(import(&["--only", "docs-2", "--only", "repo"]), "present imported imported");
+
+    let listed = lab.reins(&["mcp", "list", "--json"]).json();
+    assert_eq!(
+        (&listed[0]["env"], &listed[0]["unset"]),
+        (&json!(["API_KEY=${DOCS_API_KEY}"]), &json!(["DOCS_API_KEY"]))
+    );
+    assert_eq!(listed[2]["projects"], json!([lab.project]));
+    assert!(files.iter().all(|(path, text)| std::fs::read_to_string(path).unwrap() == *text));
 }
 
 #[test]
@@ -173,8 +244,10 @@ fn servers_are_added_listed_tested_and_removed() {
         (&["add", "ALL", "--", "x"][..], "exists"),
         (&["add", "a__b", "--", "x"], "invalid"),
         (&["add", "a", "--url", "localhost:1"], "invalid"),
-        (&["add", "a", "--url", "http://localhost:1", "--header", "Authorization: Bearer open"], "invalid"),
-        (&["add", "a", "--harness", "codex", "--", "x"], "unsupported"),
+        (&["add", "a", "--url", "http://localhost:1", "--header", "Authorization: Bearer open"], "keyring"),
+        (&["add", "a", "--secret", "KEY", "--", "x"], "keyring"),
+        (&["add", "a", "--", "x", "postgres://me:hunter2@db/a"], "invalid"),
+        (&["add", "a", "--harness", "nobody", "--", "x"], "not_found"),
         (&["remove", "none"], "not_found"),
     ] {
         assert_eq!(lab.reins(&[&["--json", "mcp"], arguments].concat()).exited(1).error_code(), code, "{arguments:?}");

@@ -59,7 +59,8 @@ impl SettingsFile {
         self.apply(|settings| Ok(vec![(key.to_vec(), value(settings)?)]))
     }
 
-    fn apply(&self, edits: impl FnOnce(&Settings) -> Result<Vec<Edit>>) -> Result<SettingsState> {
+    /// [`Self::change_with`], for several keys.
+    pub fn apply(&self, edits: impl FnOnce(&Settings) -> Result<Vec<Edit>>) -> Result<SettingsState> {
         let path = self.path();
         let failed = |error| ReinsError::io(format_args!("write {}", path.display()), &error);
         let lock = lock_file(&self.home.join("run/settings.lock")).map_err(failed)?;

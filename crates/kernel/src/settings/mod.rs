@@ -4,6 +4,7 @@ mod agent_rules;
 mod chat_sites;
 mod edit;
 mod file;
+mod mcp;
 mod providers;
 mod proxy;
 mod read;
@@ -19,6 +20,7 @@ use toml_edit::Value;
 
 pub use self::chat_sites::is_chat_address;
 pub use self::file::{Edit, SettingsFile};
+pub use self::mcp::mcp_edits;
 pub use self::proxy::Proxy;
 use self::variables::Variable;
 pub use self::variables::with_variables;

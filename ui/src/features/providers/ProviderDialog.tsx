@@ -1,7 +1,8 @@
-import { type ReactNode, useId, useState } from "react";
+import { useId, useState } from "react";
 import { Button } from "@/components/Button";
 import { Dialog } from "@/components/Dialog";
 import { Field } from "@/components/Field";
+import { Labelled, Options } from "@/components/Form";
 import { ErrorNote, Spinner } from "@/components/Status";
 import { getSettings } from "@/features/settings/settings";
 import { useStrings } from "@/i18n";
@@ -148,50 +149,3 @@ function freeName(wanted: string, taken: string[]) {
 /** Vendors' examples show a request's whole URL, and the kernel cuts its ending off. */
 const protocolShownBy = (url: string): ProviderProtocol =>
   /\/messages\/?\s*$/.test(url) ? "anthropic" : /\/responses\/?\s*$/.test(url) ? "responses" : "openai";
-
-const Labelled = ({ label, field, children }: { label: string; field: string; children: ReactNode }) => (
-  <div className="flex flex-col gap-1.5">
-    <label htmlFor={field} className="text-caption">
-      {label}
-    </label>
-    {children}
-  </div>
-);
-
-interface OptionsProps<T extends string> {
-  label: string;
-  names: Partial<Record<T, string>>;
-  /** One that cannot be chosen. */
-  off?: T;
-  value: T;
-  onChange(value: T): void;
-  children?: ReactNode;
-}
-
-function Options<T extends string>({ label, names, off, value, onChange, children }: OptionsProps<T>) {
-  const group = useId();
-  return (
-    <fieldset className="flex min-w-0 flex-col gap-1.5">
-      <legend className="mb-1.5 text-caption">{label}</legend>
-      <div className="flex gap-0.5 rounded-lg bg-selected p-0.5 text-caption">
-        {(Object.keys(names) as T[]).map((option) => (
-          <label
-            key={option}
-            className="relative grid min-h-7 flex-1 place-items-center rounded-md px-2 text-center text-soft has-checked:bg-card has-checked:text-ink has-disabled:opacity-40 has-checked:ring has-checked:ring-line"
-          >
-            <input
-              type="radio"
-              name={group}
-              className="absolute inset-0 appearance-none rounded-md"
-              checked={option === value}
-              disabled={option === off}
-              onChange={() => onChange(option)}
-            />
-            {names[option]}
-          </label>
-        ))}
-      </div>
-      {children}
-    </fieldset>
-  );
-}
