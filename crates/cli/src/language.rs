@@ -83,6 +83,7 @@ pub fn error_in_chinese(code: ErrorCode) -> &'static str {
         ErrorCode::Invalid => "输入无效",
         ErrorCode::NotFound => "未找到",
         ErrorCode::Exists => "名称已被占用",
+        ErrorCode::InTheWay => "有文件阻碍了此操作",
         ErrorCode::Download => "下载失败",
         ErrorCode::NotInstalled => "未安装该智能体",
         ErrorCode::Unsupported => "该智能体不支持此操作",

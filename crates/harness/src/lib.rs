@@ -13,6 +13,7 @@ mod interactive;
 pub mod login;
 #[cfg(test)]
 mod matrix;
+pub mod native;
 mod places;
 pub mod trust;
 

@@ -25,6 +25,8 @@ pub enum ErrorCode {
     NotFound,
     /// Something else has this name, and would be replaced.
     Exists,
+    /// A file that an install would change holds something that is not ours to replace.
+    InTheWay,
     /// A server or folder did not give what it was asked for.
     Download,
     NotInstalled,

@@ -101,7 +101,7 @@ function Place({ place, ask }: { place: InstallPlace; ask(action: InstallAction)
   const name = place.account ? `${place.name} (${place.account})` : place.name;
   const install = holdsOurs(place) ? t.update : t.install;
   return (
-    <li className="flex flex-col gap-2 py-2.5 pr-3 pl-4">
+    <li className="flex flex-col gap-2 px-4 py-2.5">
       <div className="flex items-center gap-2">
         <div className="min-w-0 flex-1">
           <p className="flex flex-wrap items-center gap-x-2">

@@ -47,8 +47,8 @@ export function Preview({ asked, close }: { asked: Asked; close(outcome: Install
         <Finding key={finding.kind + finding.path} finding={finding} stops={false} />
       ))}
       {data?.changes.length === 0 && !force && <p className="text-caption text-soft">{t.nothing}</p>}
-      {data?.changes.map((change, index) => (
-        <Change key={change.path} change={change} open={index === 0} />
+      {data?.changes.map((change) => (
+        <Change key={change.path} change={change} open={data.changes.length === 1} />
       ))}
     </Dialog>
   );

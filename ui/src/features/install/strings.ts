@@ -5,7 +5,7 @@ export const strings = defineStrings({
   en: {
     rules: {
       title: "Outside Reins",
-      help: "Install the rules in each harness’s own rule file, so that they also hold in its terminal. In a file of yours, only a marked block is Reins’s.",
+      help: "Put the rules in each harness’s own file, so that they also hold in its terminal. Your own text there stays as it is.",
       titles: { install: "Install the rules", restore: "Go back one step", uninstall: "Uninstall the rules" },
     },
     hooks: {
@@ -25,7 +25,7 @@ export const strings = defineStrings({
     showOthers: (count: number) => `Show ${count} more that ${count === 1 ? "was" : "were"} not found`,
     hideOthers: "Hide those that were not found",
     perProject: "This project only",
-    openProject: "It reads rules only in a project. Open one first.",
+    openProject: "It reads rules only in a project. Choose one above.",
     states: {
       not_installed: "Not installed",
       installed: "Installed",
@@ -78,7 +78,7 @@ export const strings = defineStrings({
     showOthers: (count: number) => `显示另外 ${count} 个未找到的智能体`,
     hideOthers: "隐藏未找到的智能体",
     perProject: "仅当前项目",
-    openProject: "它只读取项目里的规则。请先打开一个项目。",
+    openProject: "它只读取项目里的规则。请先在上方选择一个项目。",
     states: {
       not_installed: "未安装",
       installed: "已安装",
