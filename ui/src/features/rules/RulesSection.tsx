@@ -122,7 +122,7 @@ function DocumentRow({ document }: { document: RuleDocument }) {
         ) : (
           <p className="text-caption text-soft wrap-anywhere first-letter:uppercase">{body ? when : t.outcomes.off}</p>
         )}
-        {ignored.length > 0 && <p className="text-caption text-soft wrap-anywhere">{t.ignored(ignored)}</p>}
+        {ignored.length > 0 && <p className="text-caption text-soft wrap-anywhere">{t.ignored(ignored.join(", "))}</p>}
       </div>
       {!problem && (
         <div className="flex gap-1">

@@ -32,7 +32,7 @@ export const strings = defineStrings({
     /** Their own words are English. */
     builtIn: {} as Record<string, string>,
     notUsed: "Not used.",
-    ignored: (keys: string[]) => `Ignored in its front matter: ${keys.join(", ")}`,
+    ignored: (keys: string) => `Ignored in its front matter: ${keys}`,
     task: "Task",
     taskSample: "Fix the crash on login",
     mode: "Mode",
@@ -105,7 +105,7 @@ export const strings = defineStrings({
       git: "提交、建分支、合并或找回工作",
     },
     notUsed: "未使用。",
-    ignored: (keys) => `文件头中已忽略：${keys.join("、")}`,
+    ignored: (keys) => `文件头中已忽略：${keys}`,
     task: "任务",
     taskSample: "修复登录时的崩溃",
     mode: "模式",
