@@ -36,7 +36,7 @@ export function TryRoute({ cwd }: { cwd: string | null }) {
             <Select label={t.mode} choices={choices} value={mode} onChange={setMode} />
           </div>
           {route?.mode && route.mode_words.length > 0 && (
-            <p className="w-full text-caption text-soft">{t.suggested(t.modes[route.mode], route.mode_words)}</p>
+            <p className="w-full text-caption text-soft">{t.suggested(t.modes[route.mode], ...route.mode_words)}</p>
           )}
         </div>
         {error && <ErrorNote error={error} onRetry={refetch} className="p-4" />}
@@ -75,8 +75,8 @@ function Verdict({ verdict: { name, outcome, keywords, modes } }: { verdict: Rul
   const Icon = isChosen ? Check : Minus;
   const reasons = [
     t.outcomes[outcome],
-    keywords.length > 0 && t.byKeywords(keywords),
-    modes.length > 0 && t.byModes(modes.map((mode) => t.modes[mode])),
+    keywords.length > 0 && t.byKeywords(...keywords),
+    modes.length > 0 && t.byModes(...modes.map((mode) => t.modes[mode])),
   ];
   return (
     <li data-outcome={outcome} className="flex gap-2 px-4 py-1 text-caption">

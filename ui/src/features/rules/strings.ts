@@ -46,7 +46,7 @@ export const strings = defineStrings({
       operation: "Operation",
       mixed: "Mixed",
     } satisfies Record<TaskMode, string>,
-    suggested: (mode: string, words: string[]) => `Mode: ${mode}, from “${words.join("”, “")}”`,
+    suggested: (mode: string, ...words: string[]) => `Mode: ${mode}, from “${words.join("”, “")}”`,
     verdicts: "Documents for this task",
     outcomes: {
       chosen: "Chosen",
@@ -55,8 +55,8 @@ export const strings = defineStrings({
       off: "Empty, so switched off",
       unreadable: "Cannot be read",
     } satisfies Record<RuleOutcome, string>,
-    byKeywords: (words: string[]) => `keywords: ${words.join(", ")}`,
-    byModes: (modes: string[]) => `mode: ${modes.join(", ")}`,
+    byKeywords: (...words: string[]) => `keywords: ${words.join(", ")}`,
+    byModes: (...modes: string[]) => `mode: ${modes.join(", ")}`,
     lines: "Lines with these words",
     limits: {
       entries: (limit: number) => `Only ${limit} files and folders were looked at.`,
@@ -119,7 +119,7 @@ export const strings = defineStrings({
       operation: "运维",
       mixed: "混合",
     },
-    suggested: (mode, words) => `模式：${mode}，依据“${words.join("”“")}”`,
+    suggested: (mode, ...words) => `模式：${mode}，依据“${words.join("”“")}”`,
     verdicts: "此任务的文档",
     outcomes: {
       chosen: "已选中",
@@ -128,8 +128,8 @@ export const strings = defineStrings({
       off: "内容为空，已关闭",
       unreadable: "无法读取",
     },
-    byKeywords: (words) => `关键词：${words.join("、")}`,
-    byModes: (modes) => `模式：${modes.join("、")}`,
+    byKeywords: (...words) => `关键词：${words.join("、")}`,
+    byModes: (...modes) => `模式：${modes.join("、")}`,
     lines: "包含这些词的行",
     limits: {
       entries: (limit) => `只查看了 ${limit} 个文件和文件夹。`,
