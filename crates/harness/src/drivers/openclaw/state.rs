@@ -59,7 +59,9 @@ impl StateFolder {
         if let Ok(settings) = fs::read_to_string(own.join(AGENT_SETTINGS)) {
             write(&path.join(AGENT_SETTINGS), &settings)?;
         }
-        link(&own.join(".env"), &path.join(".env"));
+        for name in [".env", "skills"] {
+            link(&own.join(name), &path.join(name));
+        }
 
         // OpenClaw itself reads the user's settings, which may hold keys.
         let settings = variable(&launch.env, "OPENCLAW_CONFIG_PATH").unwrap_or_else(|| own.join("openclaw.json"));
@@ -140,13 +142,15 @@ fn make_private(folder: &Path) -> io::Result<()> {
     builder.recursive(true).create(folder)
 }
 
-/// It may be there already, and Windows lets only some users make one. The keys in the file are then not found.
+/// It may be there already, and Windows lets only some users make one. What it leads to is then not found.
 fn link(target: &Path, link: &Path) {
     #[cfg(unix)]
-    use std::os::unix::fs::symlink;
+    use std::os::unix::fs::{symlink as symlink_dir, symlink as symlink_file};
     #[cfg(windows)]
-    use std::os::windows::fs::symlink_file as symlink;
+    use std::os::windows::fs::{symlink_dir, symlink_file};
     if target.is_file() {
-        _ = symlink(target, link);
+        _ = symlink_file(target, link);
+    } else if target.is_dir() {
+        _ = symlink_dir(target, link);
     }
 }
