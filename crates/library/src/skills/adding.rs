@@ -26,7 +26,8 @@ impl Skills {
         let chosen = self.chosen(harnesses)?;
         let _lock = self.lock()?;
         let found = survey(&self.readers).found;
-        let plans = package.skills.iter().map(|skill| Ok((skill, self.plan(skill, &chosen, &found)?)));
+        let source = package.source.as_deref();
+        let plans = package.skills.iter().map(|skill| Ok((skill, self.plan(skill, source, &chosen, &found)?)));
         let plans = plans.collect::<Result<Vec<_>>>()?;
         let displaced: Vec<_> = plans.iter().flat_map(|(_, plan)| plan.displaced.clone()).collect();
         if !replace && !displaced.is_empty() {
@@ -104,7 +105,7 @@ impl Skills {
         found.is_read_by(reader) && reader.folders_in(self.scope()).any(|folder| folder == found.folder)
     }
 
-    fn plan(&self, skill: &Packed, chosen: &[&Reader], all: &[Found]) -> Result<Plan> {
+    fn plan(&self, skill: &Packed, source: Option<&Path>, chosen: &[&Reader], all: &[Found]) -> Result<Plan> {
         let named: Vec<_> = all.iter().filter(|found| found.is_named(&skill.name)).collect();
         let (same, other): (Vec<&Found>, Vec<&Found>) = named.iter().partition(|found| skill.is_in(&found.real));
         let mut plan = Plan::default();
@@ -144,13 +145,19 @@ impl Skills {
             let mut its_readers = self.readers.iter().filter(|reader| copy.is_read_by(reader));
             if its_readers.all(|reader| plan.writes.iter().any(|place| reads(reader, place)))
                 && !all.iter().any(|found| found.leads_to(&copy.path))
-                && !copy.path.join(".git").exists()
+                && !is_kept_by_user(&copy.path, source)
             {
                 plan.spare.push(copy.path.clone());
             }
         }
         Ok(plan)
     }
+}
+
+/// What was just installed from, and what a repository may track, is never moved unasked.
+fn is_kept_by_user(copy: &Path, source: Option<&Path>) -> bool {
+    source.is_some_and(|source| source.starts_with(copy) || copy.starts_with(source))
+        || copy.ancestors().any(|folder| folder.join(".git").exists())
 }
 
 fn reads(reader: &Reader, place: &Path) -> bool {

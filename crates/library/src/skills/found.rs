@@ -27,6 +27,8 @@ pub struct Found {
     pub real: PathBuf,
     /// What `path` names, if it is a link. That may be another link.
     pub link: Option<PathBuf>,
+    /// The real path of its manifest, which may by itself be a link into another skill.
+    real_manifest: PathBuf,
     /// The link to a folder of skills through which it was reached.
     pub pack: Option<PathBuf>,
     pub name: String,
@@ -56,7 +58,8 @@ impl Found {
 
     /// Whether it would be gone if `path` were moved.
     pub fn leads_to(&self, path: &Path) -> bool {
-        self.path != path && (self.real.starts_with(path) || self.link.as_deref() == Some(path))
+        let is_inside = self.real.starts_with(path) || self.real_manifest.starts_with(path);
+        self.path != path && (is_inside || self.link.as_deref() == Some(path))
     }
 }
 
@@ -155,6 +158,7 @@ impl Walk<'_> {
             let target = path.parent()?.join(target);
             Some(real(target.parent()?).join(target.file_name()?))
         });
+        let real_manifest = real(&file);
         let real = real(&path);
         let offer = manifest.ok().map(|Manifest { on_request, .. }| OfferedSkill {
             name: name.clone(),
@@ -165,7 +169,7 @@ impl Walk<'_> {
         });
         let (folder, scope, pack) = (self.folder.to_owned(), self.scope, pack.map(Path::to_owned));
         let id = hasher.finalize().to_hex()[..10].to_owned();
-        Found { folder, scope, path, real, link, pack, name, description, problem, id, offer }
+        Found { folder, scope, path, real, link, real_manifest, pack, name, description, problem, id, offer }
     }
 }
 

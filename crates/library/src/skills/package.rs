@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use reins_protocol::{ReinsError, Result};
 
@@ -17,6 +17,8 @@ const MAX_LINKS: u32 = 8;
 
 pub struct Package {
     pub(super) skills: Vec<Packed>,
+    /// The real path of the file or folder that it was read from.
+    pub(super) source: Option<PathBuf>,
 }
 
 pub struct Packed {
@@ -52,7 +54,7 @@ impl Package {
                 None => skills.push(skill),
             }
         }
-        Ok(Self { skills })
+        Ok(Self { skills, source: None })
     }
 
     /// A file by itself. Browsers rename what they download, so any name will do if it has front matter.
@@ -61,7 +63,7 @@ impl Package {
             return Err(no_skill(&format!("{} is neither a SKILL.md nor a zip", shown(name))));
         }
         let files = Files::from([(manifest::FILE.to_owned(), Content { bytes: bytes.into(), executable: false })]);
-        Ok(Self { skills: vec![Packed::new(files, None).map_err(|error| about(name, error))?] })
+        Ok(Self { skills: vec![Packed::new(files, None).map_err(|error| about(name, error))?], source: None })
     }
 }
 
@@ -80,7 +82,11 @@ impl Packed {
     /// Whether that folder holds these files, and no others.
     pub fn is_in(&self, folder: &Path) -> bool {
         let is_same = |(path, content): (&String, &Content)| {
-            read_file(&folder.join(path), content.bytes.len() as u64).is_ok_and(|bytes| *bytes == *content.bytes)
+            read_file(&folder.join(path), 2 * content.bytes.len() as u64).is_ok_and(|bytes| {
+                // Ours has lost its carriage returns, which makes it no other skill.
+                let unix = || String::from_utf8_lossy(&bytes).replace("\r\n", "\n").into_bytes();
+                *bytes == *content.bytes || path.as_str() == manifest::FILE && *unix() == *content.bytes
+            })
         };
         self.files.iter().all(is_same) && files_in(folder, self.files.len() + 1).iter().eq(self.files.keys())
     }

@@ -50,13 +50,18 @@ impl Source {
                 _ => unreadable(path, &error),
             })?,
         };
+        let package = Self::read_path(&path)?;
+        Ok(Package { source: Some(path), ..package })
+    }
+
+    fn read_path(path: &Path) -> Result<Package> {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         if path.is_dir() {
-            return Package::of(&folder::read(&path)?, Some(&name));
+            return Package::of(&folder::read(path)?, Some(&name));
         }
-        let bytes = read_file(&path, MAX_BYTES).map_err(|error| match error.kind() {
+        let bytes = read_file(path, MAX_BYTES).map_err(|error| match error.kind() {
             std::io::ErrorKind::FileTooLarge => too_large(),
-            _ => unreadable(&path, &error),
+            _ => unreadable(path, &error),
         })?;
         let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, ""));
         if bytes.starts_with(b"PK") || extension.eq_ignore_ascii_case("zip") {

@@ -27,6 +27,44 @@ fn a_copy_that_would_be_seen_twice_is_set_aside() {
 }
 
 #[test]
+fn the_source_and_a_copy_in_a_repository_are_not_set_aside() {
+    let copy = "home/.config/opencode/skills/a";
+    for source in [copy, "home/.config/opencode/skills", "home/.config/opencode/skills/a/SKILL.md", "a"] {
+        let user = User::new();
+        user.skill("a", "");
+        user.skill(copy, "");
+        if source == "a" {
+            user.write("home/.config/.git/HEAD", "");
+        }
+        let before = user.state("home/.config");
+        assert!(user.add(source, &["claude"]).unwrap().changed);
+        assert_eq!(user.state("home/.config"), before, "{source}");
+    }
+}
+
+#[test]
+fn a_skill_with_crlf_is_not_in_its_own_way() {
+    let user = User::new();
+    let written = text("a", "Body").replace('\n', "\r\n");
+    user.write("home/.claude/skills/a/SKILL.md", &written);
+    user.add("home/.claude/skills/a", &[]).unwrap();
+    assert_eq!(user.read("home/.claude/skills/a/SKILL.md"), written);
+    assert_eq!(user.read("home/.codex/skills/a/SKILL.md"), text("a", "Body"));
+}
+
+#[test]
+fn a_link_to_the_manifest_alone_is_not_broken() {
+    let user = User::new();
+    user.skill("home/.claude/skills/a", "");
+    user.link("home/.codex/skills/a/SKILL.md", "home/.claude/skills/a/SKILL.md");
+    let before = user.state("home");
+    assert!(user.global().disable("a", &ids(&["claude"])).unwrap_err().message.contains("would break"));
+    user.global().disable("a", &[]).unwrap();
+    user.global().enable("a", &[], false).unwrap();
+    assert_eq!(user.state("home"), before);
+}
+
+#[test]
 fn linked_folders_are_one_even_before_they_exist() {
     let user = User::new();
     user.skill("a", "");
