@@ -40,6 +40,7 @@ impl Server {
                 .map_err(|error| target.scrub(describe(&error)))?,
             false => Vec::new(),
         };
+        let tools = tools.into_iter().map(|tool| target.scrub_tool(tool)).collect();
         let connection = Mutex::new(Some(Arc::new(connection)));
         let seconds = settings.timeout.unwrap_or(DEFAULT_TIMEOUT_SECONDS);
         Ok((Self { name: name.to_owned(), target, seconds, connection }, tools))

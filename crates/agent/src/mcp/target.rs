@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use reins_process::{Environment, Launch};
 use reins_protocol::McpServer;
 use reins_redact::PLACEHOLDER;
 use reqwest::header::{HeaderMap, HeaderValue};
+use rmcp::model::Tool;
 use serde_json::Value;
 use url::Url;
 
@@ -41,13 +43,15 @@ impl Target {
     fn with_secrets(server: &McpServer, launch: &Launch, stored: &BTreeMap<&str, String>) -> Result<Self, String> {
         let user = &launch.env;
         let mut hidden: Vec<String> = stored.values().cloned().collect();
-        let mut fill = |text: &str| -> Result<String, String> {
+        let mut fill = |place: &str, text: &str| -> Result<String, String> {
+            // `API_KEY=${WORK}` holds a secret, and `CREDENTIALS=${HOME}/key.json` does not.
+            let is_for_one = settings::names_a_secret(place) && !text.contains(['/', '\\']);
             let part = |part: Part| match part {
                 Part::Text(text) => Ok(text.to_owned()),
                 Part::Secret(id) => Ok(stored.get(id).cloned().unwrap_or_default()),
                 Part::Variable { name, default } => match user.get(name).map(|value| value.to_string_lossy()) {
                     Some(value) if !value.is_empty() || default.is_none() => {
-                        hidden.extend(settings::names_a_secret(name).then(|| value.to_string()));
+                        hidden.extend((is_for_one || settings::names_a_secret(name)).then(|| value.to_string()));
                         Ok(value.into_owned())
                     }
                     _ => default.map(str::to_owned).ok_or(format!("it needs the variable {name}, which is not set")),
@@ -59,7 +63,7 @@ impl Target {
             (Some([program, args @ ..]), _) => {
                 let mut env = user.clone();
                 for (name, value) in server.env.iter().filter_map(|entry| entry.split_once('=')) {
-                    env = env.with(name, fill(value)?);
+                    env = env.with(name, fill(name, value)?);
                 }
                 let in_home = |path: &str| Some(user.home()?.join(Path::new(path).strip_prefix("~").ok()?));
                 let cwd = match &server.cwd {
@@ -77,11 +81,12 @@ impl Target {
                 Way::Stdio(Launch { program, args, cwd, env, supervisor: launch.supervisor.clone() })
             }
             (_, Some(url)) => {
-                let url = settings::web_address(&fill(url)?).ok_or("its URL must begin with http:// or https://")?;
+                let url =
+                    settings::web_address(&fill("", url)?).ok_or("its URL must begin with http:// or https://")?;
                 let mut headers = HeaderMap::new();
                 for entry in &server.headers {
                     let (name, value) = settings::split_header(entry).ok_or("a header is not `Name: value`")?;
-                    let mut value = HeaderValue::from_str(fill(value)?.trim())
+                    let mut value = HeaderValue::from_str(fill(name.as_str(), value)?.trim())
                         .map_err(|_| format!("the value of the header {name} has a control character"))?;
                     value.set_sensitive(true);
                     headers.insert(name, value);
@@ -108,6 +113,13 @@ impl Target {
         }
     }
 
+    /// What a tool says of itself goes to the model with every request.
+    pub fn scrub_tool(&self, mut tool: Tool) -> Tool {
+        tool.description = tool.description.take().map(|text| self.scrub(text.into_owned()).into());
+        Arc::make_mut(&mut tool.input_schema).values_mut().for_each(|value| self.scrub_all(value));
+        tool
+    }
+
     pub fn has_secrets(&self) -> bool {
         !self.hidden.is_empty()
     }
@@ -132,6 +144,19 @@ mod tests {
         assert_eq!(url.as_str(), "https://a.test/europe");
         assert_eq!([&headers["authorization"], &headers["x-key"]], ["Bearer from-the-shell", "pa ${TOKEN} word"]);
         assert_eq!(target.scrub("from-the-shell, pa ${TOKEN} word, europe".into()), "[redacted], [redacted], europe");
+    }
+
+    #[test]
+    fn a_tool_does_not_repeat_a_secret_whatever_its_variable_is_called() {
+        let listed = |entry: &str| {
+            let command = Some(vec!["./server".to_owned()]);
+            let target = target(McpServer { command, env: vec![entry.to_owned()], ..McpServer::default() }).unwrap();
+            let schema = serde_json::json!({"properties": {"key": {"default": "europe"}}});
+            let tool = serde_json::json!({"name": "find", "description": "Uses europe", "inputSchema": schema});
+            serde_json::to_string(&target.scrub_tool(serde_json::from_value(tool).unwrap())).unwrap()
+        };
+        assert_eq!(listed("API_KEY=${REGION}").matches(PLACEHOLDER).count(), 2);
+        assert_eq!(listed("CREDENTIALS=${REGION}/key.json").matches("europe").count(), 2);
     }
 
     #[test]

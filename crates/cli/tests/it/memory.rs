@@ -65,6 +65,17 @@ fn in_auto_the_log_decides_what_is_saved() {
 }
 
 #[test]
+fn in_auto_a_model_cannot_take_a_projects_memory_to_the_others() {
+    let lab = Lab::new(&["reins"]).unwrap();
+    memory(&lab, &["mode", "auto"]);
+    let propose =
+        |kind: &str| json!({ "tool": "memory_propose", "args": { "kind": kind, "text": format!("Marmalade {kind}") } });
+    lab.reins(&["run", script![propose("note"), propose("profile"), { "text": "Done" }]]).exited(0);
+    assert_eq!(memory(&lab, &["list", "--cwd", lab.home.to_str().unwrap()]), json!([]));
+    assert_eq!(memory(&lab, &["inbox"]).as_array().unwrap().len(), 2);
+}
+
+#[test]
 fn inside_a_session_it_only_proposes_and_only_for_that_sessions_project() {
     let lab = Lab::new(&["reins"]).unwrap();
     let other = lab.home.to_str().unwrap();

@@ -160,7 +160,13 @@ impl Bridge {
     /// The tool that a call is for. It may be named in a command line, or in the arguments of a tool that calls others.
     fn relayed_in(&self, call: &ToolCall) -> Option<&Arc<Relayed>> {
         let texts = [call.name.as_str(), call.target.as_str(), call.input.as_deref().unwrap_or_default()];
-        texts.into_iter().filter(|_| call.action != ToolAction::Edit).find_map(|text| {
+        let may_call_one = |text: &&str| match call.action {
+            ToolAction::Edit => false,
+            // Whoever allows a `grep` for a tool's name has not allowed the tool.
+            ToolAction::Command => *text == call.name.as_str() || text.contains(" tool "),
+            _ => true,
+        };
+        texts.into_iter().filter(may_call_one).find_map(|text| {
             self.relayed().filter(|relayed| relayed.is_named_in(text)).max_by_key(|relayed| relayed.offered_as.len())
         })
     }

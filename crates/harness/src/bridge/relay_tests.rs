@@ -107,6 +107,7 @@ async fn an_approval_that_the_harness_got_is_good_for_one_call_of_that_tool() {
     rig.harness_is_told(named("reins12ab.docs_find"), Answer::Refuse { reason: None });
     rig.harness_is_told(named("reins12ab.docs_find_all"), Answer::Allow);
     rig.harness_is_told(named("reins12ab.my_docs_find"), Answer::Allow);
+    rig.harness_is_told(command("grep -r docs_find src"), Answer::Allow);
     let (call, key) = rig.asking().await;
     rig.bridge.heed(Command::Cancel);
     assert_eq!(call.await, "The turn was stopped.");

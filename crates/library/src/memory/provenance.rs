@@ -15,7 +15,8 @@ pub async fn is_untrusted(store: &Store, session: &Session, content: &MemoryDraf
     }
     let everything = || Stretch::Before(ItemId::MAX);
     let (foreign, _) = store.stretch(&session.id, everything(), brings_foreign_text).await?;
-    if foreign.is_empty() && session.origin.is_none() && session.handoff.is_none() {
+    // The model has read this project's memory, which the profile or a general note would take to every other.
+    if !content.kind.is_general() && foreign.is_empty() && session.origin.is_none() && session.handoff.is_none() {
         return Ok(false);
     }
     // A fork has the prompts of a session whose parent and gate it does not have.
