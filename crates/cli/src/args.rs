@@ -361,6 +361,9 @@ impl Command {
             Self::Account(AccountCommand::Add { .. } | AccountCommand::Remove { .. }) => Some("change accounts"),
             Self::Queue(QueueCommand::Add { .. } | QueueCommand::Resume { .. }) => Some("send queued prompts"),
             Self::Session(SessionCommand::Delete { now: true, .. }) => Some("erase sessions"),
+            // That stops its turn, and cancels the tasks of its team.
+            Self::Session(SessionCommand::Delete { .. }) => Some("delete sessions"),
+            Self::Queue(QueueCommand::Remove { .. }) => Some("remove queued prompts"),
             Self::Session(SessionCommand::Fork(args)) => args.needs_the_user(),
             Self::Compare(args) => args.needs_the_user(),
             Self::Undo(args) if !args.flags.dry_run => Some("undo turns"),

@@ -55,6 +55,12 @@ pub async fn prepare(
     if matches!(config.access, Access::Edits | Access::Full) && std::env::var_os(SESSION_VARIABLE).is_some() {
         return Err(crate::inside_session("continue a session that does not ask"));
     }
+    // The prompt would pass for the user's, and so steer the team.
+    if std::env::var_os(SESSION_VARIABLE).is_some()
+        && (session.parent.is_some() || !kernel.team_get(id.clone(), None).await?.members.is_empty())
+    {
+        return Err(crate::inside_session("continue a lead or a child session"));
+    }
     crate::task::attach(kernel, &session, *task).await?;
     let replaced = (config != session.config).then(|| session.config.clone());
     reconfigure(kernel, &session, config).await?;

@@ -116,6 +116,12 @@ fn refusals_name_their_cause_and_leave_nothing_behind() {
     {
         assert_eq!(inside(words).error_code(), "inside_session");
     }
+    let member = steer(&lab, &["show", id]).members[0].session.to_string();
+    for session in [id.as_str(), member.as_str()] {
+        assert_eq!(inside(&["run", "--session", session, "Hi"]).error_code(), "inside_session");
+        assert_eq!(inside(&["session", "delete", session]).error_code(), "inside_session");
+        assert_eq!(inside(&["queue", "remove", session, "1"]).error_code(), "inside_session");
+    }
     assert_eq!(inside(&["team", "show", id]).json()["session"], **id);
 }
 

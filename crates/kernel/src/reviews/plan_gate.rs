@@ -142,9 +142,7 @@ impl Kernel {
     }
 
     async fn plan_case(&self, session: Session, check: &ReviewCheck, plan: FoundPlan) -> Result<Prepared> {
-        let paths = review::paths_named_in(&plan.text, &session.cwd);
-        // The risk of a plan that names no file is not known.
-        if let Some(reason) = review::skip_reason(check, &paths)?.filter(|_| !paths.is_empty()) {
+        if let Some(reason) = review::plan_skip_reason(check, &plan.text, &session.cwd)? {
             return Ok(Prepared::Skip(reason));
         }
         let planned = self.store().turns(&session.id, plan.turn, plan.turn).await?;

@@ -18,7 +18,7 @@ use reins_protocol::{CheckResult, ReviewCheck, Reviewer};
 pub use self::base::{BaseChoice, choose_base};
 pub use self::briefing::{Briefing, goal_of};
 pub use self::changes::Changes;
-pub use self::plan::{MAX_PLAN_ROUNDS, can_write, covers, findings_for_planner, paths_named_in, plan_refusal};
+pub use self::plan::{MAX_PLAN_ROUNDS, can_write, covers, findings_for_planner, plan_refusal, plan_skip_reason};
 pub use self::record::{pending, result_of};
 pub use self::risk::{skip_reason, validate};
 pub(crate) use self::written::{WrittenReview, save_review};

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use reins_protocol::*;
 use reins_session::packet::FoundPlan;
 
+use super::risk::{CONTAINERS, skip_reason};
 use crate::gates::{PLAN_FAILED, failures_text};
 
 /// How many times in one turn a plan goes back with no word from the user.
@@ -23,17 +24,39 @@ pub fn covers(review: &PlanReview, latest: Option<&FoundPlan>, is_order: bool) -
     review.result.status == CheckStatus::Passed && !latest.is_some_and(is_new)
 }
 
-/// What looks like a path in a plan, from the project's folder.
-pub fn paths_named_in(plan: &str, folder: &str) -> Vec<String> {
+/// Why a plan needs no review, if it does not. The risk of one that names no file is not known.
+pub fn plan_skip_reason(check: &ReviewCheck, plan: &str, folder: &str) -> Result<Option<ReviewSkip>> {
+    let (mut paths, words) = (paths_named_in(plan, folder), words_in(plan, folder));
+    // `db/migrations` and `Dockerfile` cannot be told from prose, so every word is held against the risky paths.
+    let risk = check.risk.clone().map(|risk| Risk { modules: 0, ..risk });
+    if paths.is_empty() || skip_reason(&ReviewCheck { risk, ..check.clone() }, &words)?.is_none() {
+        return Ok(None);
+    }
+    let is_module = |word: &&String| {
+        word.split_once('/').is_some_and(|(first, name)| {
+            CONTAINERS.split(' ').any(|container| container == first) && !name.is_empty() && !name.contains(['/', '.'])
+        })
+    };
+    paths.extend(words.iter().filter(is_module).map(|word| format!("{word}/")));
+    skip_reason(check, &paths)
+}
+
+/// Each once, with paths from the project's folder.
+fn words_in(plan: &str, folder: &str) -> Vec<String> {
     let plan = plan.replace('\\', "/").replace(&format!("{}/", folder.replace('\\', "/")), "");
     let words = plan.split(|c: char| !c.is_alphanumeric() && !"/._-@+".contains(c));
-    let is_path = |word: &&str| {
+    let words = words.map(|word| word.trim_end_matches('.').trim_start_matches("./")).filter(|word| !word.is_empty());
+    words.map(str::to_owned).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+/// What looks like a path in a plan.
+fn paths_named_in(plan: &str, folder: &str) -> Vec<String> {
+    let is_path = |word: &String| {
         let ending = word.rsplit_once('.').map_or("", |(_, ending)| ending);
         let is_file = ending.len() > 1 && ending.bytes().all(|byte| byte.is_ascii_alphabetic());
         !word.starts_with("//") && (is_file || word.ends_with('/') && word.len() > 1 || word.matches('/').count() > 1)
     };
-    let paths = words.map(|word| word.trim_end_matches('.').trim_start_matches("./")).filter(is_path);
-    paths.map(str::to_owned).collect::<BTreeSet<_>>().into_iter().collect()
+    words_in(plan, folder).into_iter().filter(is_path).collect()
 }
 
 pub fn findings_for_planner(result: &CheckResult) -> String {
@@ -77,6 +100,24 @@ mod tests {
         assert!(
             !covers(&review, Some(&plan("b", 3, false)), true) && !covers(&review, Some(&plan("b", 3, true)), false)
         );
+    }
+
+    #[test]
+    fn a_risky_folder_fires_beside_a_harmless_file() {
+        let fires = |paths: Option<Vec<String>>, plan: &str| {
+            let check = ReviewCheck { risk: Some(Risk { paths, modules: 3 }), ..ReviewCheck::by(None, None) };
+            plan_skip_reason(&check, plan, "/project").unwrap().is_none()
+        };
+        for plan in [
+            "Add a table under `db/migrations`, and update README.md",
+            "Rewrite src/auth and README.md",
+            "Change crates/store, crates/cli and README.md",
+            "Tidy up",
+        ] {
+            assert!(fires(None, plan), "{plan}");
+        }
+        assert!(fires(Some(vec!["Dockerfile".into()]), "Edit the Dockerfile and README.md"));
+        assert!(!fires(None, "Edit README.md and/or src/a.rs, for read/write use"));
     }
 
     #[test]

@@ -16,7 +16,7 @@ const SCHEMA_AND_SECURITY: &str = "*migration* migrate *schema* *.sql *.prisma *
     *secret* *password* *credential* *.env .env.* .reins";
 
 /// Folders that only hold modules.
-const CONTAINERS: &str = "apps cmd crates features internal lib libs modules packages pkg services src";
+pub(super) const CONTAINERS: &str = "apps cmd crates features internal lib libs modules packages pkg services src";
 
 pub fn validate(review: &ReviewCheck) -> Result<()> {
     if !(1..=MAX_SECONDS).contains(&review.timeout) {

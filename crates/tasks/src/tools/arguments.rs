@@ -79,7 +79,7 @@ impl<'a> Arguments<'a> {
         self.text("access")?.map(level).transpose()
     }
 
-    pub fn task<'t>(self, team: &'t Team) -> Result<&'t Task> {
+    pub fn task(self, team: &Team) -> Result<&Task> {
         find_task(team, &word(&self.0["task"]).ok_or_else(|| missing("task"))?)
     }
 
