@@ -70,7 +70,9 @@ impl Kernel {
             let (id, cwd) = (SessionId(uuid::Uuid::new_v4().to_string()), worktrees::cwd_in(&worktree));
             self.store().create_isolated(id.clone(), cwd.to_string_lossy().into_owned(), worktree, config).await?;
             let mut events = vec![Event::Compared { comparison: comparison.clone() }];
-            events.extend(self.gate_for_entrant(&id, &checks).await?.map(|own| Event::GateSet { setting: Some(own) }));
+            events.extend(
+                self.gate_for_entrant(&id, &checks).await?.map(|own| Event::GateSet { setting: Some(Box::new(own)) }),
+            );
             let events = Arc::new(events.into_iter().map(|event| (now(), event)).collect());
             let session = self.store().append(&id, events).await?.session;
             let _ = self.shared.services.changes.send(Change::Session { session: Box::new(session.clone()) });

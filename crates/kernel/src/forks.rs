@@ -157,7 +157,9 @@ impl Kernel {
         let _lock = self.try_lock_session(&id)?;
         let mut events = vec![Event::Titled { title: original.title }];
         // A fork is no way round a gate.
-        events.extend(original.gate.and_then(|gate| gate.setting).map(|own| Event::GateSet { setting: Some(own) }));
+        events.extend(
+            original.gate.and_then(|gate| gate.setting).map(|own| Event::GateSet { setting: Some(Box::new(own)) }),
+        );
         let origin = Origin { session: original.id.clone(), turn, own_files };
         let fork = self.store().fork(NewFork { id, origin, cut, cwd, worktree, config, events }).await?;
         // Without these the fork still works: with a packet, and with no undo of its inherited turns.

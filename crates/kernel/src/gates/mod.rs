@@ -68,7 +68,7 @@ impl Kernel {
         gates::validate(&gates::in_force(Gate::default(), setting.as_ref()))?;
         let call = ("gate_set", json!({ "session": session, "setting": setting }));
         self.route(&session, call, |live| {
-            let setting = setting.clone();
+            let setting = setting.clone().map(Box::new);
             async move { live.record(vec![Event::GateSet { setting }]).await }
         })
         .await

@@ -1,0 +1,1 @@
+//! Work that runs while the user is away: workflows, schedules and hooks.

@@ -1,0 +1,1 @@
+//! The browser that harnesses drive through the bridge.

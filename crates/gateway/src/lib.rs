@@ -1,0 +1,1 @@
+//! Chat bots for Feishu and QQ.

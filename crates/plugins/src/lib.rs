@@ -1,0 +1,1 @@
+//! WebAssembly plugins and their sandbox.
