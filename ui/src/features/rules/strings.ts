@@ -30,7 +30,13 @@ export const strings = defineStrings({
     edited: "Edited",
     always: "Given to every thread in this project",
     /** Their own words are English. */
-    builtIn: {} as Record<string, string>,
+    builtIn: {
+      diagnosis: "Finding the cause of a fault, a slowness or a behaviour",
+      review: "Reviewing a diff, a plan or a design",
+      change: "Adding a feature, refactoring, upgrading or migrating",
+      release: "Releasing, deploying or operating a live system",
+      git: "Committing, branching, merging or recovering work",
+    } as Record<string, string>,
     notUsed: "Not used.",
     ignored: (keys: string) => `Ignored in its front matter: ${keys}`,
     task: "Task",
