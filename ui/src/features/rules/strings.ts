@@ -29,7 +29,6 @@ export const strings = defineStrings({
     sources: { built_in: "Built in", user: "Yours", project: "Project" } satisfies Record<RuleSource, string>,
     edited: "Edited",
     always: "Given to every thread in this project",
-    /** Their own words are English. */
     builtIn: {
       diagnosis: "Finding the cause of a fault, a slowness or a behaviour",
       review: "Reviewing a diff, a plan or a design",
