@@ -25,6 +25,11 @@ pub fn install_mcp_server() -> Result<PathBuf> {
     Ok(prefix.join("node_modules").join(PACKAGE).join("dist/index.js"))
 }
 
+/// A Python that has Feishu's own SDK.
+pub fn install_lark_sdk() -> Result<PathBuf> {
+    Ok(cached("lark-oapi", "1.7.5", |into| into.pip("lark-oapi"))?.join("venv/bin/python"))
+}
+
 /// Callers in other processes wait for the first one.
 fn cached(id: &str, version: &'static str, steps: fn(&Installer) -> Result<()>) -> Result<PathBuf> {
     let cache = dirs::cache_dir().context("this system has no cache folder")?.join("reins").join("harnesses");

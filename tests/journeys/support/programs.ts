@@ -14,7 +14,7 @@ export function binary(name: string): string {
 }
 
 /** Starts a program whose first line is JSON, and waits for that line. */
-async function launch<T>(name: string, args: string[], options: SpawnOptions = {}): Promise<[ChildProcess, T]> {
+export async function launch<T>(name: string, args: string[], options: SpawnOptions = {}): Promise<[ChildProcess, T]> {
   const child = spawn(binary(name), args, { ...options, stdio: ["pipe", "pipe", "inherit"] });
   const line = await new Promise<string>((resolve, reject) => {
     createInterface({ input: child.stdout }).once("line", resolve);

@@ -2,12 +2,14 @@
 
 use std::io;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
+use reins_testkit::chat::{APP_ID, FakeChat, SECRET};
 use reins_testkit::{EVERYDAY, HANDSHAKES, Lab, RECIPES, install, recipe};
 use serde_json::json;
 
 const USAGE: &str = "\
 reins-lab [HARNESS...]          opens a lab, prints {root, project, env, badHarness}, and removes it when stdin closes
+reins-lab chat feishu|qq        serves a fake chat service until stdin closes, and prints {url, tokenUrl, appId, secret}
 reins-lab install [HARNESS...]  fills the cache, with those of every test run if none is named, or with --all";
 
 fn main() -> Result<()> {
@@ -22,6 +24,16 @@ fn main() -> Result<()> {
                 ids => ids.iter().map(String::as_str).collect(),
             };
             ids.iter().try_for_each(|id| install(recipe(id)?).map(drop))?;
+        }
+        Some((first, service)) if first == "chat" => {
+            let fake = match service {
+                [name] if name == "feishu" => FakeChat::feishu()?,
+                [name] if name == "qq" => FakeChat::qq()?,
+                _ => bail!("name one service: feishu or qq"),
+            };
+            let facts = json!({ "url": fake.url(), "tokenUrl": fake.token_url(), "appId": APP_ID, "secret": SECRET });
+            println!("{facts}");
+            io::copy(&mut io::stdin(), &mut io::sink())?;
         }
         _ => {
             let lab = Lab::new(&arguments.iter().map(String::as_str).collect::<Vec<_>>())?;
