@@ -75,6 +75,21 @@ impl Interpreter {
             supervisor: thread.supervisor.clone(),
         }
     }
+
+    /// For a command that reads stdin, and whose stdout is told from its stderr.
+    pub fn launch_piped(&self, line: &str, place: &Launch) -> Launch {
+        let mut launch = self.launch("", place);
+        launch.args.pop();
+        launch.args.push(match self {
+            Self::Bash(_) | Self::Sh => line.into(),
+            Self::PowerShell(_) => format!(
+                "[Console]::InputEncoding = [Console]::OutputEncoding = [Text.UTF8Encoding]::new(); {line}\n\
+                 if ($null -ne $LASTEXITCODE) {{ exit $LASTEXITCODE }}; exit [int]($Error.Count -gt 0)"
+            )
+            .into(),
+        });
+        launch
+    }
 }
 
 #[cfg(test)]

@@ -12,6 +12,7 @@ use tokio::time::Instant;
 use crate::Services;
 use crate::asking::Askers;
 use crate::editors::Editors;
+use crate::entering::Entry;
 use crate::handoff::{self, Offer};
 use crate::hold::Guards;
 use crate::hooking::{self, HookTask};
@@ -22,8 +23,9 @@ use crate::journal::Journal;
 use crate::loan::returned;
 use crate::mailbox::{Message, next_message};
 use crate::requests::Requests;
+use crate::screening::Screening;
 use crate::spare::{Spare, lapsed};
-use crate::thread::{Closing, Planner, Thread, until};
+use crate::thread::{Closing, Planner, Thread, ThreadPlan, until};
 use crate::turn::RunningTurn;
 use crate::usage::Billing;
 
@@ -58,6 +60,7 @@ pub struct Actor {
     pub threads: Vec<KnownThread>,
     pub hooks: TurnHooks,
     pub hooking: Option<HookTask>,
+    pub screening: Screening,
     /// How the latest turn ended, until the hooks that follow it are started.
     pub after_due: Option<TurnStatus>,
     pub holds: Guards,
@@ -122,6 +125,7 @@ impl Actor {
             threads: standing.threads,
             hooks,
             hooking: None,
+            screening: Screening::default(),
             after_due: None,
             holds: Guards::default(),
             keepers: Guards::default(),
@@ -173,6 +177,7 @@ impl Actor {
                     }
                 },
                 hooked = hooking::finished(&mut self.hooking) => saved = self.take_hooked(hooked).await,
+                (waiter, ruling) = self.screening.next() => self.take_ruling(waiter, ruling).await,
                 () = self.holds.released() => {}
                 () = self.keepers.released() => {}
                 id = self.askers.deserted() => self.askers.withdraw(|request| request.id == id, &mut self.journal),
@@ -195,6 +200,7 @@ impl Actor {
                 self.cannot_save(&error);
                 continue;
             }
+            self.screen_tools();
             self.drain_queue().await;
             self.note_instructions();
             if let Err(error) = self.journal.publish().await {
@@ -208,6 +214,7 @@ impl Actor {
         self.turn.is_some()
             || self.queue.is_draining()
             || self.hooking.is_some()
+            || self.screening.any()
             || self.holds.any()
             || self.keepers.any()
             || self.askers.any()
@@ -223,26 +230,31 @@ impl Actor {
     }
 
     pub fn has_background_work(&self) -> bool {
-        self.requests.any_open() || self.items.any_running()
+        self.requests.any_open() || self.screening.holds_approval() || self.items.any_running()
     }
 
     async fn handle(&mut self, message: Message) {
         // A caller that has stopped waiting needs no reply.
         match message {
-            Message::Send(prompt, reply) => drop(reply.send(self.send(prompt, None).await)),
-            Message::HandOff(transfer, reply) => drop(reply.send(self.hand_off(*transfer).await)),
+            Message::Send(prompt, reply) => self.enter(Entry::Sent(prompt, reply)).await,
+            Message::HandOff(transfer, reply) => self.enter(Entry::Handoff(transfer, reply)).await,
             Message::ChangeQueue(change, reply) => drop(reply.send(self.change_queue(change).await)),
             Message::HoldEdits(reply) => drop(reply.send(Ok(self.editors.hold()))),
             Message::Prepare(reply) => drop(reply.send(self.prepare().await)),
             Message::Adopt(spare) => self.adopt(*spare),
             Message::Rename(title, reply) => drop(reply.send(self.journal.commit([Event::Titled { title }]).await)),
             Message::Mark(mark, on, reply) => drop(reply.send(self.mark(mark, on).await)),
-            Message::Steer(prompt, reply) => drop(reply.send(self.steer(prompt).await)),
+            Message::Steer(prompt, reply) => self.screen_steer(prompt, reply).await,
             Message::Answer(request, answer, reply) => drop(reply.send(self.answer(request, answer).await)),
-            Message::Request(asked, reply) => drop(reply.send(self.request(*asked).await)),
+            Message::Request(asked, reply) => self.screen_asked(asked, reply).await,
             Message::Configure(config, reply) => drop(reply.send(self.configure(config).await)),
             Message::Lend(reply) => drop(reply.send(self.lend().await)),
             Message::Record(events, reply) => drop(reply.send(self.journal.commit(events).await)),
+            Message::AddItem(kind, reply) => {
+                let item = self.items.whole(self.last_turn, *kind, "");
+                drop(reply.send(self.journal.commit(item).await));
+            }
+            Message::Notify(notices) => self.notify(notices),
             Message::Hold(reply) => drop(reply.send(self.hold())),
             Message::KeepOpen(reply) => drop(reply.send(Ok(self.keepers.issue()))),
             Message::Freedom(reply) => drop(reply.send(Ok(self.freedom.subscribe()))),
@@ -265,7 +277,7 @@ impl Actor {
 
     /// The session as it stands, if a turn may start in it.
     pub fn require_ready(&mut self) -> Result<Session> {
-        if self.turn.is_some() {
+        if self.turn.is_some() || self.screening.holds_entry() {
             return Err(ReinsError::new(ErrorCode::Busy, "A turn is already running in this session")
                 .hint("Wait for it to end, or stop it."));
         }
@@ -279,9 +291,7 @@ impl Actor {
     }
 
     /// Starts a turn. `with` is saved in the same transaction.
-    pub async fn send(&mut self, prompt: Prompt, with: Option<Event>) -> Result<TurnNumber> {
-        let session = self.require_ready()?;
-        let plan = (self.planner)(session.clone()).await?;
+    pub async fn send(&mut self, prompt: Prompt, plan: ThreadPlan, with: Option<Event>) -> Result<TurnNumber> {
         if let Some(config) = plan.lowered.clone() {
             self.configure(config).await?;
         }
@@ -296,7 +306,7 @@ impl Actor {
         let briefing = self.briefing(&plan, number).await?;
         input.packet = briefing.packet;
 
-        let title = session.title.is_empty().then(|| Event::Titled { title: title_for(&prompt) });
+        let title = self.journal.session().title.is_empty().then(|| Event::Titled { title: title_for(&prompt) });
         let started = self.next_turn_started(false);
         let item = self.items.whole(number, prompt.item_kind(false), &prompt.text);
         self.journal.commit(with.into_iter().chain(title).chain([started]).chain(item)).await?;
@@ -318,12 +328,17 @@ impl Actor {
         Ok(number)
     }
 
-    async fn steer(&mut self, prompt: Prompt) -> Result<()> {
-        if self.turn.as_ref().is_none_or(|turn| turn.stop_by.is_some()) {
+    pub fn require_steerable(&self) -> Result<()> {
+        if self.is_ending() || self.turn.as_ref().is_none_or(|turn| turn.stop_by.is_some()) {
             return Err(
                 ReinsError::new(ErrorCode::TooLate, "The turn has already ended").hint("Send it as a new prompt.")
             );
         }
+        Ok(())
+    }
+
+    pub async fn steer(&mut self, prompt: Prompt) -> Result<()> {
+        self.require_steerable()?;
         let input = input_of(&self.services.store, &prompt).await?;
         self.journal.commit(self.items.whole(self.last_turn, prompt.item_kind(true), &prompt.text)).await?;
         self.tell(Command::Steer(input));

@@ -23,6 +23,13 @@ pub struct Asked {
 pub struct PendingRequest(oneshot::Receiver<Answer>);
 
 impl PendingRequest {
+    /// For one that was never opened.
+    pub(crate) fn settled(answer: Option<Answer>) -> Self {
+        let (asker, answered) = oneshot::channel();
+        let _ = answer.map(|answer| asker.send(answer));
+        Self(answered)
+    }
+
     /// The answer as it was given. There is none if the session was stopped, deleted or closed first.
     pub async fn answer(self) -> Option<Answer> {
         self.0.await.ok()

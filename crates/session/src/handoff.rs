@@ -15,7 +15,7 @@ use crate::actor::Actor;
 use crate::briefing::{self, resume_of};
 use crate::input::input_of;
 use crate::mailbox::Message;
-use crate::thread::Thread;
+use crate::thread::{Thread, ThreadPlan};
 use crate::{LiveSession, packet};
 
 /// Which thread a handoff goes to, and how much that remembers.
@@ -86,24 +86,31 @@ impl LiveSession {
 }
 
 impl Actor {
-    pub async fn hand_off(
-        &mut self,
-        Transfer { seen, to, lane, packet, mut prompt, kept }: Transfer,
-    ) -> Result<TurnNumber> {
-        let session = self.require_ready()?;
+    /// How to start the receiver, if the session is still as the transfer saw it.
+    pub async fn plan_handoff(&self, session: Session, transfer: &Transfer) -> Result<ThreadPlan> {
+        let Transfer { seen, to, packet, .. } = transfer;
         if (seen.turns, seen.redoable, &seen.config) != (self.last_turn, session.redoable, &self.config) {
             return Err(ReinsError::new(ErrorCode::TooLate, "The session changed while its packet was being built")
                 .hint("Try again."));
         }
-        let (turn, mode, context) = (self.last_turn + 1, packet.mode, session.context);
-        let (from, from_lane, redoable) = (self.config.clone(), self.lane, session.redoable);
-        let handoff = Handoff { turn, mode, from, from_lane, to, lane, state: HandoffState::Offered, redoable };
-        let config = mode.opening_config(&handoff.to);
-        let plan = (self.planner)(Session { config: config.clone(), ..session }).await?;
+        let plan = (self.planner)(Session { config: packet.mode.opening_config(to), ..session }).await?;
         if plan.lowered.is_some() {
             return Err(ReinsError::new(ErrorCode::AccessUnsupported, "The session may not have this much access")
                 .hint("Hand it off with less."));
         }
+        // The packet alone says what features have to tell a receiver.
+        Ok(ThreadPlan { aside: None, ..plan })
+    }
+
+    pub async fn hand_off(
+        &mut self,
+        Transfer { seen, to, lane, packet, mut prompt, kept }: Transfer,
+        plan: ThreadPlan,
+    ) -> Result<TurnNumber> {
+        let (turn, mode, context) = (self.last_turn + 1, packet.mode, self.journal.session().context);
+        let (from, from_lane, redoable) = (self.config.clone(), self.lane, seen.redoable);
+        let handoff = Handoff { turn, mode, from, from_lane, to, lane, state: HandoffState::Offered, redoable };
+        let config = mode.opening_config(&handoff.to);
 
         let words = prompt.text.clone();
         if words.trim().is_empty() {
@@ -120,6 +127,7 @@ impl Actor {
                 briefing::with_restores(Some(packet.text.clone()), &seen, &arrears, packet.first.saturating_sub(1))
             }
         };
+        input.packet = briefing::joined(input.packet.take(), plan.aside.clone());
 
         let checkpoint = Checkpoint {
             id: uuid::Uuid::new_v4().to_string(),

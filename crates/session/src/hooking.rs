@@ -82,7 +82,7 @@ async fn gather(work: Vec<BoxFuture<'static, Vec<Event>>>) -> Vec<Event> {
 }
 
 impl Actor {
-    fn hooked_turn(&self) -> HookedTurn {
+    pub fn hooked_turn(&self) -> HookedTurn {
         HookedTurn { session: self.journal.session().clone(), number: self.last_turn }
     }
 
@@ -140,7 +140,8 @@ impl Actor {
     fn run_ending_hooks(&mut self, status: TurnStatus) {
         let turn = self.hooked_turn();
         let work: Vec<_> = self.hooks.iter().filter_map(|hook| hook.ending(&turn, status)).collect();
-        if work.is_empty() {
+        let screened = self.screen_ending(status);
+        if work.is_empty() && screened.is_none() {
             return self.finish_turn();
         }
         let (alive, gone) = oneshot::channel::<()>();
@@ -152,6 +153,10 @@ impl Actor {
         });
         let all = async move {
             let _ = timeout(EXIT_PATIENCE, gone).await;
+            // First, so that what it writes counts as the turn's work.
+            if let Some(screened) = screened {
+                let _ = screened.await;
+            }
             Hooked::Ending(gather(work).await)
         };
         self.hooking = Some(HookTask::spawn(all, || Hooked::Ending(Vec::new())));
@@ -243,12 +248,14 @@ impl Actor {
     /// Sees a turn that is ending to its end, since the actor is about to go.
     pub async fn await_ending(&mut self) {
         while self.is_ending() {
+            self.screening.stop();
             let Ok(hooked) = timeout(LAST_PATIENCE, finished(&mut self.hooking)).await else { break };
             if self.take_hooked(hooked).await.is_err() {
                 break;
             }
         }
         self.finish_turn();
+        self.screening.stop();
         self.hooking = None;
     }
 }

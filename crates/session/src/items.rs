@@ -9,6 +9,7 @@ use reins_redact::{PLACEHOLDER, secrets};
 use tokio::time::Instant;
 
 use crate::journal::Journal;
+use crate::screen::Moment;
 
 /// A tool's output or a diff that is longer than this goes to a blob.
 const INLINE_BYTES: usize = 64 * 1024;
@@ -28,6 +29,8 @@ pub struct Items {
     /// Items whose text the log may be behind on, or that have ended and still hold theirs.
     unsettled: BTreeSet<ItemId>,
     tails_due: Option<Instant>,
+    /// Gathered only while somebody looks at them.
+    ended_tools: Option<Vec<Moment>>,
 }
 
 struct Tracked {
@@ -36,6 +39,8 @@ struct Tracked {
     text: Option<String>,
     /// The length of the text in the log.
     units: u32,
+    /// Its end has been seen, so a later correction is not another.
+    has_ended: bool,
 }
 
 impl Tracked {
@@ -60,7 +65,16 @@ impl Tracked {
 
 impl Items {
     pub fn new(last: ItemId) -> Self {
-        Self { last, ids: HashMap::new(), tracked: BTreeMap::new(), unsettled: BTreeSet::new(), tails_due: None }
+        let (ids, tracked, unsettled) = Default::default();
+        Self { last, ids, tracked, unsettled, tails_due: None, ended_tools: None }
+    }
+
+    pub fn watch_tools(&mut self, on: bool) {
+        self.ended_tools = on.then(|| self.take_ended_tools());
+    }
+
+    pub fn take_ended_tools(&mut self) -> Vec<Moment> {
+        self.ended_tools.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
     /// The events of a finished item that Reins itself adds, such as a prompt or a notice.
@@ -77,7 +91,7 @@ impl Items {
         }
         let Some(tracked) = self.ids.get(&key).and_then(|id| self.tracked.get_mut(id)) else {
             let item = self.number(turn, parent.and_then(|parent| self.id(&parent)), kind, status);
-            let tracked = Tracked { item, text: Some(String::new()), units: 0 };
+            let tracked = Tracked { item, text: Some(String::new()), units: 0, has_ended: false };
             tracked.log_item(journal);
             self.ids.insert(key, self.last);
             self.tracked.insert(self.last, tracked);
@@ -143,6 +157,13 @@ impl Items {
             if tracked.is_running() {
                 return overflows;
             }
+            if !std::mem::replace(&mut tracked.has_ended, true)
+                && let Some((ended, call)) = self.ended_tools.as_mut().zip(call_of(&tracked.item))
+            {
+                let text = tracked.text.as_deref().unwrap_or_default();
+                let output = text[text.ceil_char_boundary(text.len().saturating_sub(INLINE_BYTES))..].to_owned();
+                ended.push(Moment::ToolEnded { call: call.clone(), status: tracked.item.status, output });
+            }
             if let Some(text) = tracked.text.take().filter(|_| overflows) {
                 tracked.item.full_text = Some(journal.add_blob(text.as_bytes()));
                 tracked.log_text(tail(&text).to_owned(), journal);
@@ -194,7 +215,7 @@ impl Items {
 
     /// The next process will use keys of its own.
     pub fn forget_all(&mut self) {
-        *self = Self::new(self.last);
+        *self = Self { ended_tools: self.ended_tools.take(), ..Self::new(self.last) };
     }
 
     pub fn id(&self, key: &str) -> Option<ItemId> {

@@ -2,7 +2,8 @@
 //!
 //! [`LiveSession`] is the handle. Behind it, `actor` decides, `items` and `requests` turn a driver's reports into
 //! events, and `journal` saves and announces them. Whatever the harness does, every turn ends exactly once.
-//! Features take part through a [`TurnHook`], a [`Hold`], [`LiveSession::request`] and [`LiveSession::record`].
+//! Features take part through a [`TurnHook`], a [`Screen`], a [`Hold`], [`LiveSession::request`] and
+//! [`LiveSession::record`].
 
 mod accounts;
 mod actor;
@@ -10,6 +11,7 @@ mod asking;
 pub mod bridge;
 mod briefing;
 mod editors;
+mod entering;
 mod forked;
 mod handoff;
 mod hold;
@@ -28,6 +30,8 @@ pub mod packet;
 mod queue;
 pub mod references;
 mod requests;
+mod screen;
+mod screening;
 mod spare;
 mod stopping;
 #[cfg(test)]
@@ -37,8 +41,8 @@ mod turn;
 mod usage;
 
 use reins_protocol::{
-    Answer, Change, ErrorCode, Event, Mark, Prompt, QueueChange, ReinsError, RequestId, Result, Seq, SessionConfig,
-    SessionId, TurnNumber,
+    Answer, Change, ErrorCode, Event, Mark, Notice, Prompt, QueueChange, ReinsError, RequestId, Result, Seq,
+    SessionConfig, SessionId, TurnNumber,
 };
 use reins_store::Store;
 use tokio::sync::{broadcast, mpsc, oneshot};
@@ -54,6 +58,7 @@ pub use crate::journal::Updates;
 pub use crate::loan::Loan;
 use crate::mailbox::{Message, Reply};
 pub use crate::options::{first_options, handshake, remembered_options};
+pub use crate::screen::{Moment, Ruling, Screen};
 pub use crate::spare::{Spare, Spares};
 pub use crate::thread::{Planner, ThreadPlan};
 
@@ -125,6 +130,16 @@ impl LiveSession {
     /// Saves a feature's own events: all of them or, after an error, none. They must not be ones that the actor writes.
     pub async fn record(&self, events: Vec<Event>) -> Result<()> {
         self.ask(|reply| Message::Record(events, reply)).await
+    }
+
+    /// Adds a finished item with no text to the latest turn.
+    pub async fn add_item(&self, kind: reins_protocol::ItemKind) -> Result<()> {
+        self.ask(|reply| Message::AddItem(Box::new(kind), reply)).await
+    }
+
+    /// Adds these to the latest turn's timeline.
+    pub async fn notify(&self, notices: Vec<(Notice, String)>) {
+        let _ = self.0.send(Message::Notify(notices)).await;
     }
 
     pub async fn mark(&self, mark: Mark, on: bool) -> Result<()> {

@@ -32,6 +32,8 @@ pub enum Message {
     Attach(Reply<Attachment>),
     Lend(Reply<Loan>),
     Record(Vec<Event>, Reply<()>),
+    AddItem(Box<ItemKind>, Reply<()>),
+    Notify(Vec<(Notice, String)>),
     Hold(Reply<Guard>),
     KeepOpen(Reply<Guard>),
     Freedom(Reply<watch::Receiver<bool>>),

@@ -3,6 +3,7 @@
 use reins_protocol::*;
 
 use crate::actor::Actor;
+use crate::entering::Entry;
 
 /// Each change saves the whole queue, which these keep cheap.
 const MAX_PROMPTS: usize = 50;
@@ -28,19 +29,15 @@ impl Actor {
 
     /// No turn runs, and one that began now would cut nothing short.
     pub fn is_free(&self) -> bool {
-        self.turn.is_none() && self.lent.is_none() && self.hooking.is_none() && !self.holds.any()
+        let is_hooked = self.hooking.is_some() || self.screening.holds_entry();
+        self.turn.is_none() && self.lent.is_none() && !is_hooked && !self.holds.any()
     }
 
     /// Sends the first prompt, if it is time to.
     pub async fn drain_queue(&mut self) {
         let ready = self.is_free() && self.queue.is_draining();
         let Some(first) = self.queue.prompts.first().filter(|first| ready && !first.editing).cloned() else { return };
-        let rest = Queue { prompts: self.queue.prompts[1..].to_vec(), paused: None };
-        // In one transaction with the turn's start, so that a crash can neither lose it nor send it twice.
-        match self.send(first.prompt, Some(Event::Queue { queue: rest.clone() })).await {
-            Ok(_) => self.queue = rest,
-            Err(error) => self.pause_queue(Pause::Refused { error }),
-        }
+        self.enter(Entry::Queued(first)).await;
     }
 
     /// Puts a hook's prompt before the user's. A queue that is paused stays so.

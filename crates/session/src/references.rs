@@ -15,7 +15,7 @@ pub fn to(session: Session, snippet: Option<Snippet>) -> Reference {
 }
 
 /// A title is often the start of a prompt, and may have been cut in a secret, leaving too little to be known for one.
-pub(crate) fn redacted_title(title: &str) -> String {
+pub fn redacted_title(title: &str) -> String {
     let title = reins_redact::redact(title);
     match title.strip_suffix('…') {
         Some(cut) => format!("{}…", cut.trim_end_matches(|c: char| c.is_ascii_graphic()).trim_end()),

@@ -18,6 +18,7 @@ impl Actor {
     pub fn stop(&mut self) {
         self.pause_queue(Pause::Stopped);
         self.drop_after_hooks();
+        self.screening.stop();
         self.askers.withdraw(|request| request.origin.is_none(), &mut self.journal);
         self.stop_turn();
     }
@@ -43,6 +44,7 @@ impl Actor {
             }
             Some(turn) if harness_is_ready => {
                 turn.stop_by = Some(Instant::now() + STOP_GRACE);
+                self.screening.withdraw(|_, _| true);
                 self.requests.withdraw(|_, _| true, &mut self.journal);
                 self.tell(Command::Cancel);
             }

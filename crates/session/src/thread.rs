@@ -19,6 +19,7 @@ use tokio::time::{Instant, sleep_until};
 use crate::bridge::Plan;
 use crate::briefing::joined;
 use crate::instructions::{Recalled, Telling, takes_preface};
+use crate::screen::Screen;
 
 /// The slowest harnesses need about 10 s on a first run with no network.
 const OPEN_TIMEOUT: Duration = Duration::from_secs(60);
@@ -37,6 +38,8 @@ pub struct ThreadPlan {
     pub lowered: Option<SessionConfig>,
     /// What a feature has to tell the thread with this turn's prompt.
     pub aside: Option<String>,
+    /// What looks at this turn's prompt, approvals and ends.
+    pub screen: Option<Arc<dyn Screen>>,
 }
 
 /// Asked before each turn, since trust can lapse and a harness can move between two of them.

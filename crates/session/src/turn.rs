@@ -7,6 +7,7 @@ use reins_protocol::*;
 use tokio::time::Instant;
 
 use crate::actor::Actor;
+use crate::briefing::joined;
 use crate::hooking::Phase;
 use crate::items::{ItemReport, Sweep};
 use crate::options;
@@ -112,7 +113,10 @@ impl Actor {
                 self.items.upsert(key, ItemReport { turn: self.last_turn, parent, kind, status }, journal);
             }
             Report::Request { key, item, kind } => self.requested(key, item, kind),
-            Report::Withdraw { key } => self.requests.withdraw(|open, _| *open == key, journal),
+            Report::Withdraw { key } => {
+                self.screening.withdraw(|held, _| *held == key);
+                self.requests.withdraw(|open, _| *open == key, journal);
+            }
             Report::Used(usage) => self.used(None, usage),
             Report::UsedBy { model, usage } => self.used(Some(model), usage),
             Report::Limits(windows) => self.limited(windows).await,
@@ -163,10 +167,16 @@ impl Actor {
     fn requested(&mut self, key: String, item: Option<String>, kind: RequestKind) {
         if self.turn.as_ref().is_some_and(|turn| turn.stop_by.is_some()) {
             self.tell(Command::Answer { key, answer: Answer::Refuse { reason: None } });
-        } else if self.requests.is_granted(&kind) {
-            self.tell(Command::Answer { key, answer: Answer::Allow });
         } else {
             let item = item.and_then(|item| self.items.id(&item));
+            self.screen_request(key, item, kind);
+        }
+    }
+
+    pub fn open_request(&mut self, key: String, item: Option<ItemId>, kind: RequestKind) {
+        if self.requests.is_granted(&kind) {
+            self.tell(Command::Answer { key, answer: Answer::Allow });
+        } else {
             self.requests.open(key, item, kind, &self.items, &mut self.journal);
         }
     }
@@ -233,7 +243,7 @@ impl Actor {
         let arrears = self.arrears(config.account.clone()).await?;
         let packet = self.for_replacement(&arrears).await?;
         if let Some(Command::Prompt(input)) = self.turn.as_mut().and_then(|turn| turn.held.first_mut()) {
-            input.packet = packet;
+            input.packet = joined(packet, plan.aside.clone());
         }
         self.thread = Some(Thread::open(&plan, config, None, self.closing.take()));
         let notice = if arrears.is_borrowed { Notice::ThreadForked } else { Notice::ThreadReplaced };
@@ -257,8 +267,10 @@ impl Actor {
     }
 
     fn sweep(&mut self, how: Sweep) {
-        let spared = |request: &Request| request.item.is_some_and(|item| self.items.in_background(item));
-        self.requests.withdraw(|_, request| how == Sweep::Everything || !spared(request), &mut self.journal);
+        let goes =
+            |item: Option<ItemId>| how == Sweep::Everything || !item.is_some_and(|item| self.items.in_background(item));
+        self.screening.withdraw(|_, item| goes(item));
+        self.requests.withdraw(|_, request| goes(request.item), &mut self.journal);
         self.items.sweep(how, &mut self.journal);
     }
 }

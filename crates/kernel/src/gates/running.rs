@@ -169,6 +169,14 @@ impl Kernel {
             let outcome = kernel.carry_out(&live, &resolved, &progress, &cancel).await;
             let mut run = progress.borrow().clone();
             (run.verdict, run.problem) = outcome.map_or_else(|error| (Verdict::Failed, Some(error)), |how| (how, None));
+            if matches!(run.verdict, Verdict::Passed | Verdict::Failed) {
+                let heard = cancel.run_until_cancelled(kernel.hook_gate(&live, &resolved.session, &run)).await;
+                match heard.filter(|_| run.verdict == Verdict::Passed) {
+                    Some(Err(refusal)) => (run.verdict, run.problem) = (Verdict::Failed, Some(refusal)),
+                    None if run.verdict == Verdict::Passed => run.verdict = Verdict::Cancelled,
+                    _ => {}
+                }
+            }
             if cause == RunCause::AfterTurn
                 && !cancel.is_cancelled()
                 && run.failures().any(|failed| failed.shut().is_none())

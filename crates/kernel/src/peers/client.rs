@@ -49,6 +49,8 @@ impl Connection {
             "undo_apply" => UNDO_PATIENCE,
             // A review has a timeout of its own.
             "gate_review" => Duration::MAX,
+            // So has each hook that a prompt waits for.
+            "session_send" | "session_steer" | "handoff_send" => Duration::MAX,
             _ => REPLY_PATIENCE,
         };
         match timeout(patience, exchange).await.ok()?? {

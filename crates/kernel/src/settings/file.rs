@@ -4,7 +4,8 @@ use std::fs;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
-use reins_protocol::{ErrorCode, ReinsError, Result, Settings, SettingsProblem, SettingsState};
+use reins_automation::hooks;
+use reins_protocol::{ErrorCode, HookInfo, ReinsError, Result, Settings, SettingsProblem, SettingsState};
 use toml_edit::Value;
 
 use super::edit;
@@ -38,6 +39,16 @@ impl SettingsFile {
             tracing::warn!(%error, "the last good settings could not be kept");
         }
         state_of(&self.path(), reading)
+    }
+
+    /// Always from the file as it is. With the last good text in its place, a new guard would silently not hold.
+    pub fn hooks(&self) -> Vec<HookInfo> {
+        match text_of(&self.path()) {
+            Ok(text) => hooks::read(&text),
+            Err(problem) => {
+                hooks::unreadable(&self.path(), &fs::read_to_string(self.last_good()).unwrap_or_default(), problem)
+            }
+        }
     }
 
     /// Sets one key or, with no value, removes it. A file with a mistake is reported and left alone.

@@ -37,7 +37,7 @@ impl Sight {
             ItemKind::Prompt { .. } => true,
             ItemKind::Message | ItemKind::Plan { .. } => has_opinions && item.parent.is_none(),
             ItemKind::Tool { call } => !is_reading(call) && (has_opinions || !may_hold_opinions(call)),
-            ItemKind::Reasoning | ItemKind::Notice { .. } => false,
+            ItemKind::Reasoning | ItemKind::Notice { .. } | ItemKind::Screenshot { .. } => false,
         }
     }
 }

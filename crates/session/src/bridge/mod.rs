@@ -16,8 +16,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use futures::future::BoxFuture;
-pub use reins_harness::bridge::ToolSpec;
 use reins_harness::bridge::{BoundTool, Bridge, StartedServers, ToolResult};
+pub use reins_harness::bridge::{ToolReply, ToolSpec};
 use reins_protocol::{McpServer, ReinsError, Result, SessionId};
 use reins_store::Store;
 use serde_json::Value;
@@ -36,6 +36,12 @@ pub trait Tool: Send + Sync {
 
     /// `arguments` is an object. The text, or the error with its hint, goes to the model.
     fn call(&self, caller: Caller, arguments: Value) -> BoxFuture<'static, Result<String>>;
+
+    /// What the bridge calls. Only a tool that gives a picture need implement it.
+    fn reply(&self, caller: Caller, arguments: Value) -> BoxFuture<'static, Result<ToolReply>> {
+        let call = self.call(caller, arguments);
+        Box::pin(async move { call.await.map(ToolReply::from) })
+    }
 }
 
 /// Whose thread makes a call.
@@ -80,15 +86,18 @@ impl Plan {
 
     /// Whether a thread would have the same tools from either.
     pub(crate) fn matches(&self, other: &Self) -> bool {
-        let name = |tool: &Arc<dyn Tool>| tool.spec().name;
-        self.tools.iter().map(name).eq(other.tools.iter().map(name)) && self.servers == other.servers
+        let told = |tool: &Arc<dyn Tool>| {
+            let ToolSpec { name, description, parameters, .. } = tool.spec();
+            (name, description, parameters)
+        };
+        self.tools.iter().map(told).eq(other.tools.iter().map(told)) && self.servers == other.servers
     }
 
     pub(crate) fn open(&self) -> Bridge {
         let bind = |tool: &Arc<dyn Tool>| {
             let (spec, tool, caller) = (tool.spec(), tool.clone(), self.caller.clone());
             let run = move |arguments| -> BoxFuture<'static, ToolResult> {
-                let call = tool.call(caller.clone(), arguments);
+                let call = tool.reply(caller.clone(), arguments);
                 Box::pin(async move { call.await.map_err(for_model) })
             };
             BoundTool { spec, run: Box::new(run) }

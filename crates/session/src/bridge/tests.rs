@@ -62,7 +62,7 @@ fn ran(name: &str, output: &str) -> (ItemKind, String) {
 async fn pages(bridge: &Bridge, cursor: &str) -> Vec<String> {
     let (mut pages, mut arguments) = (Vec::new(), Some(json!({"cursor": cursor})));
     while let Some(next) = arguments {
-        let page = bridge.call("list_session_messages", next).await.unwrap();
+        let page = bridge.call("list_session_messages", next).await.unwrap().text;
         assert!(page.len() < 13 * 1024);
         arguments = page.lines().last().unwrap().split_once(" with ").map(|(_, next)| next.parse().unwrap());
         pages.push(page);
@@ -79,10 +79,10 @@ async fn a_harness_reads_its_own_session_and_what_the_user_referenced() {
     home.turn("own", vec![said(r#"walrus own {"type":"session","session":"far"}"#), referring_to("near", true)]).await;
     let bridge = home.bridge("own").await;
 
-    let found = bridge.call("search_sessions", json!({"query": "WALR"})).await.unwrap();
+    let found = bridge.call("search_sessions", json!({"query": "WALR"})).await.unwrap().text;
     assert!(found.contains("walrus own") && found.contains("walrus near") && !found.contains("walrus far"), "{found}");
-    assert!(bridge.call("get_session_info", Value::Null).await.unwrap().contains("\"near\""));
-    let near = bridge.call("list_session_messages", json!({"session": "near"})).await.unwrap();
+    assert!(bridge.call("get_session_info", Value::Null).await.unwrap().text.contains("\"near\""));
+    let near = bridge.call("list_session_messages", json!({"session": "near"})).await.unwrap().text;
     assert!(near.contains("walrus near") && !near.contains("walrus far"), "{near}");
 
     home.append("near", vec![Event::Marked { mark: Mark::Deleted, on: true }]).await;
@@ -139,7 +139,7 @@ async fn secrets_and_reasoning_can_be_neither_read_nor_guessed() {
     assert!(all.contains("[redacted]") && !all.contains("swordfish") && !all.contains("musing"), "{all}");
     assert_eq!(all.matches("</record>").count(), 2);
     for query in ["swordfish", "DB_PASSWORD=sw", "musing", "\" OR *"] {
-        let found = bridge.call("search_sessions", json!({"query": query})).await.unwrap();
+        let found = bridge.call("search_sessions", json!({"query": query})).await.unwrap().text;
         assert!(found.starts_with("Nothing was found"), "{found}");
     }
     assert!(bridge.call("search_sessions", json!({})).await.is_err());
@@ -169,7 +169,7 @@ async fn what_an_ignored_file_holds_is_not_passed_on() {
 
     let bridge = home.bridge("own").await;
     let referenced = history::page(&home.store, &"own".into(), None).await.unwrap();
-    let found = bridge.call("search_sessions", json!({"query": "walrus"})).await.unwrap();
+    let found = bridge.call("search_sessions", json!({"query": "walrus"})).await.unwrap().text;
     let all = [pages(&bridge, "").await, pages(&bridge, "item:1").await, vec![referenced, found]].concat().concat();
     assert!(all.contains("seal") && !all.contains("walrus"), "{all}");
 }
@@ -193,7 +193,7 @@ async fn a_reviewer_finds_none_of_the_authors_conclusions() {
     home.append("own", vec![Event::HandedOff { handoff: Box::new(handoff) }]).await;
 
     let bridge = home.bridge("own").await;
-    let found = bridge.call("search_sessions", json!({"query": "walrus"})).await.unwrap();
+    let found = bridge.call("search_sessions", json!({"query": "walrus"})).await.unwrap().text;
     let all = pages(&bridge, "").await.concat() + found.as_str();
     assert!(["otter", "seal", "heron"].iter().all(|word| all.contains(word)) && !all.contains("walrus"), "{all}");
 }

@@ -10,6 +10,7 @@ mod loans;
 mod queue;
 mod requests;
 mod rig;
+mod screens;
 mod spares;
 mod threads;
 mod undos;

@@ -95,6 +95,7 @@ impl Rig {
         let plan = ThreadPlan {
             lowered: None,
             aside: None,
+            screen: None,
             driver: Arc::new(PuppetDriver(started)),
             launch,
             capabilities: Capabilities::default(),

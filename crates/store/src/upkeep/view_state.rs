@@ -1,5 +1,5 @@
-//! Takes a session out of what the window keeps between launches, such as its draft and its tabs. The note
-//! of how far it was distilled goes too.
+//! Takes a session out of what the window keeps between launches, such as its draft and its tabs. The notes
+//! of how far it was distilled, and of what its hooks have yet to tell the model, go too.
 //!
 //! The shapes are the window's own, so this goes by where the id stands: an entry whose key holds it goes, and so
 //! does a member of a list that is it, or has it as its `session` or `owner`. Any other `session` becomes null.
@@ -16,7 +16,9 @@ use crate::json::Json;
 /// Returns the blobs that the removed parts named.
 pub fn forget(db: &Connection, sessions: &HashSet<&str>) -> rusqlite::Result<Vec<BlobId>> {
     let notes: Vec<(String, String)> = db
-        .prepare_cached("SELECT key, body FROM notes WHERE key GLOB 'view/*' OR key GLOB 'distilled/*'")?
+        .prepare_cached(
+            "SELECT key, body FROM notes WHERE key GLOB 'view/*' OR key GLOB 'distilled/*' OR key GLOB 'hooks/*'",
+        )?
         .query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?
         .collect::<Result<_, _>>()?;
     let mut blobs = Vec::new();
