@@ -5,7 +5,7 @@ use futures::future::LocalBoxFuture;
 use reins_protocol::{ErrorCode, ReinsError, Result};
 use serde_json::json;
 
-use super::{Chat, sessions, settings, undo};
+use super::{Chat, plugins, sessions, settings, undo};
 use crate::language::Words;
 use crate::output::table;
 use crate::page::{cut, one_line};
@@ -82,6 +82,9 @@ pub async fn run(chat: &mut Chat, name: &str, words: &str) -> Result<()> {
         }
         return (command.run)(chat, words).await;
     }
+    if plugins::commands(&chat.kernel).await.iter().any(|command| command.name.eq_ignore_ascii_case(name)) {
+        return plugins::run(chat, name, words).await;
+    }
     // A harness that cannot say what it knows is left to judge for itself.
     if chat.options().await.is_ok_and(|options| options.commands.iter().all(|command| command.name != name)) {
         return Err(ReinsError::new(ErrorCode::Usage, format!("There is no command /{name}"))
@@ -96,7 +99,8 @@ async fn help(chat: &mut Chat, _: &str) -> Result<()> {
         [one_line(&format!("/{name} {takes}")), cut(&one_line(about), DESCRIPTION_COLUMNS)]
     };
     let mut rows: Vec<_> = COMMANDS.iter().map(|own| row(own.name, own.takes, output.say(own.about))).collect();
-    let mut theirs = chat.options().await.map(|options| options.commands).unwrap_or_default();
+    let mut theirs = plugins::commands(&chat.kernel).await;
+    theirs.extend(chat.options().await.map(|options| options.commands).unwrap_or_default());
     theirs.retain(|command| COMMANDS.iter().all(|own| own.name != command.name));
     rows.extend(theirs.iter().map(|command| row(&command.name, "", &command.description)));
     let commands: Vec<_> =

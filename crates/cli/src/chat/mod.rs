@@ -8,6 +8,7 @@ mod gates;
 mod git;
 mod input;
 mod markdown;
+mod plugins;
 mod references;
 mod requests;
 mod screen;
@@ -164,7 +165,8 @@ impl Chat {
         self.with.iter().for_each(|harness| prompt.name_harness(harness));
         self.kernel.check_prompt(&self.config, &prompt).await?;
         let id = self.begin_session().await?;
-        let turn = self.kernel.session_send(id, prompt).await?;
+        let sending = self.kernel.session_send(id.clone(), prompt);
+        let turn = run::stopping_on(&mut self.interrupts, &self.kernel, &id, sending).await?;
         self.images.clear();
         self.references.clear();
         self.with.clear();
@@ -214,10 +216,11 @@ impl Chat {
         )));
         let history = self.kernel.prompt_history(Some(self.cwd.clone()), self.session(), HISTORY).await?;
         self.input.recall(history.into_iter().rev().map(|prompt| prompt.text));
-        self.completions.offer(&[]);
+        let of_plugins = plugins::commands(&self.kernel).await;
+        self.completions.offer(&of_plugins);
         // The first answer takes seconds, which the user spends typing.
         let (options, completions) = (self.options(), self.completions.clone());
-        tokio::spawn(async move { options.await.map(|options| completions.offer(&options.commands)) });
+        tokio::spawn(async move { options.await.map(|options| completions.offer(&[of_plugins, options.commands].concat())) });
         Ok(())
     }
 

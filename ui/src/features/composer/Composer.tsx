@@ -9,6 +9,7 @@ import { type Lead, leadOf } from "@/features/delegation/lead";
 import { canHandOff } from "@/features/handoff/actions";
 import { useHarness, useHarnesses, useHarnessOptions } from "@/features/harnesses/queries";
 import { openFile } from "@/features/panel/store";
+import { CommandResult, usePluginCommands } from "@/features/plugins/usePluginCommands";
 import { endEdit } from "@/features/queue/edit";
 import { openReference } from "@/features/references/open";
 import { useSettings } from "@/features/settings/settings";
@@ -92,6 +93,7 @@ export function Composer({
   const attaching = useAttachments(draft, takesImages);
   const clipboard = useClipboard(draft, editor, attaching);
   const history = useHistory(draft, cwd, session?.id ?? null, editor);
+  const plugins = usePluginCommands(draft, prompt.text, cwd, session?.id ?? null);
   const suggestions = useSuggestions(editor, {
     cwd,
     session: session?.id ?? null,
@@ -106,7 +108,7 @@ export function Composer({
           options: options.data,
           configure: onConfigure,
           collaboration: lead ? delegationCommands(lead, locale, onSent) : [],
-        })
+        }).concat(plugins.own)
       : [],
     options: wantsOptions ? options : null,
     enabled: !history.recalling,
@@ -136,12 +138,13 @@ export function Composer({
 
   function intentOf(mod: boolean): Intent {
     if (edit) return "save";
-    if (!running || suggestions.choosing || isDelegation(prompt)) return "send";
+    if (!running || suggestions.choosing || plugins.isTyped || isDelegation(prompt)) return "send";
     return steerable && mod ? "steer" : "queue";
   }
 
   function submit(mod: boolean) {
     if (suggestions.choosing) suggestions.list.active?.run();
+    else if (plugins.isTyped && !edit) plugins.run(prompt);
     else if (sendable) send.mutate({ intent: intentOf(mod), prompt });
     else if (looking) early.current = prompt;
   }
@@ -226,6 +229,11 @@ export function Composer({
             {t.cancel}
           </Button>
         </div>
+      )}
+      {plugins.isShown && (
+        <Suspense>
+          <CommandResult call={plugins.call} draft={draft} />
+        </Suspense>
       )}
       {send.error && <ErrorNote error={send.error} className="border-b p-3" />}
       <Refusals attaching={attaching} />
