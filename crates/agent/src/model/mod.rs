@@ -28,7 +28,7 @@ use reins_protocol::{Failure, Usage};
 pub use self::discovery::{list_models, test_connection};
 pub use self::effort::efforts;
 pub use self::endpoint::{Dialect, Endpoint, Key, ModelInfo, Price, Protocol};
-pub use self::once::ask_once;
+pub use self::once::{ask_after, ask_once};
 pub use self::remote::connect;
 use crate::conversation::{Block, Entry};
 use crate::tools::Spec;

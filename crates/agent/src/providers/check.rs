@@ -69,7 +69,7 @@ pub fn base_url(text: &str) -> Result<(String, Option<ProviderProtocol>), String
 }
 
 /// Whether others on the network could read what is sent there.
-pub(super) fn is_exposed(base_url: &str) -> bool {
+pub fn is_exposed(base_url: &str) -> bool {
     Url::parse(base_url).is_ok_and(|url| url.scheme() == "http" && !is_loopback(&url))
 }
 
@@ -118,7 +118,7 @@ pub fn models(texts: &[String]) -> Result<Vec<String>, String> {
 }
 
 /// Without what a file, a header or a shell puts around it.
-pub(super) fn key(text: &str) -> Result<&str, String> {
+pub fn key(text: &str) -> Result<&str, String> {
     let key = text.trim_matches(|c: char| c.is_whitespace() || "\u{FEFF}\u{200B}\"'".contains(c));
     let key = key.strip_prefix("Bearer ").unwrap_or(key);
     if key.is_empty() {

@@ -19,8 +19,7 @@ use reins_protocol::{
 };
 
 use self::provider::Provider;
-pub(crate) use self::stored_keys::Slot;
-pub use self::stored_keys::check_keyring;
+pub use self::stored_keys::{Slot, check_keyring};
 use crate::model::{self, Endpoint, Key, Model, ModelInfo};
 
 /// The providers of one home, as its settings had them at one moment.

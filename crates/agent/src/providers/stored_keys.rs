@@ -15,7 +15,7 @@ const TIME_TO_CONNECT: Duration = Duration::from_secs(5);
 const TIME_TO_ANSWER: Duration = Duration::from_secs(60);
 
 /// The place of one provider's key. Each home has its own.
-pub(crate) struct Slot(String);
+pub struct Slot(String);
 
 #[derive(Serialize, Deserialize)]
 struct Stored {

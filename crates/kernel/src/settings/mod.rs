@@ -1,6 +1,7 @@
 //! `settings.toml`, which people edit by hand too. While it has a mistake, the last good settings stay in force.
 
 mod agent_rules;
+mod bots;
 mod chat_sites;
 mod edit;
 mod file;
@@ -18,6 +19,7 @@ use std::path::Path;
 use reins_protocol::{Result, SettingValue, Settings, SettingsProblem, SettingsState};
 use toml_edit::Value;
 
+pub use self::bots::{bot_address, bot_edits};
 pub use self::chat_sites::is_chat_address;
 pub use self::file::{Edit, SettingsFile};
 pub use self::mcp::mcp_edits;
@@ -85,6 +87,7 @@ impl Kernel {
             Some(SettingsProblem { line: None, message: format!("{}{line}: {message}", role.path?) })
         });
         state.warnings.extend(broken_roles);
+        state.warnings.extend(self.hook_warnings().await);
         let about_providers = self.providers_of(&state.settings).await.warnings().await;
         state.warnings.extend(about_providers.into_iter().map(|message| SettingsProblem { line: None, message }));
         let mut warn = |message| state.warnings.push(SettingsProblem { line: None, message });

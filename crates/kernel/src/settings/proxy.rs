@@ -20,7 +20,7 @@ pub struct Proxy {
 }
 
 impl Proxy {
-    pub(super) fn new(settings: &ProxySettings, environment: &Environment) -> Option<Self> {
+    pub(crate) fn new(settings: &ProxySettings, environment: &Environment) -> Option<Self> {
         let variable = |name: &str| environment.get(name).and_then(|value| value.to_str());
         let mut url = settings.url.clone()?;
         if let Some(password) = settings.password_env.as_deref().and_then(variable)

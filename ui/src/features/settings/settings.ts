@@ -8,11 +8,13 @@ import { launched } from "@/lib/launch";
 import { isRecord } from "@/lib/values";
 
 type KeyAndValue<T> = { [K in keyof T]: [key: K, value: T[K]] }[keyof T];
-type Table = "defaults" | "notifications" | "proxy" | "permissions" | "memory";
+type Table = "defaults" | "notifications" | "proxy" | "permissions" | "memory" | "browser";
 
 /** A key as the file has it, then its value. Null takes the key out of the file. */
 export type SettingChange =
-  | KeyAndValue<Omit<Settings, Table | "shortcuts" | "harness" | "provider" | "agent" | "mcp" | "collaboration">>
+  | KeyAndValue<
+      Omit<Settings, Table | "shortcuts" | "harness" | "provider" | "agent" | "mcp" | "bot" | "collaboration">
+    >
   | { [T in Table]: [table: T, ...KeyAndValue<Settings[T]>] }[Table]
   | [key: "chat_sites", value: null]
   | [table: "collaboration", key: "enabled" | "teams", value: boolean]
@@ -43,8 +45,10 @@ const AT_LAUNCH: Settings = {
   agent: { main: null, small: null, retries: 4 },
   permissions: { allow: [], ask: [], deny: [] },
   mcp: {},
+  bot: {},
   collaboration: { enabled: true, teams: true, roles: {} },
   memory: { mode: "ask", pause_profile: false, distil_with_model: false },
+  browser: { enabled: false, path: null },
 };
 
 export const useSettingsFile = create<SettingsState>(() => ({

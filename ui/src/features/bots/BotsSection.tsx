@@ -1,0 +1,46 @@
+import { Plus } from "lucide-react";
+import { useId, useState } from "react";
+import { Button } from "@/components/Button";
+import { ErrorNote, Loading } from "@/components/Status";
+import { Card } from "@/features/settings/sections/Row";
+import { useStrings } from "@/i18n";
+import { BotDialog } from "./BotDialog";
+import { BotRow } from "./BotRow";
+import { useBots } from "./queries";
+import { strings } from "./strings";
+
+export function BotsSection() {
+  const t = useStrings(strings);
+  const heading = useId();
+  const { data, error, refetch } = useBots();
+  const [adding, setAdding] = useState(false);
+  return (
+    <section aria-labelledby={heading}>
+      <div className="mb-3 flex items-center justify-between gap-4">
+        <div>
+          <h2 id={heading} className="font-medium">
+            {t.yours}
+          </h2>
+          <p className="text-caption text-soft">{t.whereTheyRun}</p>
+        </div>
+        <Button variant="primary" onClick={() => setAdding(true)}>
+          <Plus />
+          {t.add}
+        </Button>
+      </div>
+      <Card>
+        {error && <ErrorNote error={error} onRetry={refetch} className="p-4" />}
+        {!data && !error && <Loading className="p-4" />}
+        {data?.length === 0 && <p className="p-4 text-caption text-soft">{t.noneYet}</p>}
+        {data && data.length > 0 && (
+          <ul className="divide-y">
+            {data.map((bot) => (
+              <BotRow key={bot.name} bot={bot} />
+            ))}
+          </ul>
+        )}
+      </Card>
+      {adding && <BotDialog onClose={() => setAdding(false)} />}
+    </section>
+  );
+}
