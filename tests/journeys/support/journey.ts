@@ -11,9 +11,9 @@ interface Fixtures {
   browser: Browser;
   /**
    * Opens the interface on a fresh home in which these harnesses are installed. `bad` is the misbehaving ACP
-   * agent, which starts in no time.
+   * agent, which starts in no time. A function among them prepares the lab before the server starts.
    */
-  begin(...harnesses: string[]): Promise<{ lab: Lab; ui: Workbench }>;
+  begin(...parts: (string | ((lab: Lab) => Promise<void>))[]): Promise<{ lab: Lab; ui: Workbench }>;
 }
 
 /** Each journey also fails on an uncaught error, a breach of the content policy, or a request to another host. */
@@ -40,9 +40,11 @@ export const test = base.extend<Fixtures>({
     page.on("request", (request) => /^https?:\/\/(?!127\.0\.0\.1:)/.test(request.url()) && faults.push(request.url()));
 
     let lab: Lab | undefined;
-    await use(async (...harnesses) => {
+    await use(async (...parts) => {
+      const harnesses = parts.filter((part) => typeof part === "string");
       lab = await Lab.open(harnesses.filter((id) => id !== "bad"));
       if (harnesses.includes("bad")) await lab.reins("harness", "add", "bad", "--", ...lab.facts.badHarness);
+      for (const part of parts) if (typeof part !== "string") await part(lab);
       await lab.serve();
       await page.goto(lab.url);
       return { lab, ui: new Workbench(page) };

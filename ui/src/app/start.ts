@@ -9,8 +9,10 @@ import { keepPanel } from "@/features/panel/store";
 import { noteForPanel } from "@/features/panel/tabs";
 import { followShown, noteShown, refreshShown } from "@/features/panes/shown";
 import { contentOf, keepPanes, usePanes } from "@/features/panes/store";
+import { refreshPlugins } from "@/features/plugins/queries";
 import { noteProject, refreshProjects } from "@/features/projects/queries";
 import { holdEdits } from "@/features/queue/edit";
+import { hearOfSchedules, refreshSchedules } from "@/features/schedules/queries";
 import { loadSearch } from "@/features/search/actions";
 import { LiveSession } from "@/features/session/live";
 import { keepSettings } from "@/features/settings/settings";
@@ -42,11 +44,13 @@ const reload = throttle(() => {
   refreshShown();
   refreshHarnesses();
   refreshProviders();
+  refreshPlugins();
   refreshUsage();
   refreshLimits();
   refreshRelatives();
   refreshMemory();
   refreshLedgers();
+  refreshSchedules();
   queryClient.invalidateQueries({ queryKey: ["skills"] });
   queryClient.invalidateQueries({ queryKey: ["skins"] });
   queryClient.invalidateQueries({ queryKey: ["worktrees"] });
@@ -60,6 +64,7 @@ function applyChange(change: Change) {
       noteShown(change.session);
       noteForPanel(change.session);
       notifyOf(change.session);
+      if (change.session.workflow) queryClient.invalidateQueries({ queryKey: ["workflows", "runs"] });
       if (change.session.origin || change.session.comparison) refreshRelatives();
       refreshUsage();
       break;
@@ -74,6 +79,10 @@ function applyChange(change: Change) {
       break;
     case "ledger":
       refreshLedgers();
+      break;
+    case "schedules":
+      // If they cannot be read, their page says why.
+      hearOfSchedules().catch(() => {});
       break;
     case "erased":
       forgetSessions(change.sessions);

@@ -18,13 +18,13 @@ const readNews = newsReader(Date.now());
 export const takeAsKnown = (session: Session) => void readNews(session);
 
 /** It carries the redacted title and nothing that a model wrote, since it may show on a locked screen. */
-async function notify({ id, title, config }: Session, news: News) {
+async function notify({ id, title, config, workflow }: Session, news: News) {
   const locale = useLocale.getState();
   const harness = queryClient.getQueryData<HarnessInfo[]>(["harnesses"])?.find(({ id }) => id === config.harness);
   await host.notify({
     session: id,
     title: (await commands.textRedact(title)) || sessionStrings[locale].untitled,
-    body: strings[locale].news[news](harness?.name ?? config.harness),
+    body: strings[locale].news[news](workflow ? sessionStrings[locale].workflow : (harness?.name ?? config.harness)),
   });
 }
 

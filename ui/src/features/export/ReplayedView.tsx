@@ -11,6 +11,7 @@ import { TeamCockpit } from "@/features/team/late";
 import { askTimeline, revealItem } from "@/features/timeline/reveal";
 import { Timeline } from "@/features/timeline/Timeline";
 import { Segments } from "@/features/usage/Segments";
+import { WorkflowRunView } from "@/features/workflows/late";
 import { useStrings } from "@/i18n";
 import type { ReplayedSession } from "@/kernel";
 import { strings } from "./strings";
@@ -43,6 +44,7 @@ export function ReplayedView({ session: { id, title, harness, unfinished }, prob
 
   function body() {
     if (!session) return error ? <ErrorNote error={error} className="m-auto p-4" /> : <Loading className="m-auto" />;
+    if (session.workflow && view === "chat") return <WorkflowRunView pane={null} />;
     return view === "chat" ? <Timeline /> : <Trajectory session={id} onReveal={reveal} />;
   }
 

@@ -39,7 +39,9 @@ const entry = (Icon: typeof Folder, label: string, run: () => unknown, hint?: Re
 
 /** Recent sessions match by any part of their title; the index adds older ones. */
 function useTitled(query: string): Session[] {
-  const recent = useSessions("current").list.data?.sessions.filter(({ turns, team }) => turns > 0 || team) ?? [];
+  const recent =
+    useSessions("current").list.data?.sessions.filter(({ turns, team, workflow }) => turns > 0 || team || workflow) ??
+    [];
   const { data: hits = [] } = useQuery({
     queryKey: ["titles", query],
     queryFn: () => commands.sessionSearch(query, MOST_OF_A_KIND),

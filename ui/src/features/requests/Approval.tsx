@@ -66,3 +66,22 @@ export function PlanApproval({ plan, onAnswer }: { plan: string; onAnswer: OnAns
     </>
   );
 }
+
+/** A workflow's step that waits for the user. */
+export function Pause({ approval: { call, reason }, onAnswer }: ApprovalProps) {
+  const t = useStrings(strings);
+  const { words, refuse } = useReason(t.pauseReason, onAnswer);
+  const choices = [
+    { label: t.goOn, onChoose: () => onAnswer({ type: "allow" }) },
+    { label: t.refuse, onChoose: refuse },
+  ];
+  return (
+    <>
+      <Markdown
+        text={[call.target, reason].filter(Boolean).join("\n\n")}
+        className={`${SUBJECT} max-h-[30vh] border bg-inset p-3`}
+      />
+      <Choices choices={choices} words={words} />
+    </>
+  );
+}

@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { Columns2, ListTodo, type LucideIcon, MessageCircleQuestionMark } from "lucide-react";
+import { CirclePause, Columns2, ListTodo, type LucideIcon, MessageCircleQuestionMark } from "lucide-react";
 import { IconButton } from "@/components/Button";
 import { Badge, ErrorNote } from "@/components/Status";
 import { PlanGateNote } from "@/features/gates/Signs";
@@ -9,7 +9,7 @@ import { openChild } from "@/features/team/open";
 import { ACTION_ICONS } from "@/features/timeline/Call";
 import { useStrings } from "@/i18n";
 import { type Answer, commands, type Request, type RequestKind } from "@/kernel";
-import { Approval, PlanApproval } from "./Approval";
+import { Approval, Pause, PlanApproval } from "./Approval";
 import { handleChoiceKey } from "./Choices";
 import { Questions } from "./Questions";
 import { strings } from "./strings";
@@ -38,7 +38,10 @@ function Card({ request, behind, focused }: { request: Request; behind: number; 
   const card = useBorrowedFocus(focused);
   const { kind, subagent, origin } = request;
   const harness = useHarnessName(session.config.harness);
-  const [Icon, title] = heading(kind, (origin && subagent) || harness, t);
+  // What a step's harness asks has an origin, so no tool can pass for a pause by its name.
+  const isPause = Boolean(session.workflow) && !origin && kind.type === "approval" && kind.call.name === "pause";
+  const who = ((origin || session.workflow) && subagent) || harness;
+  const [Icon, title] = isPause ? [CirclePause, t.paused(who)] : heading(kind, who, t);
   const send = useMutation({ mutationFn: (answer: Answer) => commands.sessionAnswer(session.id, request.id, answer) });
   const answer = (answer: Answer) => (send.isIdle || send.isError) && send.mutate(answer);
 
@@ -56,12 +59,15 @@ function Card({ request, behind, focused }: { request: Request; behind: number; 
         <div className="min-w-0 flex-1 wrap-anywhere">
           <h3 className="font-medium">{title}</h3>
           {origin && <p className="text-faint text-small">{t.child}</p>}
-          {subagent && !origin && <p className="line-clamp-2 text-faint text-small">{t.subagent(subagent)}</p>}
+          {subagent && !origin && !session.workflow && (
+            <p className="line-clamp-2 text-faint text-small">{t.subagent(subagent)}</p>
+          )}
         </div>
         <span>{behind > 0 && <Badge tone="waiting">{t.more(behind)}</Badge>}</span>
         {origin && <IconButton small icon={Columns2} label={t.openChild} onClick={() => openChild(origin.session)} />}
       </div>
-      {kind.type === "approval" && <Approval approval={kind} onAnswer={answer} />}
+      {kind.type === "approval" && !isPause && <Approval approval={kind} onAnswer={answer} />}
+      {kind.type === "approval" && isPause && <Pause approval={kind} onAnswer={answer} />}
       {kind.type === "plan" && <PlanApproval plan={kind.plan} onAnswer={answer} />}
       {kind.type === "plan" && <PlanGateNote session={session} />}
       {kind.type === "questions" && <Questions questions={kind.questions} onAnswer={answer} />}

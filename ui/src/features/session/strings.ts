@@ -4,6 +4,7 @@ export const strings = defineStrings({
   en: {
     newSession: "New session",
     untitled: "Untitled session",
+    workflow: "The workflow",
     running: "Running",
     waiting: "Waiting",
     failed: "Failed",
@@ -15,6 +16,7 @@ export const strings = defineStrings({
   zh: {
     newSession: "新会话",
     untitled: "未命名会话",
+    workflow: "工作流",
     running: "运行中",
     waiting: "等待中",
     failed: "失败",

@@ -1,10 +1,12 @@
 import { type KeyboardEvent, type RefObject, Suspense, useEffect, useRef } from "react";
 import { ErrorBoundary } from "@/components/ErrorBoundary";
 import { WindowButtons } from "@/components/WindowButtons";
+import { labels } from "@/features/automation/labels";
+import { intros } from "@/features/automation/strings";
 import { useStrings } from "@/i18n";
 import { isComposing } from "@/lib/keys";
 import { Navigation } from "./Navigation";
-import { closeSettings, useSettingsPage } from "./page";
+import { closeSettings, isAutomation, useSettingsPage } from "./page";
 import { SettingsSearch } from "./SettingsSearch";
 import { SECTIONS } from "./sections";
 import { strings } from "./sections/strings";
@@ -15,6 +17,8 @@ const TINTED_FOR = 2000;
 export function SettingsPage() {
   const t = useStrings(strings);
   const { settings } = useStrings(outerStrings);
+  const { automation } = useStrings(labels);
+  const intro = useStrings(intros);
   const section = useSettingsPage((state) => state.section);
   const page = useRef<HTMLElement>(null);
   useEffect(() => {
@@ -37,7 +41,7 @@ export function SettingsPage() {
   return (
     <main
       ref={page}
-      aria-label={settings}
+      aria-label={isAutomation(section) ? automation : settings}
       tabIndex={-1}
       className="flex min-w-0 flex-1 outline-none"
       onKeyDown={closeOnEscape}
@@ -51,6 +55,7 @@ export function SettingsPage() {
         <div key={section} className="min-h-0 flex-1 overflow-y-auto">
           <div className="mx-auto flex max-w-240 flex-col gap-6 px-8 pt-2 pb-12">
             <h1 className="font-medium text-page tracking-tight">{t.sections[section]}</h1>
+            {isAutomation(section) && <p className="-mt-4 text-soft">{intro[section]}</p>}
             <ErrorBoundary>
               <Suspense>
                 <Content />

@@ -1,6 +1,7 @@
+import { intros } from "@/features/automation/strings";
 import type { Locale } from "@/i18n";
 import type { Action } from "@/lib/actions";
-import type { SectionId } from "./page";
+import { isAutomation, type SectionId } from "./page";
 import { ROWS, type RowId } from "./sections/rows";
 import { strings } from "./sections/strings";
 
@@ -25,12 +26,14 @@ export async function loadPinyin(): Promise<SoundsLike> {
 
 const inBoth = (phrase: (locale: Locale) => string) => ({ en: phrase("en"), zh: phrase("zh") });
 
+const introOf = (section: SectionId) => (isAutomation(section) ? `${intros.en[section]} ${intros.zh[section]}` : "");
+
 export function entriesOf(actions: Action[]): Entry[] {
   const { en, zh } = strings;
   const sections = Object.entries(ROWS) as [SectionId, RowId[]][];
   return [
     ...sections.flatMap(([section, rows]) => [
-      { section, label: inBoth((locale) => strings[locale].sections[section]), more: "" },
+      { section, label: inBoth((locale) => strings[locale].sections[section]), more: introOf(section) },
       ...rows.map((row) => ({
         section,
         row,

@@ -54,7 +54,7 @@ function Sessions({ cwd, first }: { cwd: string; first: boolean }) {
   const [place, inView] = useInView(first);
   const { list, older } = useSessions("current", cwd, inView);
   // A session whose first prompt was never accepted holds nothing, unless it has delegates or a team.
-  const sessions = list.data?.sessions.filter((session) => session.turns > 0 || session.team);
+  const sessions = list.data?.sessions.filter((session) => session.turns > 0 || session.team || session.workflow);
   return (
     <div ref={place}>
       {list.error && <ErrorNote error={list.error} onRetry={list.refetch} className="p-2" />}

@@ -1,7 +1,5 @@
 import type { ReactNode } from "react";
-import { Monogram } from "@/features/harnesses/Monogram";
-import { useHarnessName } from "@/features/harnesses/queries";
-import { SessionState, useTitle } from "@/features/session/SessionState";
+import { SessionMark, SessionState, useTitle } from "@/features/session/SessionState";
 import { useLocale } from "@/i18n";
 import { formatAge } from "@/i18n/format";
 import type { Session } from "@/kernel";
@@ -20,7 +18,7 @@ export function SessionLabel({ session, at = session.updated_at, title, children
   const plainTitle = useTitle(session);
   return (
     <>
-      <Monogram name={useHarnessName(session.config.harness)} />
+      <SessionMark session={session} />
       <span className="truncate">{title ?? plainTitle}</span>
       <SessionState session={session} />
       {children}

@@ -2,10 +2,8 @@ import clsx from "clsx";
 import { Ellipsis, GitBranch, GitFork } from "lucide-react";
 import { type KeyboardEvent, type MouseEvent, memo, useEffect, useRef } from "react";
 import { UnreadDot } from "@/features/attention/UnreadDot";
-import { Monogram } from "@/features/harnesses/Monogram";
-import { useHarnessName } from "@/features/harnesses/queries";
 import { contentOf, openBeside, openSession, usePanes } from "@/features/panes/store";
-import { SessionState, useTitle } from "@/features/session/SessionState";
+import { SessionMark, SessionState, useTitle } from "@/features/session/SessionState";
 import { useLocale, useStrings } from "@/i18n";
 import { formatAge } from "@/i18n/format";
 import type { Session } from "@/kernel";
@@ -19,7 +17,6 @@ export const SessionRow = memo(({ session, now }: { session: Session; now: numbe
   const t = useStrings(strings);
   const locale = useLocale();
   const title = useTitle(session);
-  const harness = useHarnessName(session.config.harness);
   const current = usePanes((state) => contentOf(state, state.focused).session === session.id);
   const menuOpen = useRowMenu((opened) => opened?.session.id === session.id);
   const button = useRef<HTMLButtonElement>(null);
@@ -72,7 +69,7 @@ export const SessionRow = memo(({ session, now }: { session: Session; now: numbe
         onClick={(event) => (event.metaKey || event.ctrlKey ? openBeside : openSession)(session.id, session.cwd)}
         onKeyDown={onKeyDown}
       >
-        <Monogram name={harness} />
+        <SessionMark session={session} />
         <span className="flex-1 truncate">{title}</span>
         {session.origin && <GitFork className="size-3 text-faint" />}
         {session.worktree && <GitBranch className="size-3 text-faint" />}

@@ -1,16 +1,17 @@
-import { Command, Inbox, type LucideIcon, Search, Settings, SquarePen } from "lucide-react";
+import { Command, Inbox, type LucideIcon, Search, Settings, SquarePen, Workflow } from "lucide-react";
 import type { ReactNode } from "react";
 import { IconButton } from "@/components/Button";
 import { ErrorBoundary } from "@/components/ErrorBoundary";
 import { AttentionCount } from "@/features/attention/AttentionCount";
 import { showAttention } from "@/features/attention/actions";
 import { strings as attentionStrings } from "@/features/attention/strings";
+import { labels as automationLabels } from "@/features/automation/labels";
 import { WaitingProposals } from "@/features/memory/Waiting";
 import { showPalette } from "@/features/palette/actions";
 import { strings as paletteStrings } from "@/features/palette/strings";
 import { startNewSession } from "@/features/panes/store";
 import { showSearch } from "@/features/search/actions";
-import { openSettings } from "@/features/settings/page";
+import { openAutomation, openSettings } from "@/features/settings/page";
 import { Keys } from "@/features/shortcuts/Keys";
 import { SidebarLimits } from "@/features/usage/Limits";
 import { useStrings } from "@/i18n";
@@ -22,6 +23,7 @@ export function SidebarContent() {
   const t = useStrings(strings);
   const { attention } = useStrings(attentionStrings);
   const { palette } = useStrings(paletteStrings);
+  const { automation } = useStrings(automationLabels);
   return (
     <>
       <div data-tauri-drag-region className="mt-1.25 flex h-12 shrink-0 items-center justify-between pr-1.5 pl-2.5">
@@ -43,6 +45,7 @@ export function SidebarContent() {
       </ErrorBoundary>
       <div className="py-2 pr-1 pl-2">
         <WaitingProposals />
+        <Action icon={Workflow} label={automation} action="automation.workflows" onClick={openAutomation} />
         <Action icon={Settings} label={t.settings} action="settings.open" onClick={() => openSettings()} />
       </div>
     </>

@@ -14,7 +14,7 @@ export function isOn(shelf: Shelf, session: Session): boolean {
     current: !archived,
     pinned: pinned && !archived,
     attention: state === "waiting" || (!archived && (unread || queue_paused)),
-    busy: state !== "idle",
+    busy: state !== "idle" || session.workflow?.status === "running",
     archived,
     deleted: false,
   }[shelf];

@@ -1,4 +1,4 @@
-import { createContext, use, useLayoutEffect, useRef, useState } from "react";
+import { createContext, use, useRef } from "react";
 import type { MemberState, Party, Session, Team } from "@/kernel";
 
 /** What the parts of one workbench share. */
@@ -31,26 +31,6 @@ export function leadState(lead: Session, team: Team, past: boolean): MemberState
   // The members' requests wait in the lead's session too.
   if (lead.state === "waiting" && team.members.some(({ state }) => state === "asking")) return "idle";
   return LEAD_STATES[lead.state] ?? "idle";
-}
-
-/** An element's inner size, known before the first paint. */
-export function useSize<T extends HTMLElement>() {
-  const ref = useRef<T>(null);
-  const [width, setWidth] = useState(0);
-  const [height, setHeight] = useState(0);
-  useLayoutEffect(() => {
-    const element = ref.current;
-    if (!element) return;
-    const measure = () => {
-      setWidth(element.clientWidth);
-      setHeight(element.clientHeight);
-    };
-    const resizes = new ResizeObserver(measure);
-    resizes.observe(element);
-    measure();
-    return () => resizes.disconnect();
-  }, []);
-  return [ref, width, height] as const;
 }
 
 /** For a menu with an item that moves the focus elsewhere, which the closing menu must not take back. */

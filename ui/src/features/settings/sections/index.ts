@@ -21,6 +21,7 @@ import {
   Users,
 } from "lucide-react";
 import { type ComponentType, lazy } from "react";
+import { AUTOMATION_SECTIONS } from "@/features/automation/sections";
 import { ProvidersSection } from "@/features/providers/ProvidersSection";
 import { CollaborationSection } from "@/features/roles/CollaborationSection";
 import { ShortcutsSection } from "@/features/shortcuts/ShortcutsSection";
@@ -73,6 +74,7 @@ export const SECTIONS: Record<SectionId, { icon: LucideIcon; Content: ComponentT
   storage: { icon: HardDrive, Content: StorageSection },
   proxy: { icon: Globe, Content: ProxySection },
   diagnostics: { icon: Stethoscope, Content: Diagnostics },
+  ...AUTOMATION_SECTIONS,
 };
 
 export const GROUPS = [

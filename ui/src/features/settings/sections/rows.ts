@@ -33,4 +33,10 @@ export const ROWS: Record<SectionId, RowId[]> = {
   storage: ["bin", "snapshots", "compact", "sweep", "integrity", "backups", "automatic_backups"],
   proxy: ["proxy_url", "password_env", "no_proxy"],
   diagnostics: ["version", "home", "file", "bundle"],
+  workflows: [],
+  schedules: [],
+  hooks: [],
+  plugins: [],
+  browser: [],
+  bots: [],
 };

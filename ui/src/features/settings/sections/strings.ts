@@ -1,3 +1,4 @@
+import { labels } from "@/features/automation/labels";
 import { defineStrings } from "@/i18n";
 import type { SectionId } from "../page";
 
@@ -5,10 +6,18 @@ export const strings = defineStrings({
   en: {
     back: "Back to the workbench",
     navigation: "Sections of the settings",
+    automationNavigation: "Parts of the automation",
     search: "Search settings",
     results: "Matching settings",
     noResults: "No setting matches.",
-    groups: { app: "App", sessions: "Sessions", library: "For every harness", system: "System" },
+    groups: {
+      app: "App",
+      sessions: "Sessions",
+      library: "For every harness",
+      system: "System",
+      unattended: "While you are away",
+      extensions: "Extensions",
+    },
     sections: {
       appearance: "Appearance",
       skins: "Skins",
@@ -29,6 +38,7 @@ export const strings = defineStrings({
       storage: "Storage",
       proxy: "Proxy",
       diagnostics: "Diagnostics",
+      ...labels.en.sections,
     } satisfies Record<SectionId, string>,
     rows: {
       theme: { label: "Theme", help: "Light, dark, or the same as your system." },
@@ -199,10 +209,18 @@ export const strings = defineStrings({
   zh: {
     back: "返回工作台",
     navigation: "设置分类",
+    automationNavigation: "自动化的各个部分",
     search: "搜索设置",
     results: "匹配的设置",
     noResults: "没有匹配的设置。",
-    groups: { app: "应用", sessions: "会话", library: "所有智能体共用", system: "系统" },
+    groups: {
+      app: "应用",
+      sessions: "会话",
+      library: "所有智能体共用",
+      system: "系统",
+      unattended: "无人值守",
+      extensions: "扩展",
+    },
     sections: {
       appearance: "外观",
       skins: "皮肤",
@@ -223,6 +241,7 @@ export const strings = defineStrings({
       memory: "记忆",
       proxy: "网络代理",
       diagnostics: "诊断",
+      ...labels.zh.sections,
     },
     rows: {
       theme: { label: "主题", help: "浅色、深色或跟随系统。" },
