@@ -34,6 +34,9 @@ pub enum Command {
     Team(Box<crate::team::args::TeamArgs>),
     /// Keep long tasks across sessions, and complete them through their criteria
     Task(Box<crate::task::args::TaskArgs>),
+    /// Run a file of steps: prompts, commands, gates, reviews and pauses
+    #[command(subcommand)]
+    Workflow(Box<crate::workflow::WorkflowCommand>),
     /// Send one prompt to several harnesses, each in its own worktree, and set the results side by side
     Compare(crate::compare::CompareArgs),
     /// List harnesses, sign in to one, or add your own
@@ -93,6 +96,9 @@ pub enum Command {
     /// List, install and disable the skills of every harness
     #[command(subcommand)]
     Skill(crate::skill::SkillCommand),
+    /// Add, approve and run WebAssembly plugins
+    #[command(subcommand)]
+    Plugin(crate::plugin::PluginCommand),
     /// Wear, make, install and publish skins
     #[command(subcommand)]
     Skin(crate::skin::SkinCommand),
@@ -110,6 +116,21 @@ pub enum Command {
     /// Map your repositories, and how they are related
     #[command(subcommand)]
     Repos(Box<crate::repos::ReposCommand>),
+    /// Switch the browser tools on or off, and see or close the open browsers
+    #[command(subcommand)]
+    Browser(crate::browser::BrowserCommand),
+    /// Work with sessions from Feishu, Lark or QQ
+    #[command(subcommand)]
+    Bot(crate::bot::BotCommand),
+    /// Run prompts and workflows at set times
+    #[command(subcommand)]
+    Cron(crate::cron::CronCommand),
+    /// Keep schedules, chat bots and memory upkeep going without the window
+    #[command(subcommand)]
+    Service(crate::service::ServiceCommand),
+    /// Run your own commands at a session's events, to add context or to refuse
+    #[command(subcommand)]
+    Hooks(Box<crate::hooks::HooksCommand>),
     /// Call a tool of the bridge; for a harness's shell
     Tool(crate::tool::ToolArgs),
     /// Check the settings file
@@ -345,6 +366,11 @@ pub enum ConfigCommand {
 }
 
 impl Command {
+    /// It waits for a session that exists, which may be waiting for the hook that runs it.
+    pub fn waits_for_a_session(&self) -> bool {
+        matches!(self, Self::Verify { .. }) || matches!(self, Self::Run(args) if args.flags.session.is_some())
+    }
+
     /// What this command would change that a model must not change for itself.
     pub fn needs_the_user(&self) -> Option<&'static str> {
         match self {
@@ -354,6 +380,7 @@ impl Command {
             Self::Handoff(args) => args.needs_the_user(),
             Self::Delegate(_) => Some("delegate with this command"),
             Self::Team(args) => args.needs_the_user(),
+            Self::Workflow(command) => command.needs_the_user(),
             Self::Chat(_) => Some("open a chat, which grants approvals,"),
             Self::Project(ProjectCommand::Trust { dry_run: false, .. }) => Some("trust a project"),
             Self::Harness(HarnessCommand::Add { .. } | HarnessCommand::Remove { .. }) => Some("change harnesses"),
@@ -371,13 +398,19 @@ impl Command {
             Self::Git(command) => command.needs_the_user(),
             Self::Gate(args) => args.needs_the_user(),
             Self::Provider(command) => command.needs_the_user(),
+            Self::Browser(command) => command.needs_the_user(),
             Self::Mcp(command) => command.needs_the_user(),
+            Self::Hooks(command) => command.needs_the_user(),
             Self::Memory(command) => command.needs_the_user(),
             Self::Rules(command) => command.needs_the_user(),
             Self::Repos(command) => command.needs_the_user(),
             Self::Worktree(command) => command.needs_the_user(),
             Self::Skill(command) => command.needs_the_user(),
+            Self::Plugin(command) => command.needs_the_user(),
             Self::Storage(args) => args.needs_the_user(),
+            Self::Bot(command) => command.needs_the_user(),
+            Self::Cron(command) => command.needs_the_user(),
+            Self::Service(command) => command.needs_the_user(),
             Self::Serve { .. } => Some("open the workbench, which grants approvals,"),
             _ => None,
         }

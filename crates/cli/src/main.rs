@@ -3,9 +3,12 @@
 mod account;
 mod args;
 mod ask;
+mod bot;
+mod browser;
 mod chat;
 mod compare;
 mod config;
+mod cron;
 mod delegate;
 mod diff;
 mod distil;
@@ -18,6 +21,7 @@ mod gate_reviews;
 mod git;
 mod handoff;
 mod harness;
+mod hooks;
 mod import;
 mod install;
 mod instructions;
@@ -27,6 +31,7 @@ mod mcp_import;
 mod memory;
 mod output;
 mod page;
+mod plugin;
 mod project;
 mod provider;
 mod queue;
@@ -34,6 +39,7 @@ mod repos;
 mod rules;
 mod run;
 mod serve;
+mod service;
 mod session;
 mod skill;
 mod skin;
@@ -44,12 +50,13 @@ mod tool;
 mod traj;
 mod undo;
 mod usage;
+mod workflow;
 mod worktree;
 
 use std::process::ExitCode;
 
 use clap::Parser;
-use reins_kernel::{Kernel, Options, SESSION_VARIABLE};
+use reins_kernel::{HOOK_VARIABLE, Kernel, Options, SESSION_VARIABLE};
 use reins_process::Environment;
 use reins_protocol::{ErrorCode, ReinsError, Result, SessionId};
 
@@ -83,6 +90,10 @@ async fn execute(command: Command, environment: Environment, output: &mut Output
     if let Some(what) = command.needs_the_user().filter(|_| environment.get(SESSION_VARIABLE).is_some()) {
         return Err(inside_session(what));
     }
+    if command.waits_for_a_session() && environment.get(HOOK_VARIABLE).is_some() {
+        let message = "A hook may not continue or verify a session, since that may be waiting for the hook";
+        return Err(ReinsError::new(ErrorCode::InsideSession, message).hint("Start a new one, or print `context`."));
+    }
     // It needs no home, so it makes none.
     if let Command::Replay { file } = command {
         return export::replay(file, output).await;
@@ -90,10 +101,15 @@ async fn execute(command: Command, environment: Environment, output: &mut Output
     if let Command::Tool(args) = command {
         return tool::execute(args, &environment, output).await.map(|()| ExitCode::SUCCESS);
     }
+    // A service manager gives none of the keys that the user's shell sets.
+    let (environment, login_shell) = match &command {
+        Command::Service(service::ServiceCommand::Run { env }) => (service::with_variables(environment, env), true),
+        _ => (environment, false),
+    };
     let home = reins_kernel::default_home(&environment)?;
     reins_kernel::log_to(&home);
     let helper = std::env::current_exe().map_err(|error| ReinsError::io("find the reins executable", &error))?;
-    let kernel = Kernel::open(Options { home, helper, environment, login_shell: false }).await?;
+    let kernel = Kernel::open(Options { home, helper, environment, login_shell }).await?;
     config::adopt(&kernel, matches!(command, Command::Config(_)), output).await?;
 
     let done = |()| ExitCode::SUCCESS;
@@ -104,6 +120,7 @@ async fn execute(command: Command, environment: Environment, output: &mut Output
         Command::Delegate(args) => delegate::execute(&kernel, *args, output).await,
         Command::Team(args) => team::execute(&kernel, *args, output).await,
         Command::Task(args) => task::execute(&kernel, *args, output).await,
+        Command::Workflow(command) => workflow::execute(&kernel, *command, output).await,
         Command::Compare(args) => compare::execute(&kernel, args, output).await,
         Command::Harness(command) => harness::execute(&kernel, command, output).await.map(done),
         Command::Account(command) => account::execute(&kernel, command, output).await.map(done),
@@ -127,14 +144,20 @@ async fn execute(command: Command, environment: Environment, output: &mut Output
         Command::Traj(args) => traj::execute(&kernel, args, output).await.map(done),
         Command::Usage(args) => usage::execute(&kernel, args, output).await.map(done),
         Command::Skill(command) => skill::execute(&kernel, command, output).await.map(done),
+        Command::Plugin(command) => plugin::execute(&kernel, command, output).await.map(done),
         Command::Skin(command) => skin::execute(&kernel, command, output).await,
         Command::Storage(args) => storage::execute(&kernel, args, output).await,
+        Command::Browser(command) => browser::execute(&kernel, command, output).await.map(done),
         Command::Mcp(command) => mcp::execute(&kernel, command, output).await.map(done),
+        Command::Hooks(command) => hooks::execute(&kernel, *command, output).await,
         Command::Memory(command) => memory::execute(&kernel, *command, output).await,
         Command::Rules(command) => rules::execute(&kernel, *command, output).await,
         Command::Repos(command) => repos::execute(&kernel, *command, output).await,
         Command::Config(command) => config::execute(&kernel, command, output).await,
         Command::Diagnostics { output: file } => config::diagnostics(&kernel, file, output).await.map(done),
+        Command::Bot(command) => bot::execute(&kernel, command, output).await.map(done),
+        Command::Cron(command) => cron::execute(&kernel, command, output).await,
+        Command::Service(command) => service::execute(&kernel, command, output).await.map(done),
         Command::Serve { port } => serve::serve(&kernel, port, output).await.map(done),
     };
     kernel.close().await;

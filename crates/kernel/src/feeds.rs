@@ -174,7 +174,8 @@ impl Watcher {
             }
             return Ok(());
         }
-        let at_rest = kernel.store().session(&self.id).await?.state == SessionState::Idle;
+        let session = kernel.store().session(&self.id).await?;
+        let at_rest = session.state == SessionState::Idle && !session.workflow_is_running();
         self.catch_up(Seq::MAX).await?;
         if at_rest {
             changes.next_about(&self.id).await;

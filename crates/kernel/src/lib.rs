@@ -7,7 +7,10 @@
 mod accounts;
 mod agent_rules;
 mod approving;
+mod background;
+mod bots;
 mod bridge;
+mod browser;
 mod comparing;
 mod demo;
 mod diagnostics;
@@ -22,6 +25,7 @@ mod git;
 mod handoffs;
 mod harnesses;
 mod home;
+mod hooks;
 mod import;
 mod import_asked;
 mod install;
@@ -34,6 +38,7 @@ mod native_files;
 mod own;
 mod packets;
 mod peers;
+mod plugins;
 mod preparing;
 mod probes;
 mod projects;
@@ -67,12 +72,16 @@ mod undo;
 mod usage;
 mod values;
 pub mod wire;
+mod workflows;
 mod worktrees;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use reins_browser::OWN_PAGE_HEADER;
+pub use reins_automation::service::task_variable;
+pub use reins_automation::hooks::CHAIN_VARIABLE as HOOK_VARIABLE;
 pub use reins_library::mcp::{MAX_PASTED, pasted_text};
 use reins_process::Environment;
 use reins_protocol::{Change, Result};
@@ -81,6 +90,7 @@ pub use reins_skins::FirstFrame;
 use reins_store::Store;
 use tokio::sync::{OnceCell, broadcast, mpsc};
 
+pub use crate::background::{Host, ServicePlan, StartedRun};
 pub use crate::distil::answer_hook;
 pub use crate::home::default_home;
 pub use crate::logging::log_to;
@@ -133,12 +143,16 @@ struct Shared {
     finder: reins_workspace::Finder,
     distilling: distil::Distilling,
     gates: gates::Runs,
+    listeners: plugins::Listeners,
     teams: teams::Runners,
+    workflows: workflows::Runs,
     snapshots: reins_workspace::snapshots::Snapshots,
     terminals: terminals::Terminals,
     replays: exports::Replays,
     transfers: transfers::Transfers,
     evictions: worktrees::Evictions,
+    background: background::Background,
+    browsers: reins_browser::Browsers,
 }
 
 impl Kernel {
@@ -157,12 +171,16 @@ impl Kernel {
             finder: Default::default(),
             distilling: Default::default(),
             gates: Default::default(),
+            listeners: Default::default(),
             teams: Default::default(),
+            workflows: Default::default(),
             snapshots: reins_workspace::snapshots::Snapshots::new(&options.home),
             terminals: Default::default(),
             replays: Default::default(),
             transfers: Default::default(),
             evictions: Default::default(),
+            background: background::Background::new(&options.environment),
+            browsers: reins_browser::Browsers::new(&options.home),
             options,
         };
         let kernel = Self { shared: Arc::new(shared), local_only: false };
@@ -182,11 +200,16 @@ impl Kernel {
 
     /// Ends the sessions that run here, and returns when their harnesses are gone.
     pub async fn close(&self) {
+        self.shared.background.stop();
+        self.shared.workflows.close_all().await;
         self.shared.teams.close_all().await;
         self.shared.gates.cancel_all().await;
         self.shared.terminals.close_all().await;
         tokio::join!(self.shared.live.close_all(), self.shared.upcoming.close());
         tokio::join!(self.shared.replays.close_all(), self.shared.transfers.end_all(), self.shared.distilling.close());
+        self.shared.browsers.close(None).await;
+        self.shared.background.hand_over();
+        self.shared.listeners.close().await;
         self.tell_of_damage().await;
         self.shared.peers.leave().await;
     }
@@ -195,10 +218,15 @@ impl Kernel {
         &self.shared.services.store
     }
 
-    /// What harnesses and terminals are given: the user's environment, with the proxy of the settings.
+    /// What harnesses and terminals are given: the user's environment, with the proxy of the settings, and without
+    /// the secrets of bots.
     async fn environment(&self) -> Environment {
-        let environment = self.user_environment().await.clone();
-        match self.proxy().await {
+        let (users, settings) = (self.user_environment().await, self.settings().await);
+        let mut environment = users.clone();
+        for bot in settings.bot.values() {
+            environment = bot.secret_env.iter().fold(environment, |rest, name| rest.without(name));
+        }
+        match Proxy::new(&settings.proxy, users) {
             Some(proxy) => proxy.given_to(environment),
             None => environment,
         }

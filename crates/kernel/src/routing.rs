@@ -101,7 +101,7 @@ impl Kernel {
             return Ok(Some(live));
         }
         // Also the proof that the id is ours, and so fit for a file name.
-        let has_team = self.store().session(id).await?.team.is_some();
+        let session = self.store().session(id).await?;
         let Some(lock) = self.try_lock_session(id)? else { return Ok(None) };
         let lock = (lock, self.admit_actor()?);
         self.join_peers().await?;
@@ -112,7 +112,14 @@ impl Kernel {
         sessions.retain(|_, live| !live.has_ended());
         sessions.insert(id.clone(), live.clone());
         drop(sessions);
-        if has_team && let Err(error) = self.team_runner(id, live.clone()).await {
+        if session.workflow.is_some()
+            && let Err(error) = self.settle_workflow(id, &live).await
+        {
+            tracing::warn!(session = %id, %error, "its workflow could not be settled");
+        }
+        if session.team.is_some()
+            && let Err(error) = self.team_runner(id, live.clone()).await
+        {
             tracing::warn!(session = %id, %error, "its team could not be taken up");
         }
         Ok(Some(live))

@@ -48,9 +48,26 @@ macro_rules! command_table {
                 /// Shows the servers that were found, and adds all of those that are picked or none.
                 mcp_import(request: McpImport) -> McpPreview;
 
+                /// The chat bots, wherever they run. It uses neither the network nor the keyring.
+                bot_list() -> Vec<BotInfo>;
+                /// Only `pair` gives a code.
+                bot_change(name: String, action: BotAction) -> Option<PairingCode>;
+
+                /// It runs no module.
+                plugin_list() -> Vec<PluginInfo>;
+                /// Gives the plugin as it now is, unless it was removed.
+                plugin_change(action: PluginAction) -> Option<PluginInfo>;
+                /// Runs a plugin's command or tool for the user, and gives its text.
+                plugin_run(call: PluginRun) -> String;
+
                 /// The profile, the general notes and a project's entries, or those that match; and the whole inbox.
                 memory_read(cwd: Option<String>, query: Option<String>) -> MemoryView;
                 memory_change(cwd: Option<String>, change: MemoryChange) -> MemoryOutcome;
+
+                /// The browser that the tools use, and those that are open. It starts none.
+                browser_status() -> BrowserStatus;
+                /// That of a session, or all, in whichever process. It returns when their profiles are deleted.
+                browser_close(session: Option<SessionId>) -> ();
 
                 /// How the rules or the memory hooks stand in each harness's own files.
                 install_status(target: InstallTarget, cwd: Option<String>) -> Vec<InstallPlace>;
@@ -208,6 +225,13 @@ macro_rules! command_table {
                 /// As the user. It gives the task that it was about.
                 ledger_change(cwd: String, change: LedgerChange) -> Option<TaskId>;
 
+                /// Every schedule with its latest run, and the one named `history` with all its runs.
+                schedule_read(history: Option<String>) -> Schedules;
+                /// The first times of a schedule that is saved now.
+                schedule_preview(when: String) -> SchedulePreview;
+                /// Gives the schedule's id.
+                schedule_change(change: ScheduleChange) -> String;
+
                 /// The extent of a session's trajectory, and what has changed after the event `since`.
                 trajectory_get(session: SessionId, since: Option<Seq>) -> Trajectory;
                 /// A session and its children on one axis.
@@ -313,10 +337,23 @@ macro_rules! command_table {
                 /// Writes one key, such as `["proxy", "url"]`. With no value, the key goes back to its default.
                 settings_set(key: Vec<String>, value: Option<SettingValue>) -> SettingsState;
 
+                /// The project's workflows, the user's and the shipped ones. One that is broken has its mistakes.
+                workflow_list(cwd: Option<String>) -> Vec<WorkflowInfo>;
+                /// Checks all that can be checked, and then gives the session of the run, which has begun.
+                workflow_start(request: WorkflowStart) -> SessionId;
+                /// The latest 50, of one project or of all.
+                workflow_runs(cwd: Option<String>) -> Vec<Session>;
+                workflow_act(session: SessionId, action: WorkflowAction) -> ();
+
                 /// The templates for a team's members. One whose file is broken has its problem.
                 role_list() -> Vec<Role>;
                 /// With no text, its file goes. `was` is the text that was edited, or none for a new role.
                 role_save(name: String, text: Option<String>, was: Option<String>) -> ();
+                /// The hooks of the settings, and with a folder those of that project too. Some may have mistakes.
+                hook_list(cwd: Option<String>) -> Vec<HookInfo>;
+                hook_change(change: HookChange) -> ();
+                /// Runs a hook outside any session.
+                hook_test(test: HookTest) -> HookTrial;
                 about() -> About;
                 /// The text without its secrets, for showing outside Reins.
                 text_redact(text: String) -> String;
@@ -366,6 +403,8 @@ macro_rules! command_table {
                 ledger_verify(cwd: String, session: Option<SessionId>, task: TaskId) -> GateRun;
                 /// The session's team now, and whenever it changes.
                 team_watch(session: SessionId) -> Team;
+                /// A run of a workflow now, and whenever it changes.
+                workflow_watch(session: SessionId) -> WorkflowRun;
                 /// A terminal's recent output, then its live output, then its exit.
                 terminal_watch(terminal: TerminalId) -> TerminalUpdate;
             }

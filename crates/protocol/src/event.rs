@@ -143,6 +143,10 @@ pub enum Event {
         change: Box<crate::TeamChange>,
         summary: crate::TeamSummary,
     },
+    /// One step in a run of a workflow.
+    Workflow {
+        change: Box<crate::WorkflowChange>,
+    },
     TurnEnded {
         turn: TurnNumber,
         status: TurnStatus,

@@ -31,6 +31,9 @@ pub struct Session {
     /// None until it has a delegate, a member or a task.
     #[specta(optional)]
     pub team: Option<crate::TeamSummary>,
+    /// Set if it is a run of a workflow.
+    #[specta(optional)]
+    pub workflow: Option<crate::WorkflowSummary>,
     /// How the latest turn stands.
     pub last_status: Option<TurnStatus>,
     pub context: Option<ContextUse>,
@@ -92,7 +95,7 @@ pub enum Shelf {
     /// Those with a request that waits and, unless archived, those that are unread, or whose queue or team
     /// waits for the user.
     Attention,
-    /// Those with a turn running, a request that waits or a team at work.
+    /// Those with a turn running, a request that waits, or a team or workflow at work.
     Busy,
     Archived,
     Deleted,
@@ -187,6 +190,8 @@ pub enum Change {
     Ledger,
     /// Reins changed an entry of memory, or its inbox.
     Memory,
+    /// A schedule changed, or a run of one began or ended.
+    Schedules,
     /// These sessions are being erased: forget all that is kept about them.
     Erased { sessions: Vec<SessionId> },
     /// The database was set aside, or another has taken its place: nothing that was read before holds.

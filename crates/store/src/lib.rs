@@ -42,6 +42,7 @@ mod trajectory;
 mod undos;
 mod upkeep;
 mod usage;
+mod workflows;
 
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};

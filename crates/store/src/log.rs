@@ -75,9 +75,11 @@ impl Store {
 
     /// Saves all of the events or none. Only the holder of the session's lock may call it.
     pub async fn append(&self, session: &SessionId, events: Arc<Vec<(Timestamp, Event)>>) -> Result<Appended> {
-        // Flushing the disk costs milliseconds, so only the two ends of a turn pay for it, and an undo.
-        let is_vital =
-            |event: &Event| matches!(event, Event::TurnStarted { .. } | Event::TurnEnded { .. } | Event::Undo { .. });
+        // Flushing the disk costs milliseconds, so only the two ends of a turn pay for it, an undo and a run's steps.
+        let is_vital = |event: &Event| {
+            use Event::{TurnEnded, TurnStarted, Undo, Workflow};
+            matches!(event, TurnStarted { .. } | TurnEnded { .. } | Undo { .. } | Workflow { .. })
+        };
         let durability =
             if events.iter().any(|(_, event)| is_vital(event)) { Durability::PowerCut } else { Durability::Crash };
         let session = session.clone();

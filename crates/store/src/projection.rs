@@ -48,6 +48,7 @@ pub fn new_session(
         gate: None,
         handoff: None,
         team: None,
+        workflow: None,
         last_status: None,
         context: None,
         queued: 0,
@@ -141,6 +142,7 @@ impl<'db> Projection<'db> {
                 self.session.team = Some(*summary);
                 self.run("INSERT INTO team_steps VALUES (?, ?)", params![key, seq])?;
             }
+            Event::Workflow { change } => crate::workflows::project(&mut self.session, at, change),
             Event::Context { context } => self.session.context = Some(*context),
             Event::ThreadOpened { harness, account, thread } => {
                 self.run("INSERT OR IGNORE INTO own_threads VALUES (?, ?)", (harness.as_str(), thread))?;
@@ -243,7 +245,7 @@ impl<'db> Projection<'db> {
             params![
                 head,
                 session.updated_at,
-                session.state != SessionState::Idle || session.team_is_active(),
+                session.state != SessionState::Idle || session.team_is_active() || session.workflow_is_running(),
                 attention,
                 session.pinned,
                 session.archived,
@@ -357,6 +359,7 @@ fn blobs_in(event: &Event) -> Vec<&Blob> {
     match event {
         Event::Item { item } => match &item.kind {
             ItemKind::Prompt { images, pastes, .. } => attached(images, pastes),
+            ItemKind::Screenshot { image } => vec![&image.blob],
             ItemKind::Tool { call } => diffs(call).chain(&item.full_text).collect(),
             _ => Vec::new(),
         },

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use reins_protocol::{
     BlobId, EVENT_VERSION, Event, Item, ItemStatus, ReinsError, Replay, ReplayedSession, Result, SessionConfig,
-    SessionId, TeamChange, TurnStatus,
+    SessionId, TeamChange, TurnStatus, WorkflowChange,
 };
 use reins_store::{ImportedEvent, Store};
 use tokio::runtime::Handle;
@@ -66,12 +66,19 @@ impl Loader {
 
     /// A member that is not in the zip gets an id that no session has, so that it cannot stand for a real one.
     fn point_at_copies(&self, imported: &mut ImportedEvent) -> Result<()> {
-        let Some(Event::Team { change, .. }) = &mut imported.event else { return Ok(()) };
-        let session = match &mut **change {
-            TeamChange::Member { member } => &mut member.session,
-            TeamChange::Branch { branch } => &mut branch.session,
-            _ => return Ok(()),
+        let session = match &mut imported.event {
+            Some(Event::Team { change, .. }) => match &mut **change {
+                TeamChange::Member { member } => Some(&mut member.session),
+                TeamChange::Branch { branch } => Some(&mut branch.session),
+                _ => None,
+            },
+            Some(Event::Workflow { change }) => match &mut **change {
+                WorkflowChange::Step { progress, .. } => progress.session.as_mut(),
+                _ => None,
+            },
+            _ => None,
         };
+        let Some(session) = session else { return Ok(()) };
         let absent = || SessionId(format!("{REPLAYED_PREFIX}{}-0", self.name));
         *session = self.ids.get(session).cloned().unwrap_or_else(absent);
         imported.json = serde_json::to_string(&imported.event).map_err(ReinsError::internal)?;

@@ -112,6 +112,12 @@ impl Scan<'_> {
                 Format::Variables => files::text(path).map(|text| variables::grants(&text)),
                 Format::Lines => files::text(path).map(|text| settings::lines(&text)),
             };
+            // Which step a command, a need or a condition belongs to matters as much as that it is there.
+            if path.parent().is_some_and(|parent| parent == folder.join(".reins/workflows"))
+                && let Ok(text) = files::text(path)
+            {
+                self.facts.insert((self.name(path), text));
+            }
             match grants {
                 Ok(grants) => self.grants(folder, path, grants),
                 Err(description) => self.whole_file(path, &description),

@@ -1,8 +1,8 @@
-//! What a team takes from its lead's gate.
+//! What a team takes from its lead's gate, and a workflow from its run's.
 
 use std::path::Path;
 
-use reins_protocol::{Gate, GateMode, Result, Session, SessionId};
+use reins_protocol::{Check, Gate, GateMode, Result, Session, SessionId};
 use reins_workspace::project_file;
 
 use super::setting_of;
@@ -20,6 +20,13 @@ impl Kernel {
             Err(_) if resolved.gate.mode == GateMode::Advisory => Ok(None),
             Err(error) => Err(error),
         }
+    }
+
+    /// The commands of the gate, in any mode.
+    pub(crate) async fn gate_checks(&self, session: &SessionId) -> Result<Vec<Check>> {
+        let resolved = self.resolve_gate(session).await?;
+        self.require_gate_fit_to_run(&resolved).await?;
+        Ok(resolved.gate.checks)
     }
 
     /// The files that the gate does not scan. A project with no gate is spared from asking git.

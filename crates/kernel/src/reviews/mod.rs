@@ -6,6 +6,7 @@ mod asking;
 mod long_task;
 mod plan_gate;
 mod plan_hook;
+mod step;
 mod work;
 
 use reins_protocol::*;
@@ -13,6 +14,7 @@ use serde_json::json;
 
 pub(crate) use self::long_task::LongWork;
 pub(crate) use self::plan_hook::PlanHook;
+pub(crate) use self::step::{StepSubject, StepWork};
 pub(crate) use self::work::TaskWork;
 use crate::Kernel;
 

@@ -135,7 +135,7 @@ impl Kernel {
         self.store().set_note(base_key(&session), Some(base)).await.map(drop)
     }
 
-    async fn changes_in(&self, session: &Session, baselines: Vec<Baseline>) -> Result<Changes> {
+    pub(super) async fn changes_in(&self, session: &Session, baselines: Vec<Baseline>) -> Result<Changes> {
         // A turn's snapshot is of the session's folder, and a commit is of the whole worktree.
         let root = match baselines.first() {
             Some(Baseline::Snapshot(_)) => session.cwd.clone().into(),

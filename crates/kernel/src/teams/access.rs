@@ -42,7 +42,7 @@ impl Kernel {
     }
 
     /// Follows the parent down in the middle of the child's turn, and stops a child that cannot. Both run here.
-    pub(super) async fn keep_within_parent(&self, lead: &SessionId, id: &SessionId, live: &LiveSession) -> Infallible {
+    pub(crate) async fn keep_within_parent(&self, lead: &SessionId, id: &SessionId, live: &LiveSession) -> Infallible {
         let mut changes = self.shared.services.changes.subscribe();
         loop {
             let lower = async {

@@ -54,7 +54,7 @@ impl Kernel {
         Ok(session.worktree.map(|worktree| TeamBranch { session: id, name: worktree.branch }))
     }
 
-    async fn plan_team_branch(&self, lead: &Session, id: &SessionId) -> Result<Option<Worktree>> {
+    pub(crate) async fn plan_team_branch(&self, lead: &Session, id: &SessionId) -> Result<Option<Worktree>> {
         let planned = match self.plan_worktree(&lead.cwd).await {
             Err(error) if error.code == ErrorCode::Worktree && lead.worktree.is_none() => return Ok(None),
             planned => worktrees::belonging_to(id.as_str(), planned?),
@@ -209,7 +209,7 @@ impl Kernel {
     }
 
     /// The session comes last, so one that exists has a worktree that was made to the end.
-    async fn create_apart(
+    pub(crate) async fn create_apart(
         &self,
         lead: &SessionId,
         id: &SessionId,
@@ -229,14 +229,14 @@ impl Kernel {
         Ok(session)
     }
 
-    async fn session_if_any(&self, id: &SessionId) -> Result<Option<Session>> {
+    pub(crate) async fn session_if_any(&self, id: &SessionId) -> Result<Option<Session>> {
         match self.store().session(id).await {
             Err(error) if error.code == ErrorCode::NotFound => Ok(None),
             found => found.map(Some),
         }
     }
 
-    fn tell_of(&self, session: &Session) {
+    pub(crate) fn tell_of(&self, session: &Session) {
         let _ = self.shared.services.changes.send(Change::Session { session: Box::new(session.clone()) });
     }
 }

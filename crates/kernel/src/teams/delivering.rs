@@ -19,8 +19,8 @@ const LONGEST_RETRY: Duration = Duration::from_secs(2);
 const USERS_AFTER: Duration = Duration::from_secs(1);
 
 /// A session that runs here, and was free a moment ago.
-struct Ready {
-    live: LiveSession,
+pub(crate) struct Ready {
+    pub live: LiveSession,
     _open: KeepOpen,
 }
 
@@ -62,6 +62,32 @@ impl Kernel {
         };
         team::turn_ended(self.store(), to, delivery.id, turn).await.ok()
     }
+
+    /// No other process will do: it might end in the middle of the turn, or go on with it after this one has died.
+    pub(crate) async fn take_when_free(&self, id: &SessionId) -> Result<Ready> {
+        let mut pause = FIRST_RETRY;
+        let live = loop {
+            if let Some(live) = self.claim(id).await? {
+                break live;
+            }
+            self.follow_peers().await?;
+            let mut changes = self.changes();
+            if self.store().session(id).await?.last_status == Some(TurnStatus::Running) {
+                // Its owner may have died before it was followed, and then no change would come.
+                if let Some(live) = self.claim(id).await? {
+                    break live;
+                }
+                changes.next_about(id).await;
+            } else {
+                self.shared.peers.announce(crate::peers::News::Release(Some(vec![id.clone()]))).await;
+                sleep(pause).await;
+                pause = LONGEST_RETRY.min(pause * 2);
+            }
+        };
+        let open = live.keep_open().await?;
+        live.freedom().await?.wait_for(|is_free| *is_free).await.map_err(|_| crate::routing::not_here())?;
+        Ok(Ready { live, _open: open })
+    }
 }
 
 impl Courier<'_> {
@@ -101,7 +127,7 @@ impl Courier<'_> {
 
     /// The time for which the user has the session does not count towards the task's timeout.
     async fn await_ready(&self) -> Result<Option<Ready>> {
-        let mut waiting = std::pin::pin!(self.job.cancel.run_until_cancelled(self.take_when_free()));
+        let mut waiting = std::pin::pin!(self.job.cancel.run_until_cancelled(self.kernel.take_when_free(self.to)));
         if let Ok(ready) = timeout(USERS_AFTER, &mut waiting).await {
             return ready.transpose();
         }
@@ -109,32 +135,6 @@ impl Courier<'_> {
         let ready = waiting.await;
         self.report_asking(false);
         ready.transpose()
-    }
-
-    /// No other process will do: it might end in the middle of the turn, or go on with it after this one has died.
-    async fn take_when_free(&self) -> Result<Ready> {
-        let (kernel, mut pause) = (self.kernel, FIRST_RETRY);
-        let live = loop {
-            if let Some(live) = kernel.claim(self.to).await? {
-                break live;
-            }
-            kernel.follow_peers().await?;
-            let mut changes = kernel.changes();
-            if kernel.store().session(self.to).await?.last_status == Some(TurnStatus::Running) {
-                // Its owner may have died before it was followed, and then no change would come.
-                if let Some(live) = kernel.claim(self.to).await? {
-                    break live;
-                }
-                changes.next_about(self.to).await;
-            } else {
-                kernel.shared.peers.announce(crate::peers::News::Release(Some(vec![self.to.clone()]))).await;
-                sleep(pause).await;
-                pause = LONGEST_RETRY.min(pause * 2);
-            }
-        };
-        let open = live.keep_open().await?;
-        live.freedom().await?.wait_for(|is_free| *is_free).await.map_err(|_| crate::routing::not_here())?;
-        Ok(Ready { live, _open: open })
     }
 
     /// Brings a member's files up to date, and gives what it must be told of them.

@@ -63,16 +63,18 @@ impl Kernel {
         Ok(runner)
     }
 
-    /// Stops a session's turn and, if it is a lead, those who work for it.
+    /// Stops a session's turn and, if it is a lead or a run, those who work for it.
     pub(crate) async fn stop_with_team(&self, id: &SessionId, live: LiveSession) -> Result<()> {
+        self.shared.workflows.cancel(id).await;
         match self.shared.teams.get(id).await {
             Some(runner) => runner.stop_lead().await,
             None => live.stop().await,
         }
     }
 
-    /// For a lead that is being deleted.
+    /// For a lead or a run that is being deleted.
     pub(crate) async fn end_team(&self, lead: &SessionId) {
+        self.shared.workflows.cancel(lead).await;
         if let Some(runner) = self.shared.teams.get(lead).await {
             runner.disband().await;
         }

@@ -1,5 +1,6 @@
 //! One of the user's commands, from its start to the end of its whole tree.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use reins_process::{Interpreter, Launch, StderrTail};
@@ -14,16 +15,43 @@ const DRAIN_PATIENCE: Duration = Duration::from_millis(250);
 /// More than a pipe can hold.
 const DRAIN_CHUNKS: usize = 32;
 
+pub enum Command {
+    /// For the shell.
+    Line(String),
+    /// A program and its arguments, which are never read as shell text.
+    Arguments(Vec<String>),
+}
+
+impl Command {
+    fn launch(&self, place: &Launch) -> Launch {
+        match self {
+            Self::Line(line) => Interpreter::plain(&place.env).launch(line, place),
+            Self::Arguments(arguments) => {
+                // The shell only joins stderr to stdout, and then gives way to the program.
+                let mut launch = Interpreter::Sh.launch(r#"exec "$@""#, place);
+                let mut arguments = arguments.iter().map(PathBuf::from);
+                if cfg!(windows) {
+                    (launch.program, launch.args) = (arguments.next().unwrap_or_default(), Vec::new());
+                } else {
+                    launch.args.push("reins".into());
+                }
+                launch.args.extend(arguments.map(PathBuf::into_os_string));
+                launch
+            }
+        }
+    }
+}
+
 /// Gives how it ended and its exit code. `place` says where and with what environment it runs.
 pub(super) async fn run(
-    line: &str,
+    command: &Command,
     seconds: u32,
     place: &Launch,
     cancel: &CancellationToken,
     mut print: impl FnMut(&str),
 ) -> (CheckStatus, Option<i32>) {
     let stderr = StderrTail::default();
-    let mut child = match Interpreter::plain(&place.env).launch(line, place).spawn(&stderr) {
+    let mut child = match command.launch(place).spawn(&stderr) {
         Ok(child) => child,
         Err(error) => {
             print(&format!("The command did not start: {error}\n"));

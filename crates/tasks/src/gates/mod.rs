@@ -19,6 +19,7 @@ mod suggest;
 mod verdict;
 
 pub use baseline::Baseline;
+pub use command::Command;
 pub(crate) use definition::globs_for;
 pub use definition::{commands_of, in_force, validate, validate_check};
 pub(crate) use feedback::PLAN_FAILED;
@@ -26,6 +27,6 @@ pub use feedback::{failures_text, feedback, is_feedback, name_of, next_round};
 pub use history::buried_secrets;
 pub use landing::{changes_dependencies, differences_from};
 pub use project::{Base, ProjectGate, save_default};
-pub use run::{Subject, for_the_log, new_run, run};
+pub use run::{Subject, for_the_log, new_run, run, run_alone};
 pub use suggest::suggestions;
 pub use verdict::{judge, refusal};

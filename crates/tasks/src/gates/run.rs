@@ -15,7 +15,7 @@ use super::baseline::Baseline;
 use super::definition::{all_checks, globs};
 use super::files::Files;
 use super::scan::{Pattern, Scan};
-use super::{command, patterns};
+use super::{Command, command, patterns};
 use crate::review::{self, Reviewing};
 
 /// Of each check's output. More is held than is saved, so that a secret at the cut is still seen whole.
@@ -78,7 +78,9 @@ pub async fn run(subject: Subject, progress: &watch::Sender<GateRun>, cancel: &C
             Check::UnfinishedTurn => report(Ok(unfinished.map(describe).into_iter().collect())),
             Check::ConflictMarkers => report(find(&scan, patterns::marker_lines).await),
             Check::Secrets => report(find(&scan, patterns::secret_lines).await),
-            Check::Command { command, timeout } => command::run(&command, timeout, &place, cancel, print).await,
+            Check::Command { command, timeout } => {
+                command::run(&Command::Line(command), timeout, &place, cancel, print).await
+            }
             Check::Review { review } => (have_reviewed(review, reviewer.as_ref(), progress, index).await, None),
             Check::Attest { .. } => report(Ok(vec!["Only the user can attest this.".to_owned()])),
         };
@@ -105,6 +107,24 @@ pub async fn run(subject: Subject, progress: &watch::Sender<GateRun>, cancel: &C
     Ok(verdict)
 }
 
+/// One command that is part of no gate, and so may change files. The result is as it would be for the log.
+pub async fn run_alone(command: &Command, timeout: u32, place: &Launch, cancel: &CancellationToken) -> CheckResult {
+    const SHOWN_BYTES: usize = 1 << 10;
+    let written = match command {
+        Command::Line(line) => line.clone(),
+        Command::Arguments(arguments) => arguments.join(" "),
+    };
+    let shown = redact(&plain_text(&written)).into_owned();
+    let check = Check::Command { command: shown[..shown.floor_char_boundary(SHOWN_BYTES)].to_owned(), timeout };
+    let (started, mut result) = (Instant::now(), CheckResult::waiting(check));
+    if written.trim().is_empty() {
+        return CheckResult { status: CheckStatus::Failed, output: "The command is empty.\n".to_owned(), ..result };
+    }
+    let (status, exit_code) = command::run(command, timeout, place, cancel, |text| append(&mut result, text)).await;
+    let millis = started.elapsed().as_millis().try_into().unwrap_or(u32::MAX);
+    CheckResult { status, exit_code, millis, output: saved(&result.output), ..result }
+}
+
 async fn have_reviewed(
     check: ReviewCheck,
     reviewer: Option<&Reviewing>,
@@ -128,9 +148,13 @@ async fn have_reviewed(
 pub fn for_the_log(mut run: GateRun) -> GateRun {
     // A review's is clean and bounded already, and begins with what matters most.
     for result in run.results.iter_mut().filter(|result| result.review.is_none()) {
-        result.output = tail(&redact(&plain_text(&result.output)), SAVED_BYTES).to_owned();
+        result.output = saved(&result.output);
     }
     run
+}
+
+fn saved(output: &str) -> String {
+    tail(&redact(&plain_text(output)), SAVED_BYTES).to_owned()
 }
 
 pub(super) fn tail(text: &str, bytes: usize) -> &str {

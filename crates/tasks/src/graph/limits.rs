@@ -14,10 +14,10 @@ pub(super) const MAX_LIVE_DELEGATES: usize = 8;
 pub(super) const MAX_MEMBERS_EVER: usize = 200;
 pub(crate) const MAX_TASKS: usize = 500;
 pub(super) const MAX_MESSAGES: usize = 2000;
-pub(super) const MAX_NEEDS: usize = 50;
+pub const MAX_NEEDS: usize = 50;
 pub(super) const MAX_PROMPT_BYTES: usize = 64 << 10;
 pub(super) const MAX_MESSAGE_BYTES: usize = 16 << 10;
-pub(super) const MAX_RESULT_BYTES: usize = 32 << 10;
+pub const MAX_RESULT_BYTES: usize = 32 << 10;
 pub(super) const MAX_REASON_BYTES: usize = 2 << 10;
 pub(super) const MAX_NAME_CHARS: usize = 40;
 /// Failed turns in a row.
@@ -30,9 +30,9 @@ pub(super) const MESSAGES_IN_A_PROMPT: usize = 16;
 
 const MAX_TITLE_CHARS: usize = 200;
 const DERIVED_TITLE_CHARS: usize = 60;
-pub(crate) const MAX_CHECKS: usize = 20;
-const MAX_ROUNDS: u32 = 10;
-const MAX_TIMEOUT: u32 = 24 * 60 * 60;
+pub const MAX_CHECKS: usize = 20;
+pub const MAX_ROUNDS: u32 = 10;
+pub const MAX_TIMEOUT: u32 = 24 * 60 * 60;
 
 pub(crate) fn refuse<T>(message: impl Into<String>, hint: &str) -> Result<T> {
     Err(ReinsError::invalid(message).hint(hint))

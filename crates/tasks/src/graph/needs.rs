@@ -1,4 +1,4 @@
-//! The rules for what tasks need of each other, in a team's graph and in a project's ledger.
+//! The rules for what tasks need of each other, in a team's graph, a project's ledger and a workflow.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
@@ -31,10 +31,7 @@ pub(crate) fn admit_needs<'a>(
 
 /// What cancelling `first` cancels, each with the need that it follows. A conflict's task and the task that it resolves
 /// go together.
-pub(crate) fn cancelled_with<'a>(
-    tasks: impl Iterator<Item = &'a Task>,
-    first: Vec<TaskId>,
-) -> Vec<(TaskId, Option<TaskId>)> {
+pub fn cancelled_with<'a>(tasks: impl Iterator<Item = &'a Task>, first: Vec<TaskId>) -> Vec<(TaskId, Option<TaskId>)> {
     let (mut followers, mut left) = (HashMap::<TaskId, Vec<TaskId>>::new(), HashSet::new());
     for task in tasks {
         for need in task.spec.needs.iter().chain(&task.resolves) {
@@ -57,7 +54,7 @@ pub(crate) fn cancelled_with<'a>(
 }
 
 /// The shortest way from `task` back to itself, if it had these needs.
-fn cycle<'a>(task: TaskId, needs: &[TaskId], find: impl Fn(TaskId) -> Option<&'a Task>) -> Option<Vec<TaskId>> {
+pub fn cycle<'a>(task: TaskId, needs: &[TaskId], find: impl Fn(TaskId) -> Option<&'a Task>) -> Option<Vec<TaskId>> {
     let mut needed_by = HashMap::new();
     let mut queue = VecDeque::from([task]);
     while let Some(at) = queue.pop_front() {

@@ -145,6 +145,16 @@ function apply(log: SessionLog, texts: Map<number, string>, event: Event, at: nu
     case "team":
       changeSession({ team: event.summary });
       break;
+    case "workflow": {
+      const { change } = event;
+      if (change.type === "started") {
+        const { name, status, unattended } = change.run;
+        changeSession({ workflow: { name, status, unattended } });
+      } else if (change.type === "status" && log.session.workflow) {
+        changeSession({ workflow: { ...log.session.workflow, status: change.status } });
+      }
+      break;
+    }
     case "gate_set":
       changeSession({ gate: { run: null, ...log.session.gate, setting: event.setting } });
       break;
