@@ -2,7 +2,7 @@ import type { AutomationId } from "@/features/settings/page";
 import { defineStrings } from "@/i18n";
 
 /** The sentence under each section's title. The search reads it too. */
-export const intros = defineStrings({
+export const strings = defineStrings({
   en: {
     workflows: "Prompts, commands, gates, reviews and pauses, carried out in the order that a file gives.",
     schedules: "A prompt or a workflow that runs daily, at an interval or by a cron expression.",

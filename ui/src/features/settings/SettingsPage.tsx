@@ -2,7 +2,7 @@ import { type KeyboardEvent, type RefObject, Suspense, useEffect, useRef } from 
 import { ErrorBoundary } from "@/components/ErrorBoundary";
 import { WindowButtons } from "@/components/WindowButtons";
 import { labels } from "@/features/automation/labels";
-import { intros } from "@/features/automation/strings";
+import { strings as intros } from "@/features/automation/strings";
 import { useStrings } from "@/i18n";
 import { isComposing } from "@/lib/keys";
 import { Navigation } from "./Navigation";

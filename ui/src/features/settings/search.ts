@@ -1,4 +1,4 @@
-import { intros } from "@/features/automation/strings";
+import { strings as intros } from "@/features/automation/strings";
 import type { Locale } from "@/i18n";
 import type { Action } from "@/lib/actions";
 import { isAutomation, type SectionId } from "./page";
