@@ -14,7 +14,7 @@ mod tray;
 mod webkit;
 mod window;
 
-use reins_kernel::{Kernel, Options};
+use reins_kernel::{Host, Kernel, Options};
 use reins_process::Environment;
 use reins_protocol::{ErrorCode, ReinsError, Result};
 use tauri::async_runtime::{block_on, spawn};
@@ -66,6 +66,8 @@ fn main() -> tauri::Result<()> {
     if let Ok(kernel) = &kernel {
         activity::follow(app.handle(), kernel.clone());
         spawn(kernel.clone().keep_up());
+        let kernel = kernel.clone();
+        spawn(async move { kernel.start_background(Host::Window) });
     }
     app.run(move |_app, event| match (event, &kernel) {
         (RunEvent::Exit, Ok(kernel)) => block_on(kernel.close()),

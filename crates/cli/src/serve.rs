@@ -10,7 +10,7 @@ use std::net::Ipv4Addr;
 use axum::Router;
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
 use axum::extract::{Path, Request, State};
-use axum::http::header::{self, HeaderMap, HeaderValue};
+use axum::http::header::{self, HeaderMap, HeaderName, HeaderValue};
 use axum::http::uri::Authority;
 use axum::http::{StatusCode, Uri};
 use axum::middleware::{self, Next};
@@ -18,7 +18,7 @@ use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
 use axum::serve::ListenerExt;
 use futures::{SinkExt, StreamExt};
-use reins_kernel::{FirstFrame, Kernel, wire};
+use reins_kernel::{FirstFrame, Kernel, OWN_PAGE_HEADER, wire};
 use reins_protocol::{ReinsError, Result};
 use serde_json::json;
 use tokio::net::TcpListener;
@@ -55,6 +55,7 @@ pub async fn serve(kernel: &Kernel, port: Option<u16>, output: &Output) -> Resul
 
     crate::storage::warn_if_damaged(kernel, output).await;
     tokio::spawn(kernel.clone().keep_up());
+    kernel.start_background(reins_kernel::Host::Serve);
 
     let routes = Router::new()
         .route("/ws", get(upgrade))
@@ -79,6 +80,8 @@ async fn guard(request: Request, next: Next) -> Response {
         (header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(CONTENT_SECURITY_POLICY)),
         (header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff")),
         (header::REFERRER_POLICY, HeaderValue::from_static("no-referrer")),
+        // So that no model can drive this page with the browser tools, even with the token.
+        (HeaderName::from_static(OWN_PAGE_HEADER), HeaderValue::from_static("1")),
     ]);
     response
 }

@@ -42,9 +42,23 @@ export const commands = {
 	mcpTest: (name: string, cwd: string | null) => __TAURI_INVOKE<McpToolInfo[]>("mcp_test", { name, cwd }),
 	/**  Shows the servers that were found, and adds all of those that are picked or none. */
 	mcpImport: (request: McpImport) => __TAURI_INVOKE<McpPreview>("mcp_import", { request }),
+	/**  The chat bots, wherever they run. It uses neither the network nor the keyring. */
+	botList: () => __TAURI_INVOKE<BotInfo[]>("bot_list"),
+	/**  Only `pair` gives a code. */
+	botChange: (name: string, action: BotAction) => __TAURI_INVOKE<PairingCode | null>("bot_change", { name, action }),
+	/**  It runs no module. */
+	pluginList: () => __TAURI_INVOKE<PluginInfo[]>("plugin_list"),
+	/**  Gives the plugin as it now is, unless it was removed. */
+	pluginChange: (action: PluginAction) => __TAURI_INVOKE<PluginInfo | null>("plugin_change", { action }),
+	/**  Runs a plugin's command or tool for the user, and gives its text. */
+	pluginRun: (call: PluginRun) => __TAURI_INVOKE<string>("plugin_run", { call }),
 	/**  The profile, the general notes and a project's entries, or those that match; and the whole inbox. */
 	memoryRead: (cwd: string | null, query: string | null) => __TAURI_INVOKE<MemoryView>("memory_read", { cwd, query }),
 	memoryChange: (cwd: string | null, change: MemoryChange) => __TAURI_INVOKE<MemoryOutcome>("memory_change", { cwd, change }),
+	/**  The browser that the tools use, and those that are open. It starts none. */
+	browserStatus: () => __TAURI_INVOKE<BrowserStatus>("browser_status"),
+	/**  That of a session, or all, in whichever process. It returns when their profiles are deleted. */
+	browserClose: (session: SessionId | null) => __TAURI_INVOKE<null>("browser_close", { session }),
 	/**  How the rules or the memory hooks stand in each harness's own files. */
 	installStatus: (target: InstallTarget, cwd: string | null) => __TAURI_INVOKE<InstallPlace[]>("install_status", { target, cwd }),
 	/**  Changes all the files or none. A dry run lists what stands in the way, which is otherwise an error. */
@@ -182,6 +196,12 @@ export const commands = {
 	ledgerRead: (cwd: string, session: SessionId | null, task: number | null) => __TAURI_INVOKE<LedgerView>("ledger_read", { cwd, session, task }),
 	/**  As the user. It gives the task that it was about. */
 	ledgerChange: (cwd: string, change: LedgerChange) => __TAURI_INVOKE<number | null>("ledger_change", { cwd, change }),
+	/**  Every schedule with its latest run, and the one named `history` with all its runs. */
+	scheduleRead: (history: string | null) => __TAURI_INVOKE<Schedules>("schedule_read", { history }),
+	/**  The first times of a schedule that is saved now. */
+	schedulePreview: (when: string) => __TAURI_INVOKE<SchedulePreview>("schedule_preview", { when }),
+	/**  Gives the schedule's id. */
+	scheduleChange: (change: ScheduleChange) => __TAURI_INVOKE<string>("schedule_change", { change }),
 	/**  The extent of a session's trajectory, and what has changed after the event `since`. */
 	trajectoryGet: (session: SessionId, since: number | null) => __TAURI_INVOKE<Trajectory>("trajectory_get", { session, since }),
 	/**  A session and its children on one axis. */
@@ -276,10 +296,22 @@ export const commands = {
 	settingsCheck: () => __TAURI_INVOKE<SettingsState>("settings_check"),
 	/**  Writes one key, such as `["proxy", "url"]`. With no value, the key goes back to its default. */
 	settingsSet: (key: string[], value: SettingValue | null) => __TAURI_INVOKE<SettingsState>("settings_set", { key, value }),
+	/**  The project's workflows, the user's and the shipped ones. One that is broken has its mistakes. */
+	workflowList: (cwd: string | null) => __TAURI_INVOKE<WorkflowInfo[]>("workflow_list", { cwd }),
+	/**  Checks all that can be checked, and then gives the session of the run, which has begun. */
+	workflowStart: (request: WorkflowStart) => __TAURI_INVOKE<SessionId>("workflow_start", { request }),
+	/**  The latest 50, of one project or of all. */
+	workflowRuns: (cwd: string | null) => __TAURI_INVOKE<Session[]>("workflow_runs", { cwd }),
+	workflowAct: (session: SessionId, action: WorkflowAction) => __TAURI_INVOKE<null>("workflow_act", { session, action }),
 	/**  The templates for a team's members. One whose file is broken has its problem. */
 	roleList: () => __TAURI_INVOKE<Role[]>("role_list"),
 	/**  With no text, its file goes. `was` is the text that was edited, or none for a new role. */
 	roleSave: (name: string, text: string | null, was: string | null) => __TAURI_INVOKE<null>("role_save", { name, text, was }),
+	/**  The hooks of the settings, and with a folder those of that project too. Some may have mistakes. */
+	hookList: (cwd: string | null) => __TAURI_INVOKE<HookInfo[]>("hook_list", { cwd }),
+	hookChange: (change: HookChange) => __TAURI_INVOKE<null>("hook_change", { change }),
+	/**  Runs a hook outside any session. */
+	hookTest: (test: HookTest) => __TAURI_INVOKE<HookTrial>("hook_test", { test }),
 	about: () => __TAURI_INVOKE<About>("about"),
 	/**  The text without its secrets, for showing outside Reins. */
 	textRedact: (text: string) => __TAURI_INVOKE<string>("text_redact", { text }),
@@ -327,6 +359,8 @@ export const commands = {
 	ledgerVerify: (cwd: string, session: SessionId | null, task: number, channel: Channel<GateRun>) => __TAURI_INVOKE<number>("ledger_verify", { cwd, session, task, channel }),
 	/**  The session's team now, and whenever it changes. */
 	teamWatch: (session: SessionId, channel: Channel<Team>) => __TAURI_INVOKE<number>("team_watch", { session, channel }),
+	/**  A run of a workflow now, and whenever it changes. */
+	workflowWatch: (session: SessionId, channel: Channel<WorkflowRun>) => __TAURI_INVOKE<number>("workflow_watch", { session, channel }),
 	/**  A terminal's recent output, then its live output, then its exit. */
 	terminalWatch: (terminal: string, channel: Channel<TerminalUpdate>) => __TAURI_INVOKE<number>("terminal_watch", { terminal, channel }),
 	/**  Quits without asking. */
@@ -448,6 +482,81 @@ export type Blob = {
 /**  The BLAKE3 hash of a blob's bytes, in hex. */
 export type BlobId = string;
 
+export type BotAction = 
+/**  `secret` goes to the keyring. A bot that is replaced may leave it out, and keep the one that it has. */
+{ type: "save"; settings: BotSettings; secret: string | null; replace: boolean } | 
+/**  Switching it on also has one that failed try again. */
+{ type: "enable"; on: boolean } | 
+/**  Also forgets its secret and its people. Its sessions stay. */
+{ type: "remove" } | 
+/**  Makes a code, which ends any earlier one. With `owner`, the chat that it is used in becomes the owner chat. */
+{ type: "pair"; label: string | null; owner: boolean } | { type: "unpair"; person: string } | 
+/**  With no chat, the requests of unattended work are not sent. */
+{ type: "owner"; chat: string | null };
+
+export type BotChat = {
+	id: string,
+	kind: ChatKind,
+	session: SessionId | null,
+	/**  The requests of unattended work are sent here. */
+	owner: boolean,
+};
+
+export type BotInfo = {
+	name: string,
+	settings: BotSettings,
+	status: BotStatus,
+	/**  In English. It stays after the bot has recovered. */
+	last_error: BotTrouble | null,
+	people: BotPerson[],
+	/**  Those in which a paired person has written. */
+	chats: BotChat[],
+};
+
+export type BotPerson = {
+	/**  The service's id for them. */
+	id: string,
+	/**  What the user called them when making their code. */
+	label: string | null,
+	paired_at: number,
+};
+
+export type BotService = "feishu" | 
+/**  Feishu outside China. */
+"lark" | "qq";
+
+/**  A table `[bot.NAME]` of the settings. */
+export type BotSettings = {
+	service: BotService,
+	app_id: string,
+	/**  The variable that holds the app's secret. With none, the keyring does. */
+	secret_env: string | null,
+	/**  With none, the service's own. */
+	base_url: string | null,
+	/**  The whole address that gives QQ's tokens. With none, the service's own. */
+	token_url: string | null,
+	/**  The folder that its sessions work in. */
+	project: string,
+	harness: HarnessId,
+	access: Access,
+	private: ChatPolicy,
+	groups: ChatPolicy,
+	enabled: boolean,
+};
+
+export type BotStatus = 
+/**  It is switched off in the settings. */
+"off" | 
+/**  No process runs it. */
+"stopped" | "connecting" | "connected" | 
+/**  It waits for the user to mend what the last error names. */
+"failed";
+
+export type BotTrouble = {
+	message: string,
+	at: number,
+};
+
 export type BridgeRoute = 
 /**  An MCP server that is passed for one thread. */
 "mcp" | 
@@ -464,6 +573,20 @@ export type Briefing =
 "resume" | 
 /**  The checks that failed. */
 "repair";
+
+export type BrowserSettings = {
+	enabled: boolean,
+	/**  Where the executable is, when Reins should not look for one. */
+	path: string | null,
+};
+
+export type BrowserStatus = {
+	enabled: boolean,
+	/**  With none, no harness is offered the tools. */
+	installed: InstalledBrowser | null,
+	/**  Those of every process that uses this home, oldest first. */
+	open: OpenBrowser[],
+};
 
 export type Budget = {
 	turns: number,
@@ -510,6 +633,8 @@ export type Change =
 { type: "ledger" } | 
 /**  Reins changed an entry of memory, or its inbox. */
 { type: "memory" } | 
+/**  A schedule changed, or a run of one began or ended. */
+{ type: "schedules" } | 
 /**  These sessions are being erased: forget all that is kept about them. */
 { type: "erased"; sessions: SessionId[] } | 
 /**  The database was set aside, or another has taken its place: nothing that was read before holds. */
@@ -518,6 +643,15 @@ export type Change =
 { type: "reload" };
 
 export type ChangeKind = "add" | "update" | "delete";
+
+export type ChatKind = "private" | "group";
+
+/**  Whom a bot answers in one kind of chat. */
+export type ChatPolicy = "off" | 
+/**  Only those who are paired. */
+"allow-list" | 
+/**  Anyone. Those who are not paired get a model and nothing else. */
+"open";
 
 export type Check = 
 /**  The latest turn must have completed. */
@@ -785,6 +919,10 @@ export type ErrorCode =
 "merge_conflict" | 
 /**  A required gate has not passed, or cannot be read. */
 "gate" | 
+/**  A plugin is off, failed or was stopped. */
+"plugin" | 
+/**  One of the user's guards refused, or failed. */
+"hook" | 
 /**  The settings file has a mistake. */
 "settings" | 
 /**  The folder holds too many files for a snapshot. */
@@ -855,7 +993,9 @@ model: string | null; usage: Usage } | { type: "context"; context: ContextUse } 
 /**  It comes before that turn's end. If the handoff was not taken, the turn leaves the conversation. */
 { type: "handoff_settled"; turn: number; taken: boolean } | 
 /**  One step of the session's task graph. The log is not folded to list sessions, so the summary comes with it. */
-{ type: "team"; change: TeamChange; summary: TeamSummary } | { type: "turn_ended"; turn: number; status: TurnStatus; failure: Failure | null };
+{ type: "team"; change: TeamChange; summary: TeamSummary } | 
+/**  One step in a run of a workflow. */
+{ type: "workflow"; change: WorkflowChange } | { type: "turn_ended"; turn: number; status: TurnStatus; failure: Failure | null };
 
 /**  A piece of a packet, and where in the log it comes from. */
 export type Evidence = {
@@ -1270,6 +1410,58 @@ export type Holder = {
 	ms: number,
 };
 
+/**  One of the user's commands, and when it runs. An empty list limits nothing. */
+export type Hook = {
+	event: HookEvent,
+	/**  A line for the shell. */
+	command: string,
+	/**  In seconds. */
+	timeout: number,
+	/**  It can refuse, and does so by failing too. Otherwise it only observes. */
+	guard: boolean,
+	enabled: boolean,
+	harnesses: string[],
+	/**  Folders, each with all that is below it. */
+	projects: string[],
+	/**  Kinds of call, such as `command`, or a harness's own names. One may end in `*`. */
+	tools: string[],
+};
+
+export type HookChange = { action: "save"; name: string; hook: Hook; replace: boolean } | { action: "remove"; name: string };
+
+export type HookEvent = "session_start" | "prompt" | "approval" | "tool_end" | "turn_end" | "handoff" | "gate_result";
+
+export type HookInfo = {
+	/**  Empty if the file's hooks cannot be told apart. */
+	name: string,
+	/**  It is in the project's file, and not in the settings. */
+	in_project: boolean,
+	/**  As far as it can be read. With none, not even its event is known. */
+	hook: Hook | null,
+	/**  With any, it does not run, and counts as having failed. */
+	mistakes: SettingsProblem[],
+};
+
+export type HookOutcome = "passed" | "refused" | "failed";
+
+export type HookTest = {
+	name: string,
+	in_project: boolean,
+	/**  Where it runs. With none, in its first project, or else in the user's home. */
+	cwd: string | null,
+	/**  The JSON for its stdin. With none, a sample of its event. */
+	input: string | null,
+};
+
+/**  How a test went. */
+export type HookTrial = {
+	input: string,
+	outcome: HookOutcome,
+	/**  Why it refused or failed. */
+	reason: string | null,
+	context: string | null,
+};
+
 export type Image = {
 	name: string,
 	media_type: string,
@@ -1412,6 +1604,13 @@ export type InstallState = "not_installed" | "installed" |
 
 export type InstallTarget = "rules" | "hooks";
 
+export type InstalledBrowser = {
+	name: string,
+	path: string,
+	/**  False where Chromium's sandbox cannot work, which is as root. */
+	sandboxed: boolean,
+};
+
 export type InstructionRoute = 
 /**  After the harness's own system prompt, in each of the thread's processes. */
 "system_prompt" | 
@@ -1444,7 +1643,9 @@ export type ItemKind =
 /**  A written plan (the text, in Markdown), a checklist, or both. */
 { type: "plan"; steps: PlanStep[] } | 
 /**  The text holds details, in the harness's words. */
-{ type: "notice"; notice: Notice };
+{ type: "notice"; notice: Notice } | 
+/**  What the browser showed. The image is named after the page's address. */
+{ type: "screenshot"; image: Image };
 
 export type ItemStatus = "running" | "completed" | "failed" | 
 /**  The user, or the access level, did not allow it. */
@@ -1992,6 +2193,12 @@ export type Notice =
 "empty_turn" | 
 /**  The harness did not answer a stop, so its process was ended. */
 "forced_stop" | 
+/**  A hook refused something; the text says which, what and why. */
+"hook_refused" | 
+/**  A hook that could refuse nothing failed; the text says which, and how. */
+"hook_failed" | 
+/**  A hook gave the model context; the text is its name, then that. */
+"hook_context" | 
 /**  A warning in the harness's own words. */
 "warning";
 
@@ -2005,6 +2212,15 @@ export type Notification = {
 export type Notifications = {
 	finished: boolean,
 	asks: boolean,
+};
+
+export type OpenBrowser = {
+	session: SessionId,
+	/**  The session's. */
+	title: string,
+	/**  The origin of the page that it last showed. */
+	site: string,
+	opened_at: number,
 };
 
 /**  Where a fork came from. That session may since have been erased. */
@@ -2065,6 +2281,11 @@ export type Packet = {
 /**  In the order in which a packet has them. */
 export type PacketPart = "goal" | "instructions" | "plan" | "todos" | "turns" | "files" | "diff" | "git" | "commands" | "gate";
 
+export type PairingCode = {
+	code: string,
+	expires_at: number,
+};
+
 export type Party = { type: "user" } | { type: "lead" } | { type: "member"; member: number } | 
 /**  The scheduler, which tells the lead how tasks ended. */
 { type: "reins" };
@@ -2119,6 +2340,70 @@ export type PlannedFile = {
 	reason: KeptReason | null,
 	/**  Some change to it may be someone else's, and goes back only if it is picked. This stays set once it is. */
 	pickable: boolean,
+};
+
+export type PluginAction = 
+/**  `path` is a folder with `plugin.toml` and `plugin.wasm`, or either file. */
+{ type: "add"; path: string; replace: boolean } | 
+/**  Approves and enables. It repeats the permissions, so that only what was shown is approved. */
+{ type: "approve"; name: string; permissions: PluginPermissions } | { type: "enable"; name: string } | { type: "disable"; name: string } | { type: "remove"; name: string };
+
+export type PluginEvent = "session_started" | "turn_started" | 
+/**  A turn has begun to wait for the user. */
+"turn_waiting" | "turn_ended";
+
+export type PluginInfo = {
+	name: string,
+	version: string,
+	description: string,
+	/**  Where its files are kept. */
+	folder: string,
+	state: PluginState,
+	permissions: PluginPermissions,
+	/**  What it asks for beyond an earlier approval. There is none before the first. */
+	added: PluginPermissions | null,
+	/**  Named as a harness calls them. */
+	tools: PluginTool[],
+	/**  Each is named `PLUGIN:COMMAND`. */
+	commands: SlashCommand[],
+	/**  Why it is broken, or else why its listener last failed. */
+	problem: string | null,
+};
+
+export type PluginPermissions = {
+	/**  Folders: `project`, `~`, a path below either, or an absolute one. */
+	read: string[],
+	/**  It may read these too. */
+	write: string[],
+	hosts: string[],
+	sessions: PluginSessions,
+	/**  A listener runs unasked, so listening is a permission too. */
+	events: PluginEvent[],
+};
+
+/**  A call that the user makes. */
+export type PluginRun = {
+	/**  `PLUGIN:NAME`, of a command or a tool. */
+	name: string,
+	/**  A command's words, or a tool's JSON. */
+	arguments: string,
+	/**  The project. A session brings its own. */
+	cwd: string | null,
+	session: SessionId | null,
+};
+
+/**  Which sessions a plugin may read, from least to most. */
+export type PluginSessions = "none" | "calling" | "all";
+
+export type PluginState = "enabled" | "disabled" | 
+/**  It is new, or asks for more than was approved. */
+"needs_approval" | 
+/**  Its files cannot be used. */
+"broken";
+
+export type PluginTool = {
+	name: string,
+	description: string,
 };
 
 export type ProblemKind = "search_index" | 
@@ -2796,12 +3081,99 @@ export type ScanLimit = {
 
 export type ScanLimitKind = "entries" | "depth" | "documents" | "kilobytes" | "task_characters" | "chosen" | "hits" | "manifests" | "repositories";
 
+export type Schedule = {
+	id: string,
+	draft: ScheduleDraft,
+	enabled: boolean,
+	/**  In a row. */
+	failures: number,
+	/**  Set while it is off because of its failures. */
+	halt: ScheduleHalt | null,
+	/**  Empty while it is off. The first has passed if nothing was there to run it. */
+	next: number[],
+	/**  Newest first. Only the latest, unless its history was asked for. */
+	runs: ScheduleRun[],
+};
+
+/**  An `id` may also be a name. */
+export type ScheduleChange = 
+/**  With no id, a new one. */
+{ action: "save"; id: string | null; draft: ScheduleDraft } | 
+/**  Its sessions stay, and a run that is under way goes on. */
+{ action: "remove"; id: string } | 
+/**  Switching it on forgets its failures, and the times that passed while it was off. */
+{ action: "switch"; id: string; on: boolean } | 
+/**  Takes its halt off the list of what needs the user. */
+{ action: "dismiss"; id: string } | 
+/**  Returns once the run has begun. */
+{ action: "run"; id: string };
+
+/**  What the user chooses. */
+export type ScheduleDraft = {
+	/**  If it is empty, it is taken from the job. */
+	name: string,
+	/**  `daily 09:00`, `every 5m` or a cron expression. */
+	when: string,
+	cwd: string,
+	access: Access,
+	job: ScheduleJob,
+};
+
+export type ScheduleHalt = {
+	at: number,
+	/**  The last failure. */
+	reason: string,
+	/**  The user has taken note. */
+	dismissed: boolean,
+};
+
+export type ScheduleJob = { type: "prompt"; text: string; harness: HarnessId; model: string | null; worktree: boolean } | { type: "workflow"; workflow: string; inputs: { [key in string]: string } };
+
+export type SchedulePreview = {
+	next: number[],
+	/**  This machine's time zone, if it has a name. */
+	zone: string | null,
+};
+
+export type ScheduleRun = {
+	/**  From 1. */
+	number: number,
+	/**  None if it failed before it had one, or that was erased. */
+	session: SessionId | null,
+	status: TurnStatus,
+	/**  Why it failed, redacted. */
+	message: string | null,
+	/**  The time that it was for, or the first of those that were missed. None if the user started it. */
+	due_at: number | null,
+	started_at: number,
+	ended_at: number | null,
+	/**  How often the schedule came due while this ran, and so did not start. */
+	skipped: number,
+};
+
+export type Schedules = {
+	/**  Oldest first. */
+	schedules: Schedule[],
+	/**  Files that could not be read, with the reason. They are left alone. */
+	problems: string[],
+	/**  Some process is there to run them. */
+	attended: boolean,
+	service: ServiceState,
+};
+
 export type SearchHit = {
 	session: Session,
 	/**  With none, the hit is in the title. */
 	item: number | null,
 	at: number,
 	snippet: Snippet,
+};
+
+export type ServiceState = {
+	installed: boolean,
+	running: boolean,
+	/**  Where its definition is, or would be. */
+	path: string,
 };
 
 export type Session = {
@@ -2827,6 +3199,8 @@ export type Session = {
 	handoff?: Handoff | null,
 	/**  None until it has a delegate, a member or a task. */
 	team?: TeamSummary | null,
+	/**  Set if it is a run of a workflow. */
+	workflow?: WorkflowSummary | null,
 	/**  How the latest turn stands. */
 	last_status: TurnStatus | null,
 	context: ContextUse | null,
@@ -2937,6 +3311,8 @@ export type Settings = {
 	mcp: { [key in string]: McpServer },
 	collaboration: Collaboration,
 	memory: MemorySettings,
+	bot: { [key in string]: BotSettings },
+	browser: BrowserSettings,
 };
 
 export type SettingsProblem = {
@@ -2967,7 +3343,7 @@ export type Shelf =
  *  waits for the user.
  */
 "attention" | 
-/**  Those with a turn running, a request that waits or a team at work. */
+/**  Those with a turn running, a request that waits, or a team or workflow at work. */
 "busy" | "archived" | "deleted";
 
 /**  All the copies, in one scope, that have the same name and `SKILL.md`. */
@@ -3350,6 +3726,28 @@ export type Spent = {
 	millis: number,
 	/**  None if no turn has reported any. */
 	cost_usd: number | null,
+};
+
+export type StepProgress = {
+	/**
+	 *  Its `result` is the step's output and its `round` the retries so far. It is `waiting` for the user, and its
+	 *  `briefing` is `repair` while its failure is being fixed. It is never `checking`, `merging` or `conflicted`.
+	 */
+	task: TaskProgress,
+	/**  It is done, because its condition did not hold. */
+	skipped: boolean,
+	/**  The child that it prompted, that reviewed, or that holds its worktree. */
+	session: SessionId | null,
+	/**  Where it ran. */
+	folder: string | null,
+	exit_code: number | null,
+	/**  The prompt that is on its way, or whose turn is running. */
+	delivery: number | null,
+};
+
+export type StepRun = {
+	step: WorkflowStep,
+	progress: StepProgress,
 };
 
 export type StepStatus = "pending" | "active" | "done";
@@ -4047,6 +4445,117 @@ export type Verdict = "unverified" | "running" | "passed" | "failed" |
 "stale" | "cancelled" | 
 /**  Reins itself ended while it ran. */
 "interrupted";
+
+export type WorkflowAction = 
+/**  Goes on with a run that was interrupted, failed or was cancelled. Steps that are done stay done. */
+"resume" | 
+/**  Returns when the run has ended. */
+"cancel";
+
+export type WorkflowChange = { type: "started"; run: WorkflowRun } | { type: "step"; index: number; progress: StepProgress } | { type: "status"; status: WorkflowStatus };
+
+/**  A workflow as its file has it now. */
+export type WorkflowInfo = {
+	/**  Its file's name, without `.toml`. */
+	name: string,
+	source: WorkflowSource,
+	/**  None for one that is shipped. */
+	path: string | null,
+	description: string,
+	inputs: WorkflowInput[],
+	steps: WorkflowStep[],
+	/**  With any, it cannot run, and its steps may be missing or need each other in a cycle. */
+	mistakes: WorkflowMistake[],
+	text: string,
+};
+
+export type WorkflowInput = {
+	name: string,
+	kind: WorkflowInputKind,
+	description: string,
+	/**  With none, it must be given. */
+	default: string | null,
+};
+
+export type WorkflowInputKind = "text" | 
+/**  A harness's id. */
+"harness" | 
+/**  Words, which may be quoted. Each becomes one argument of a command. */
+"arguments";
+
+export type WorkflowMistake = {
+	/**  From 1. */
+	line: number,
+	/**  The cause and the way out, in English. */
+	message: string,
+};
+
+export type WorkflowRun = {
+	session: SessionId,
+	name: string,
+	cwd: string,
+	access: Access,
+	unattended: boolean,
+	/**  With the defaults. */
+	inputs: { [key in string]: string },
+	/**  The file as it was at the start, which the run keeps to. */
+	text: string,
+	/**  The folder at the start, if a gate or a review compares with it. */
+	baseline: SnapshotId | null,
+	/**  In the file's order. The first is task 1. */
+	steps: StepRun[],
+	status: WorkflowStatus,
+	started_at: number,
+	ended_at: number | null,
+};
+
+export type WorkflowSource = "shipped" | "user" | "project" | 
+/**  Named by its path. */
+"file";
+
+export type WorkflowStart = {
+	/**  A name, or the path of a file. */
+	workflow: string,
+	cwd: string,
+	inputs: { [key in string]: string },
+	/**  The most that any step has. */
+	access: Access,
+	/**  Nobody has just chosen this file, so one among the project's files must be under its trust. */
+	unattended: boolean,
+};
+
+export type WorkflowStatus = "running" | "passed" | "failed" | "cancelled" | 
+/**  Reins itself ended while it ran. */
+"interrupted";
+
+export type WorkflowStep = {
+	id: string,
+	kind: WorkflowStepKind,
+	line: number,
+	/**  Ids of steps. */
+	needs: string[],
+	/**  Its prompt, commands, goal or message, as written. */
+	text: string,
+	/**  Who is prompted or reviews: as written or, in a run, with the inputs filled in. */
+	harness: string | null,
+	condition: string | null,
+	retries: number,
+	/**  The prompt step that hears of each failure before this one is tried again. */
+	fix: string | null,
+	/**  Its failure fails neither the run nor the steps that need it. */
+	may_fail: boolean,
+	/**  The step whose worktree it works in, which may be itself. */
+	worktree: string | null,
+};
+
+export type WorkflowStepKind = "prompt" | "command" | "gate" | "review" | "pause";
+
+/**  What a run's row says. */
+export type WorkflowSummary = {
+	name: string,
+	status: WorkflowStatus,
+	unattended: boolean,
+};
 
 /**  A checkout and a branch that keep a session apart from its project's folder. */
 export type Worktree = {

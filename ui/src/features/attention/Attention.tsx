@@ -10,6 +10,8 @@ import { toastError } from "@/components/Toasts";
 import type { OverlayProps } from "@/features/palette/overlays";
 import { openSession } from "@/features/panes/store";
 import { Requests } from "@/features/requests/Requests";
+import { Halted } from "@/features/schedules/Halted";
+import { useHalted } from "@/features/schedules/queries";
 import { LiveContext, useLiveSession } from "@/features/session/live";
 import { SessionLabel } from "@/features/sidebar/SessionLabel";
 import { useSessions } from "@/features/sidebar/sessions";
@@ -30,6 +32,7 @@ export function Attention({ close }: OverlayProps) {
   const t = useStrings(strings);
   const { list, older } = useSessions("attention");
   const sessions = list.data?.sessions ?? [];
+  const halted = useHalted();
   const readAll = useMutation({ mutationFn: markAllRead, onError: toastError });
   const [mayAsk, setMayAsk] = useState(host.mayAskToNotify);
   const anyUnread = sessions.some(({ unread }) => unread);
@@ -53,13 +56,14 @@ export function Attention({ close }: OverlayProps) {
     <Dialog title={t.attention} footer={footer} onClose={close}>
       {list.error && <ErrorNote error={list.error} onRetry={list.refetch} />}
       {list.isPending && <Loading className="justify-center py-10" />}
-      {list.data && sessions.length === 0 && !list.data.more && (
+      {list.data && sessions.length + halted.length === 0 && !list.data.more && (
         <div className="flex flex-col items-center gap-1 px-10 py-8 text-center">
           <Inbox className="mb-2 size-6 text-faint" />
           <p className="font-medium">{t.nothing}</p>
           <p className="text-caption text-soft">{t.about}</p>
         </div>
       )}
+      <Halted schedules={halted} close={close} />
       {GROUPS.map((group) => {
         const members = sessions.filter((session) => groupOf(session) === group);
         return (

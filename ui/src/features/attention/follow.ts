@@ -1,5 +1,6 @@
 import { createElement } from "react";
 import { toastError } from "@/components/Toasts";
+import { openSettings } from "@/features/settings/page";
 import { type CloseQuestion, host } from "@/kernel";
 import { showDialog } from "@/lib/dialogs";
 import { CloseDialog } from "./CloseDialog";
@@ -17,6 +18,8 @@ async function askBeforeClosing(question: CloseQuestion) {
 
 export function followAttention() {
   followReading();
-  host.onNotificationClick((session) => openNotified(session).catch(toastError)).catch(toastError);
+  // One about a schedule has no session.
+  const open = (session: string) => (session ? openNotified(session).catch(toastError) : openSettings("schedules"));
+  host.onNotificationClick(open).catch(toastError);
   host.onCloseQuestion(askBeforeClosing).catch(toastError);
 }
