@@ -148,7 +148,9 @@ pub async fn execute(kernel: &Kernel, command: BotCommand, output: &Output) -> R
     };
     kernel.bot_change(name.clone(), action).await?;
     let bot = named(kernel, &name).await?;
-    output.result(&bot, || describe(std::slice::from_ref(&bot), output));
+    // Not its status, which the process that runs it has had no time to change.
+    let done = if bot.settings.enabled { ("Switched on", "已开启") } else { ("Switched off", "已关闭") };
+    output.result(&bot, || format!("{} {}", output.say(done), bot.name));
     Ok(())
 }
 
@@ -177,7 +179,7 @@ async fn add(kernel: &Kernel, args: AddArgs, output: &Output) -> Result<()> {
     let bot = named(kernel, &name).await?;
     output.result(&bot, || {
         let (added, next) = (output.say(("Added", "已添加")), output.say(("Pair yourself with: ", "为自己配对：")));
-        format!("{added} {}{next}reins bot pair {}", describe(std::slice::from_ref(&bot), output), bot.name)
+        format!("{added} {name}\n{}{next}reins bot pair {name}", output.say(WHERE_THEY_RUN), name = bot.name)
     });
     Ok(())
 }

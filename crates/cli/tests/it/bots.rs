@@ -87,7 +87,9 @@ fn tag_of(card: &str) -> &str {
 
 #[test]
 fn only_a_paired_persons_answer_counts_and_only_for_its_own_request() {
-    let rig = Rig::new("feishu", &[]).paired(&[]);
+    let rig = Rig::new("feishu", &["--groups", "off"]).paired(&[]);
+    // A reply to this would come before the stranger's.
+    rig.chat.say_in_group("team", "owner", "/status");
     assert!(rig.ask_as("stranger", "hello").contains("only paired people"));
     let write = |path| json!({ "write": { "path": path, "content": "x" } });
     rig.chat.say("owner", "owner", script![write("first"), write("second"), { "text": "Finished" }]);
@@ -255,4 +257,13 @@ fn an_open_chat_is_refused_where_only_a_harness_could_answer() {
     let app = ["--service", "qq", "--app-id", "1", "--secret-env", "BOT_SECRET", "--private", "open"];
     let refused = lab.reins(&[&["bot", "add", "work", "--json"], &app[..]].concat()).exited(1);
     assert_eq!(refused.error_code(), "unsupported");
+}
+
+#[test]
+fn with_no_keyring_a_secret_is_refused_and_written_nowhere() {
+    let lab = Lab::new(&["reins"]).unwrap();
+    let add = ["bot", "add", "work", "--json", "--service", "qq", "--app-id", "1", "--secret-stdin"];
+    assert_eq!(Running::spawn(lab.command(REINS).args(add), SECRET).finish().error_code(), "keyring");
+    assert_eq!(lab.reins(&["bot", "list", "--json"]).json(), json!([]));
+    assert_eq!(files_holding(SECRET, &lab.reins_home), "");
 }
