@@ -1,12 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
+import clsx from "clsx";
 import { ImageOff } from "lucide-react";
 import { useState } from "react";
 import { commands, type Image } from "@/kernel";
 import { Dialog } from "./Dialog";
 import { ErrorNote, Loading } from "./Status";
 
-/** A stored image, small. A click shows it whole. */
-export function Thumbnail({ image }: { image: Image }) {
+/** A stored image, small. A click shows it whole. A `wide` one has the shape of a browser's window. */
+export function Thumbnail({ image, wide }: { image: Image; wide?: boolean }) {
   const [enlarged, setEnlarged] = useState(false);
   const source = useQuery({
     queryKey: ["blob", image.blob.id, "image"],
@@ -18,10 +19,13 @@ export function Thumbnail({ image }: { image: Image }) {
       <button
         type="button"
         aria-label={image.name}
-        className="grid size-14 shrink-0 place-items-center overflow-hidden rounded-lg border bg-surface text-faint"
+        className={clsx(
+          "grid shrink-0 place-items-center overflow-hidden rounded-lg border bg-surface text-faint",
+          wide ? "aspect-8/5 w-96 max-w-full" : "size-14",
+        )}
         onClick={() => setEnlarged(true)}
       >
-        {source.data && <img src={source.data} alt="" className="size-14 object-cover" />}
+        {source.data && <img src={source.data} alt="" className={wide ? "w-full" : "size-14 object-cover"} />}
         {source.isError && <ImageOff />}
       </button>
       {enlarged && (

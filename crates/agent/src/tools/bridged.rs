@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use futures::future::BoxFuture;
-use reins_harness::bridge::{Bridge, ToolSpec};
+use reins_harness::bridge::{Bridge, ToolReply, ToolSpec};
 use serde_json::Value;
 
 use super::call::prepared;
 use super::{Need, Outcome, Prepared, Spec, Tool};
+use crate::conversation::{Content, Picture};
 
 struct Bridged {
     bridge: Bridge,
@@ -30,7 +31,12 @@ impl Tool for Bridged {
 
     fn prepare(self: Arc<Self>, arguments: Value) -> BoxFuture<'static, Result<Prepared, String>> {
         let shown = self.tool.describe(&arguments);
-        let run = move |_| async move { self.bridge.call(self.tool.name, arguments).await.map(Outcome::done) };
+        let run = move |_| async move { self.bridge.call(self.tool.name, arguments).await.map(outcome) };
         Box::pin(std::future::ready(Ok(prepared(shown, Need::Nothing, run))))
     }
+}
+
+fn outcome(ToolReply { text, png }: ToolReply) -> Outcome {
+    let images = png.into_iter().map(|base64| Picture { media_type: "image/png".to_owned(), base64 }).collect();
+    Outcome { content: Content { text, images }, ..Outcome::default() }
 }

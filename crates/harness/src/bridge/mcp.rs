@@ -5,7 +5,7 @@ use futures::future::BoxFuture;
 use serde_json::{Value, json};
 
 use super::relay::Relayed;
-use super::{Bridge, ToolResult, ToolSpec};
+use super::{Bridge, ToolReply, ToolResult, ToolSpec};
 
 /// Newest first. Tools are listed and called alike in all of them.
 const VERSIONS: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
@@ -41,7 +41,7 @@ impl Bridge {
                 // A tool that went on would take its result to have been read.
                 tokio::select! {
                     biased;
-                    () = self.cancellation(id) => text_result(Err("The call was cancelled.".to_owned())),
+                    () = self.cancellation(id) => tool_result(Err("The call was cancelled.".to_owned())),
                     result = self.result(params["name"].as_str().unwrap_or_default(), params["arguments"].clone()) => result,
                 }
             }
@@ -52,7 +52,7 @@ impl Bridge {
 
     /// Calls one of the bridge's own tools or of the user's servers, and gives the result as MCP has it.
     pub(crate) fn result(&self, name: &str, arguments: Value) -> BoxFuture<'static, Value> {
-        self.call_relayed(name, &arguments).unwrap_or_else(|| self.call(name, arguments).map(text_result).boxed())
+        self.call_relayed(name, &arguments).unwrap_or_else(|| self.call(name, arguments).map(tool_result).boxed())
     }
 
     async fn cancellation(&self, id: &Value) {
@@ -61,9 +61,12 @@ impl Bridge {
     }
 }
 
-pub(super) fn text_result(result: ToolResult) -> Value {
-    let (Ok(text) | Err(text)) = &result;
-    json!({"content": [{"type": "text", "text": text}], "isError": result.is_err()})
+pub(super) fn tool_result(result: ToolResult) -> Value {
+    let is_error = result.is_err();
+    let ToolReply { text, png } = result.unwrap_or_else(ToolReply::from);
+    let mut content = vec![json!({"type": "text", "text": text})];
+    content.extend(png.map(|data| json!({"type": "image", "mimeType": "image/png", "data": data})));
+    json!({"content": content, "isError": is_error})
 }
 
 /// A server's own word that a tool only reads is not passed on, since a harness would then not ask.

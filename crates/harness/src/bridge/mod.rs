@@ -37,8 +37,21 @@ const SEPARATORS: [&str; 6] = ["__", "_", "-", ".", "/", ": "];
 pub(crate) const CALL_TIMEOUT: Duration = Duration::from_secs(15 * 60);
 const CANCEL_BACKLOG: usize = 16;
 
-/// Either way, it is text for the model.
-pub type ToolResult = Result<String, String>;
+/// Either way, it is for the model.
+pub type ToolResult = Result<ToolReply, String>;
+
+#[derive(Debug)]
+pub struct ToolReply {
+    pub text: String,
+    /// A picture, in base64.
+    pub png: Option<String>,
+}
+
+impl From<String> for ToolReply {
+    fn from(text: String) -> Self {
+        Self { text, png: None }
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct ToolSpec {

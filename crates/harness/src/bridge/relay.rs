@@ -12,7 +12,7 @@ use reins_protocol::{ItemKind, ItemStatus, Notice, RequestKind, ToolAction, Tool
 use serde_json::{Map, Value, json};
 
 use super::consent::Consent;
-use super::mcp::text_result;
+use super::mcp::tool_result;
 use super::{Bridge, is_joined};
 use crate::drivers::access;
 use crate::{Command, Driver, Link, Report, ThreadError, ThreadSpec};
@@ -114,19 +114,19 @@ impl Bridge {
             let arguments = match arguments {
                 Value::Null => Map::new(),
                 Value::Object(arguments) => arguments,
-                _ => return text_result(Err("The arguments must be a JSON object.".to_owned())),
+                _ => return tool_result(Err("The arguments must be a JSON object.".to_owned())),
             };
             let input = (!arguments.is_empty()).then(|| json!(arguments).to_string());
             let shown = ToolCall { name: relayed.shown_as(), input, ..ToolCall::default() };
             let call = async {
                 match consent.obtain(&relayed.offered_as, shown).await {
                     Ok(()) => (relayed.tool.call)(arguments).await,
-                    Err(refusal) => text_result(Err(refusal)),
+                    Err(refusal) => tool_result(Err(refusal)),
                 }
             };
             tokio::select! {
                 biased;
-                () = consent.stopped() => text_result(Err("The turn was stopped.".to_owned())),
+                () = consent.stopped() => tool_result(Err("The turn was stopped.".to_owned())),
                 result = call => result,
             }
         }))

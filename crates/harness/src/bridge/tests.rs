@@ -9,7 +9,9 @@ pub fn bridge() -> Bridge {
     let parameters = json!({"type": "object", "properties": {"text": {"type": "string"}}});
     let spec = ToolSpec { name: "echo", description: "Echoes.", parameters, only_reads: true, shown: &["text"] };
     let run = |arguments: Value| -> BoxFuture<'static, ToolResult> {
-        Box::pin(async move { arguments["text"].as_str().map(str::to_owned).ok_or("No text.".to_owned()) })
+        Box::pin(
+            async move { arguments["text"].as_str().map(|text| text.to_owned().into()).ok_or("No text.".to_owned()) },
+        )
     };
     Bridge::new("reins12ab".to_owned(), "/opt/my apps/reins".into(), vec![BoundTool { spec, run: Box::new(run) }])
 }

@@ -13,6 +13,7 @@ import { PromptItem } from "./PromptItem";
 import { ReasoningItem } from "./ReasoningItem";
 import { RunLine } from "./RunLine";
 import type { Row } from "./rows";
+import { ScreenshotItem } from "./ScreenshotItem";
 import { ToolItem } from "./ToolItem";
 import { TurnEnd } from "./TurnEnd";
 import { useTargetIn, useTimelineView } from "./view";
@@ -89,6 +90,8 @@ function Content({ item, steps, fold }: { item: Item; steps: number; fold: Fold 
       return <ToolItem item={item} call={kind.call} steps={steps} fold={fold} />;
     case "plan":
       return <PlanItem item={item} steps={kind.steps} />;
+    case "screenshot":
+      return <ScreenshotItem image={kind.image} />;
     case "notice":
       return <NoticeItem item={item} notice={kind.notice} fold={fold} />;
   }

@@ -14,6 +14,7 @@ import { CallDetails, prettyJson } from "@/features/timeline/Call";
 import { Excerpt } from "@/features/timeline/Excerpt";
 import { Inset, Output } from "@/features/timeline/Inset";
 import { PlanItem } from "@/features/timeline/PlanItem";
+import { ScreenshotItem } from "@/features/timeline/ScreenshotItem";
 import { strings as timelineStrings } from "@/features/timeline/strings";
 import { useLocale, useStrings } from "@/i18n";
 import { formatTokens } from "@/i18n/format";
@@ -124,6 +125,7 @@ function ItemParts({ view: { item, text } }: { view: ItemView }) {
   const timeline = useStrings(timelineStrings);
   const { kind, full_text, status } = item;
   if (kind.type === "plan") return <PlanItem item={item} steps={kind.steps} />;
+  if (kind.type === "screenshot") return <ScreenshotItem image={kind.image} />;
   if (kind.type === "prompt") {
     const attached = [...kind.images, ...kind.pastes].map(({ name }) => name || timeline.pastedText);
     return (
