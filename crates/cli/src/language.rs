@@ -48,6 +48,9 @@ pub fn notice(notice: Notice) -> Words {
         Notice::AccountSwitched => ("The conversation passed to another account", "对话已转到另一个账号"),
         Notice::EmptyTurn => ("The turn ended with no content", "本轮结束，但没有任何内容"),
         Notice::ForcedStop => ("The harness did not stop, so it was ended", "智能体没有响应停止，已被强制结束"),
+        Notice::HookRefused => ("A hook refused", "钩子已拒绝"),
+        Notice::HookFailed => ("A hook failed", "钩子运行失败"),
+        Notice::HookContext => ("A hook added context", "钩子添加了上下文"),
         Notice::Warning => ("Warning", "警告"),
     }
 }
@@ -96,7 +99,9 @@ pub fn error_in_chinese(code: ErrorCode) -> &'static str {
         ErrorCode::Worktree => "工作树不可用",
         ErrorCode::Harness => "智能体出错",
         ErrorCode::Provider => "模型服务出错",
+        ErrorCode::Hook => "被钩子拒绝",
         ErrorCode::Gate => "门禁未通过",
+        ErrorCode::Plugin => "插件未能运行",
         ErrorCode::Keyring => "无法使用钥匙串",
         ErrorCode::Git => "git 操作未完成",
         ErrorCode::MergeConflict => "存在合并冲突",

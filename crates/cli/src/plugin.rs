@@ -158,7 +158,7 @@ fn describe(plugin: &PluginInfo, output: &Output) -> String {
     let commands =
         plugin.commands.iter().map(|command| [format!("  /{}", command.name), cut(&command.description, 70)]);
     let parts: [(Words, Vec<[String; 2]>); 3] = [
-        (("It adds", "它添加"), tools.chain(commands).collect()),
+        (("It adds", "提供的功能"), tools.chain(commands).collect()),
         (("Permissions", "权限"), permission_rows(&plugin.permissions, output)),
         (
             ("New since you approved it", "上次批准后新增"),

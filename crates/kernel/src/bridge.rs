@@ -12,6 +12,8 @@ impl Kernel {
         tools.extend(self.memory_tools().await);
         tools.extend(self.ledger_tool(session, capabilities).await);
         tools.extend(self.team_tools(session, capabilities).await);
+        tools.extend(self.browser_tools(capabilities).await);
+        tools.extend(self.plugin_tools().await);
         let caller = Caller { store: self.store().clone(), session: session.clone() };
         Plan::new(caller, self.shared.options.helper.clone(), tools).await
     }

@@ -7,6 +7,7 @@ use reins_session::TurnHooks;
 use crate::Kernel;
 use crate::distil::DistilHook;
 use crate::gates::GateHook;
+use crate::plugins::ListeningHook;
 use crate::reviews::PlanHook;
 use crate::turn_snapshots::TurnSnapshotter;
 
@@ -19,6 +20,7 @@ impl Kernel {
             Arc::new(PlanHook(self.clone())),
             Arc::new(GateHook(self.clone())),
             Arc::new(DistilHook(self.clone())),
+            Arc::new(ListeningHook(self.clone())),
         ]
     }
 }

@@ -55,7 +55,7 @@ pub fn beyond(wanted: &PluginPermissions, approved: &PluginPermissions) -> Optio
 /// Control characters, and the marks that hide or reorder text.
 pub fn is_hidden(character: char) -> bool {
     character.is_control()
-        || matches!(character, '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+        || matches!(character, '\u{200B}' | '\u{200E}' | '\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 
 fn each<T: PartialEq>(key: &str, entries: &[String], read: fn(&str) -> Result<T, String>) -> Result<Vec<T>, String> {

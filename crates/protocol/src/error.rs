@@ -58,6 +58,10 @@ pub enum ErrorCode {
     MergeConflict,
     /// A required gate has not passed, or cannot be read.
     Gate,
+    /// A plugin is off, failed or was stopped.
+    Plugin,
+    /// One of the user's guards refused, or failed.
+    Hook,
     /// The settings file has a mistake.
     Settings,
     /// The folder holds too many files for a snapshot.

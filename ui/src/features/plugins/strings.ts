@@ -91,7 +91,7 @@ export const strings = defineStrings({
     approve: "批准并启用",
     notNow: "暂不",
     canSend: "它可以把读到的内容发送到这些主机。",
-    adds: "它添加",
+    adds: "提供的功能",
     permissions: "权限",
     noPermissions: "无。它只能看到调用时传入的内容。",
     isNew: "新增",
