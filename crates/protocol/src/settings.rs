@@ -39,6 +39,8 @@ pub struct Settings {
     pub mcp: BTreeMap<String, McpServer>,
     pub collaboration: Collaboration,
     pub memory: crate::MemorySettings,
+    pub bot: BTreeMap<String, crate::BotSettings>,
+    pub browser: crate::BrowserSettings,
 }
 
 impl Default for Settings {
@@ -64,6 +66,8 @@ impl Default for Settings {
             mcp: BTreeMap::new(),
             collaboration: Collaboration::default(),
             memory: crate::MemorySettings::default(),
+            bot: BTreeMap::new(),
+            browser: crate::BrowserSettings::default(),
         }
     }
 }

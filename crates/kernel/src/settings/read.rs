@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 
+use reins_automation::hooks;
 use reins_protocol::{
     Access, HarnessId, HarnessSettings, Language, MemoryMode, Settings, SettingsProblem, TEXT_SIZES, Theme,
 };
@@ -31,7 +32,10 @@ pub struct Reading {
 pub fn read(text: &str) -> Reading {
     let mut reader = Reader { text, seen: BTreeSet::new(), reading: Reading::default() };
     match Document::parse(text) {
-        Ok(document) => reader.table(&[], document.as_table()),
+        Ok(document) => {
+            reader.table(&[], document.as_table());
+            reader.reading.mistakes.extend(hooks::read(text).into_iter().flat_map(|hook| hook.mistakes));
+        }
         Err(error) => {
             let line = error.span().map(|span| line_at(text.as_bytes(), span.start));
             let lookalike = line.and_then(|line| text.lines().nth(line as usize - 1)?.matches(LOOKALIKES).next());
@@ -78,6 +82,10 @@ impl Reader<'_> {
                     self.table(&path, inner);
                     providers::finish(&mut self.reading.settings, &folded, self.reading.mistakes.len() == before)
                 }
+                (true, Some(inner)) if parents == ["bot"] => {
+                    self.table(&path, inner);
+                    super::bots::finish(&self.reading.settings.bot, &folded, inner)
+                }
                 (true, Some(inner)) => {
                     self.table(&path, inner);
                     Ok(())
@@ -115,13 +123,16 @@ impl Reader<'_> {
 
 fn is_table(path: &[&str]) -> bool {
     matches!(path, ["defaults" | "notifications" | "proxy" | "shortcuts" | "harness"] | ["harness", _])
-        || matches!(path, ["harness", _, "accounts"] | ["memory"])
+        || matches!(path, ["harness", _, "accounts"] | ["memory" | "browser"])
+        || matches!(path, ["bot"] | ["bot", _])
         || matches!(path, ["permissions" | "mcp"] | ["mcp", _])
         || matches!(path, ["collaboration"] | ["collaboration", "roles"] | ["collaboration", "roles", _])
 }
 
 fn assign(settings: &mut Settings, path: &[&str], item: &Item) -> Result<(), Fault> {
     match path {
+        // They are read apart from the rest.
+        ["hooks" | "hook"] => {}
         ["theme"] => settings.theme = choice(item, &THEMES)?,
         ["skin"] => settings.skin = text(item)?.map(|id| id.to_lowercase()),
         ["text_size"] => settings.text_size = text_size(item)?,
@@ -140,6 +151,8 @@ fn assign(settings: &mut Settings, path: &[&str], item: &Item) -> Result<(), Fau
         ["memory", "mode"] => settings.memory.mode = choice(item, &MemoryMode::ALL.map(|mode| (mode.name(), mode)))?,
         ["memory", "pause_profile"] => settings.memory.pause_profile = switch(item)?,
         ["memory", "distil_with_model"] => settings.memory.distil_with_model = switch(item)?,
+        ["browser", "enabled"] => settings.browser.enabled = switch(item)?,
+        ["browser", "path"] => settings.browser.path = text(item)?,
         ["collaboration", "enabled"] => settings.collaboration.enabled = switch(item)?,
         ["collaboration", "teams"] => settings.collaboration.teams = switch(item)?,
         ["collaboration", "roles", name, key @ ("harness" | "model")] => {
@@ -162,6 +175,7 @@ fn assign(settings: &mut Settings, path: &[&str], item: &Item) -> Result<(), Fau
         ["permissions", "allow"] => settings.permissions.allow = agent_rules::rules(item)?,
         ["permissions", "ask"] => settings.permissions.ask = agent_rules::rules(item)?,
         ["permissions", "deny"] => settings.permissions.deny = agent_rules::rules(item)?,
+        ["bot", name, key] => super::bots::assign(&mut settings.bot, name, key, item)?,
         ["mcp", name, key] => super::mcp::assign(&mut settings.mcp, name, key, item)?,
         ["harness", _, "accounts", name] if !is_account_name(name) => {
             return Err(Fault::Wrong(format!("cannot be an account's name; use {NAME_RULE}")));
