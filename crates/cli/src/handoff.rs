@@ -95,7 +95,8 @@ pub async fn execute(kernel: &Kernel, args: HandoffArgs, output: &Output) -> Res
         let request = request(kernel, &id, args).await?;
         let interrupts = run::interrupts().map_err(ReinsError::internal)?;
         let head = kernel.session_page(id.clone(), None, 0).await?.seq;
-        let turn = kernel.handoff_send(id.clone(), request).await?;
+        let mut cancels = run::interrupts().map_err(ReinsError::internal)?;
+        let turn = run::stopping_on(&mut cancels, kernel, &id, kernel.handoff_send(id.clone(), request)).await?;
         return run::follow(kernel, id, (turn, head), approve, interrupts, output).await;
     }
     Ok(ExitCode::SUCCESS)

@@ -80,6 +80,7 @@ impl Kernel {
             instructions: None,
             lowered: None,
             aside: None,
+            screen: None,
         })
     }
 

@@ -1,10 +1,11 @@
 //! Commands that change sessions: checked here, then carried out by whichever process runs the session.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use reins_harness::catalog::Harness;
 use reins_protocol::*;
-use reins_session::ThreadPlan;
+use reins_session::{Screen, ThreadPlan};
 use serde_json::json;
 
 use crate::{Kernel, SESSION_VARIABLE};
@@ -163,7 +164,8 @@ impl Kernel {
         let lowered = self.lowered(&session).await?;
         let plan = self.plan_thread(&session.id, &session.cwd, lowered.as_ref().unwrap_or(&session.config)).await?;
         self.require_no_git_work(&session)?;
-        Ok(ThreadPlan { lowered, aside: self.ledger_aside(&session).await, ..plan })
+        let screen = self.hooks_of(&session).await?.map(|hooks| hooks as Arc<dyn Screen>);
+        Ok(ThreadPlan { lowered, screen, aside: self.ledger_aside(&session).await, ..plan })
     }
 
     /// The same, for a session that need not exist yet.

@@ -52,6 +52,8 @@ pub enum ItemKind {
     Plan { steps: Vec<PlanStep> },
     /// The text holds details, in the harness's words.
     Notice { notice: Notice },
+    /// What the browser showed. The image is named after the page's address.
+    Screenshot { image: Image },
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Type)]
@@ -137,6 +139,12 @@ pub enum Notice {
     EmptyTurn,
     /// The harness did not answer a stop, so its process was ended.
     ForcedStop,
+    /// A hook refused something; the text says which, what and why.
+    HookRefused,
+    /// A hook that could refuse nothing failed; the text says which, and how.
+    HookFailed,
+    /// A hook gave the model context; the text is its name, then that.
+    HookContext,
     /// A warning in the harness's own words.
     Warning,
 }

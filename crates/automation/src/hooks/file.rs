@@ -92,7 +92,7 @@ pub fn keys_of(hook: &Hook) -> [(&'static str, Option<Value>); 8] {
 
 /// Whether a line begins with a key or a header of theirs. It needs no parser, so it works on a broken file too.
 fn speaks_of_hooks(text: &str) -> bool {
-    text.lines().any(|line| {
+    text.split(['\n', '\r']).any(|line| {
         let key = line.split(['=', '#']).next().unwrap_or_default();
         key.split(|c: char| !c.is_ascii_alphabetic()).find(|word| !word.is_empty()).is_some_and(is_hooks)
     })

@@ -90,27 +90,30 @@ impl Hooks {
         let (input, event) = (occasion.input(about).to_string(), occasion.event.name());
         let mut passages = Vec::new();
         for info in self.matching(about.config, occasion) {
-            let name = &info.name;
-            let who = if name.is_empty() { "A file of hooks".to_owned() } else { format!("The hook `{name}`") };
+            let (name, who) = match info.name.as_str() {
+                "" => ("hooks", "A file of hooks".to_owned()),
+                name => (name, format!("The hook `{name}`")),
+            };
             let subject = occasion.subject.filter(|_| info.hook.as_ref().is_none_or(|hook| hook.guard));
             let said = self.run_one(info, about.project, about.cwd, &input).await;
             if let Ok(Said { context: Some(context), .. }) = &said {
                 ruling.notices.push((Notice::HookContext, format!("{name}: {context}")));
                 passages.push(passage(name, event, context));
             }
-            let refusal = match (said.map(|said| said.refusal), subject) {
+            let (subject, reason) = match (said.map(|said| said.refusal), subject) {
                 (Ok(None), _) => continue,
-                (Ok(Some(reason)), Some(subject)) => format!("{who} refused {subject}: {reason}"),
-                (Err(how), Some(subject)) => format!("{who} refused {subject}, since it {how}"),
+                (Ok(Some(reason)), Some(subject)) => (subject, reason),
+                (Err(how), Some(subject)) => (subject, format!("it {how}")),
                 (Ok(Some(reason)), None) => {
-                    ruling.notices.push((Notice::HookFailed, format!("{who} cannot refuse here. It said: {reason}")));
+                    ruling.notices.push((Notice::HookFailed, format!("{name}: it cannot refuse, but said: {reason}")));
                     continue;
                 }
                 (Err(how), None) => {
-                    ruling.notices.push((Notice::HookFailed, format!("{who} {how}")));
+                    ruling.notices.push((Notice::HookFailed, format!("{name}: it {how}")));
                     continue;
                 }
             };
+            let refusal = format!("{who} refused {subject}: {reason}");
             if occasion.event == HookEvent::Prompt {
                 // What was said of a prompt that is not sent may give its words away.
                 passages.clear();
@@ -120,7 +123,7 @@ impl Hooks {
             if occasion.event != HookEvent::Approval {
                 passages.push(passage(name, event, &refusal));
             }
-            ruling.notices.push((Notice::HookRefused, refusal.clone()));
+            ruling.notices.push((Notice::HookRefused, format!("{subject} ({name}): {reason}")));
             ruling.refusal = Some(refusal);
             break;
         }

@@ -48,7 +48,14 @@ fn every_mistake_is_named_with_its_line() {
 #[test]
 fn a_guard_that_cannot_be_read_is_never_just_left_out() {
     let many: String = (0..51).map(|n| format!("[hooks.h{n}]\nevent='prompt'\ncommand='x'\n")).collect();
-    for text in ["[hook.a]\nevent='prompt'", "[[hooks]]\nevent='prompt'", "[hooks]\nprompt='x'", "[hooks.a", &many] {
+    for text in [
+        "[hook.a]\nevent='prompt'",
+        "[[hooks]]\nevent='prompt'",
+        "[hooks]\nprompt='x'",
+        "[hooks.a",
+        "#\r[hooks.a]",
+        &many,
+    ] {
         assert!(read(text).iter().any(|info| info.hook.is_none() && !info.mistakes.is_empty()), "{text}");
     }
     assert_eq!(read("# [hooks.a]\ntheme = 'hooks\n[mcp.hooks]"), []);

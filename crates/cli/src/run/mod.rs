@@ -53,12 +53,34 @@ pub async fn run(kernel: &Kernel, args: RunArgs, output: &Output) -> Result<Exit
         prepared => prepared.map_err(unsent)?,
     };
     let head = kernel.session_page(session.clone(), None, 0).await?.seq;
-    let sent = kernel.session_send(session.clone(), prompt.clone()).await;
+    let sending = kernel.session_send(session.clone(), prompt.clone());
+    let sent = stopping_on(&mut cancels, kernel, &session, sending).await;
     if let (Err(_), Some(config)) = (&sent, replaced) {
         // The refusal is the error to report.
         let _ = kernel.session_configure(session.clone(), config).await;
     }
+    if sent.is_err() && futures::FutureExt::now_or_never(interrupts.recv()).is_some() {
+        return Ok(ExitCode::from(CANCELLED));
+    }
     follow(kernel, session, (sent.map_err(unsent)?, head), args.flags.approve, interrupts, output).await
+}
+
+/// A prompt may wait long for the user's hooks, and a stop ends those.
+pub async fn stopping_on<T>(
+    cancels: &mut Interrupts,
+    kernel: &Kernel,
+    session: &SessionId,
+    sending: impl Future<Output = T>,
+) -> T {
+    let stop = async {
+        cancels.recv().await;
+        let _ = kernel.session_stop(session.clone()).await;
+        std::future::pending().await
+    };
+    tokio::select! {
+        sent = sending => sent,
+        never = stop => never,
+    }
 }
 
 /// Sees a turn that began after the event `head` through to its result.

@@ -56,6 +56,9 @@ pub fn notice(notice: Notice) -> Words {
         Notice::AccountSwitched => ("The conversation passed to another account", "对话已转到另一个账号"),
         Notice::EmptyTurn => ("The turn ended with no content", "本轮结束，但没有任何内容"),
         Notice::ForcedStop => ("The harness did not stop, so it was ended", "智能体没有响应停止，已被强制结束"),
+        Notice::HookRefused => ("A hook refused", "钩子已拒绝"),
+        Notice::HookFailed => ("A hook failed", "钩子运行失败"),
+        Notice::HookContext => ("A hook added context", "钩子添加了上下文"),
         Notice::Warning => ("Warning", "警告"),
     }
 }

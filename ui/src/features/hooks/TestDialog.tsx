@@ -7,7 +7,7 @@ import { VERBATIM } from "@/components/Field";
 import { Labelled } from "@/components/Form";
 import { ErrorNote, Spinner } from "@/components/Status";
 import { useStrings } from "@/i18n";
-import type { HookTrial } from "@/kernel";
+import type { HookTrial, ReinsError } from "@/kernel";
 import { revealHidden } from "@/lib/text";
 import { strings } from "./strings";
 
@@ -22,7 +22,7 @@ interface TestDialogProps {
   name: string;
   guard: boolean;
   /** Started by the click that opens this, so that no render runs the user's command. */
-  trial: UseMutationResult<HookTrial, Error, string | null>;
+  trial: UseMutationResult<HookTrial, ReinsError, string | null>;
   onClose(): void;
 }
 

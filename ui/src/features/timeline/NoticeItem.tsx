@@ -5,9 +5,11 @@ import {
   type LucideIcon,
   OctagonX,
   RefreshCw,
+  ShieldX,
   Shuffle,
   TriangleAlert,
   UsersRound,
+  Webhook,
 } from "lucide-react";
 import { useItemText } from "@/features/session/live";
 import { useStrings } from "@/i18n";
@@ -26,6 +28,9 @@ const ICONS: Record<Notice, LucideIcon> = {
   account_switched: UsersRound,
   empty_turn: CircleSlash,
   forced_stop: OctagonX,
+  hook_refused: ShieldX,
+  hook_failed: TriangleAlert,
+  hook_context: Webhook,
   warning: TriangleAlert,
 };
 
@@ -36,8 +41,8 @@ export function NoticeItem({ item, notice, fold }: { item: Item; notice: Notice;
     return <Line icon={ICONS[notice]}>{detail ? t.switchedTo(detail) : t.notices[notice]}</Line>;
   const running = item.status === "running";
   const unfinished = notice === "compaction" && item.status !== "completed";
-  // These say nothing without the harness's own words.
-  const quoted = notice === "warning" || notice === "retry";
+  // These say nothing without the harness's or the hook's own words.
+  const quoted = notice === "warning" || notice === "retry" || notice.startsWith("hook_");
   return (
     <>
       <Line icon={ICONS[notice]} fold={detail ? fold : undefined}>
