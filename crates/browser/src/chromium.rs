@@ -29,6 +29,7 @@ pub struct Chromium {
     stderr: StderrTail,
     place: Place,
     card: OpenBrowser,
+    has_answered: bool,
 }
 
 impl Chromium {
@@ -57,7 +58,15 @@ impl Chromium {
         let (stdin, stdout) =
             child.stdin.take().zip(child.stdout.take()).ok_or_else(|| ReinsError::internal("no pipes"))?;
         let guard = Guard { wire: Wire::new(stdin), tabs: Arc::default(), sites, logins: logins.into() };
-        let chromium = Self { wire: guard.wire.clone(), tabs: guard.tabs.clone(), child, stderr, place, card };
+        let chromium = Self {
+            wire: guard.wire.clone(),
+            tabs: guard.tabs.clone(),
+            child,
+            stderr,
+            place,
+            card,
+            has_answered: false,
+        };
         tokio::spawn(async move {
             let stand = async {
                 if let Err(error) = guard.stand().await {
@@ -78,8 +87,14 @@ impl Chromium {
     /// Waits until the browser has started.
     pub async fn first_tab(&mut self) -> Result<Tab> {
         while !self.wire.has_ended() {
-            if let Some(tab) = self.tabs().open.first() {
-                return Ok(tab.clone());
+            let first = self.tabs().open.first().cloned();
+            if let Some(tab) = first {
+                // In Chromium 156, a tab that is sent to a page before it has answered anything often crashes.
+                if !self.has_answered {
+                    self.wire.call(&tab.address, "Page.getFrameTree", json!({})).await?;
+                    self.has_answered = true;
+                }
+                return Ok(tab);
             }
             sleep(POLL).await;
         }

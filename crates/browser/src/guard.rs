@@ -103,6 +103,10 @@ fn judge_response(url: &Url, params: &Value) -> Result<(), String> {
         if is(OWN_PAGE_HEADER) {
             return Err(OWN_PAGE.to_owned());
         }
+        // The browser refuses every download, but may say so only after the model has had its answer.
+        if is("content-disposition") && text(&header["value"]).to_lowercase().starts_with("attachment") {
+            return Err("Downloads are refused.".to_owned());
+        }
         if is_redirect && is("location") && url.join(text(&header["value"])).is_ok_and(|next| !is_web(&next)) {
             return Err(NOT_WEB.to_owned());
         }

@@ -39,10 +39,10 @@ const FLAGS: &[&str] = &[
     "--disable-field-trial-config",
     "--metrics-recording-only",
     "--no-pings",
-    // These services have no switch, so they are given an address that leads nowhere.
-    "--gcm-checkin-url=data:,",
-    "--gaia-config-contents={\"urls\":{\"list_accounts_url\":{\"url\":\"data:,\"}}}",
-    "--component-updater=url-source=data:,",
+    // These services have no switch, so they get an address that leads nowhere. A `data:` one crashes processes.
+    "--gcm-checkin-url=about:blank",
+    "--gaia-config-contents={\"urls\":{\"list_accounts_url\":{\"url\":\"about:blank\"}}}",
+    "--component-updater=url-source=about:blank",
     "--disable-features=AimEnabled,AimServerEligibilityEnabled,AutofillServerCommunication,BackForwardCache,\
      CertificateTransparencyComponentUpdater,DialMediaRouteProvider,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,\
      MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch,Prerender2,Translate",
@@ -85,6 +85,8 @@ impl Setup {
             cfg!(windows) || VARIABLES.contains(&&*name) || FAMILIES.iter().any(|start| name.starts_with(start))
         };
         let env = Environment::from_vars(self.environment.vars().filter(|(name, _)| is_needed(name)));
+        // Chromium 156's pages crash if its profile's path is not ASCII and the locale is not UTF-8, as in a service.
+        let env = if cfg!(target_os = "linux") { env.without("LC_ALL").with("LC_CTYPE", "C.UTF-8") } else { env };
         Ok(Launch {
             program: program.into(),
             args: flags.chain([data, "about:blank".into()]).collect(),

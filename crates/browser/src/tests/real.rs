@@ -122,7 +122,7 @@ async fn no_way_leads_to_a_new_site_unasked_or_off_the_web() {
         holds(&click(&page, way).await, &refusal);
         assert_eq!(rig.asked.take(), [other.url.as_str()], "{way}");
     }
-    holds(&click(&page, "Download").await, r#"Downloads are refused: "a.bin""#);
+    holds(&click(&page, "Download").await, "Downloads are refused");
     holds(&click(&page, "Off").await, "not http(s) was refused");
     holds(&rig.told(Navigate, json!({"url": format!("{}/own", site.url)})).await, "Reins's own page");
     assert_eq!(other.requests.take(), [""; 0]);
