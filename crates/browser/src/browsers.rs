@@ -15,10 +15,12 @@ use crate::tools::Action;
 use crate::visit::{Visit, none_open};
 use crate::{blocking, locked, place};
 
+/// A session's latest visit, and the last reference of all its visits.
+type Latest = (Arc<Visit>, Arc<AtomicU32>);
+
 pub struct Browsers {
     root: PathBuf,
-    /// Each session's latest visit, and the last reference of all its visits.
-    sessions: Mutex<HashMap<SessionId, (Arc<Visit>, Arc<AtomicU32>)>>,
+    sessions: Mutex<HashMap<SessionId, Latest>>,
 }
 
 /// Who calls.

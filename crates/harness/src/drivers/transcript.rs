@@ -77,6 +77,7 @@ fn item(kind: &ItemKind) -> String {
             format!("plan [{}]", list(steps.iter().map(|step| format!("{:?} {}", step.status, quote(&step.text)))))
         }
         ItemKind::Notice { notice } => format!("notice {notice:?}"),
+        ItemKind::Screenshot { .. } => "screenshot".to_owned(),
     }
 }
 
