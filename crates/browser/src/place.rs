@@ -6,6 +6,7 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use reins_protocol::OpenBrowser;
@@ -65,6 +66,9 @@ pub fn write_card(folder: &Path, card: &OpenBrowser) -> io::Result<()> {
 
 /// The browsers that are open, oldest first. On the way it deletes the profiles of processes that died.
 pub fn survey(root: &Path) -> Vec<OpenBrowser> {
+    // A second survey would take the first one's lock for a browser's, and a short command would exit in mid-deletion.
+    static SURVEYING: Mutex<()> = Mutex::new(());
+    let _alone = crate::locked(&SURVEYING);
     let card = |number: usize| {
         let folder = root.join(number.to_string());
         if !folder.exists() {

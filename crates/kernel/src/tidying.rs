@@ -23,6 +23,9 @@ impl Kernel {
         })
         .await?;
 
+        // Listing them deletes the profiles that a crash left.
+        self.shared.browsers.open().await;
+
         let store = self.store();
         self.erase_expired().await?;
         let last: Option<Timestamp> = store.note(BLOBS_TIDIED_AT.to_owned()).await?;

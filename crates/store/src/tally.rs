@@ -52,6 +52,7 @@ pub fn blob_kind(event: &Event, blob: &Blob) -> &'static str {
         Event::Queue { queue } => queue.prompts.iter().any(|queued| holds(&queued.prompt.images)),
         Event::Item { item } => match &item.kind {
             ItemKind::Prompt { images, .. } => holds(images),
+            ItemKind::Screenshot { .. } => true,
             _ => return "tool",
         },
         _ => return "tool",

@@ -189,7 +189,7 @@ impl View {
                     .whole(&[(Tint::Cyan, "› ".to_owned()), (Tint::Bold, news.trim_end().replace('\n', "\n  "))]);
             }
             ItemKind::Notice { .. } => self.screen.note(&format!("  {}", news.trim())),
-            ItemKind::Prompt { .. } | ItemKind::Reasoning => {}
+            ItemKind::Prompt { .. } | ItemKind::Reasoning | ItemKind::Screenshot { .. } => {}
         }
     }
 

@@ -59,7 +59,7 @@ fn a_screenshot_is_kept_and_no_browser_outlives_its_process() {
 }
 
 #[test]
-fn a_childs_site_is_asked_on_its_parent_and_another_process_closes_its_browser() {
+fn a_subagents_site_asks_with_read_only_access_and_another_process_closes_the_browser() {
     let (app, url) = (App::new(&["reins"]), site());
     app.lab.reins(&["browser", "enable"]).exited(0);
     let child = script![{"tool": "browser_navigate", "args": {"url": url}}, {"text": "Read"}];
@@ -68,8 +68,8 @@ fn a_childs_site_is_asked_on_its_parent_and_another_process_closes_its_browser()
     let [request] = outcome.requests.as_slice() else { panic!("{outcome:#?}") };
     assert!(matches!(&request.kind, RequestKind::Approval { call, .. } if call.target == url.trim_end_matches('/')));
 
-    let child = &request.origin.as_ref().unwrap().session;
-    assert_eq!(app.lab.reins(&["--json", "browser", "close", child.as_str()]).json()["open"], json!([]));
-    assert_eq!(app.lab.reins(&["--json", "browser", "close", child.as_str()]).error_code(), "not_found");
+    let session = app.call(app.kernel.browser_status()).open.remove(0).session;
+    assert_eq!(app.lab.reins(&["--json", "browser", "close", session.as_str()]).json()["open"], json!([]));
+    assert_eq!(app.lab.reins(&["--json", "browser", "close", session.as_str()]).error_code(), "not_found");
     await_no_processes(&app.lab);
 }

@@ -205,6 +205,9 @@ impl Writer<'_, '_> {
                     steps.iter().map(|step| format!("- [{}] {}", tick(step.status), self.page.inline(&step.text)));
                 self.list(steps.collect())
             }
+            ItemKind::Screenshot { image } => {
+                self.label(("Screenshot, not included", "截图（未包含）"), &[self.page.inline(&image.name)])
+            }
             ItemKind::Notice { notice } => {
                 self.label(words::notice(*notice), &remarks)?;
                 self.page.fenced(text, "text")

@@ -57,6 +57,8 @@ pub enum News {
         path: String,
         sessions: Vec<SessionId>,
     },
+    /// Close this session's browser, or all.
+    CloseBrowser(Option<SessionId>),
     /// Close the database, which is about to be replaced.
     LetGo,
 }

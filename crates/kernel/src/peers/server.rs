@@ -76,6 +76,7 @@ async fn hear(kernel: &Kernel, news: News) {
         }
         News::Release(sessions) => kernel.shared.live.release(sessions.as_deref()).await,
         News::Vacate { path, sessions } => kernel.leave_worktree(path, &sessions).await,
+        News::CloseBrowser(session) => kernel.shared.browsers.close(session.as_ref()).await,
         News::LetGo => kernel.store().let_go().await,
     }
 }

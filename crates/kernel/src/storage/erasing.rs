@@ -57,6 +57,7 @@ impl Kernel {
             condemned.extend_from_slice(&sessions);
             self.announce(Change::Erased { sessions }).await;
         }
+        self.erase_browsers_of(&condemned).await;
         self.erase_snapshots(condemned.clone()).await;
         self.erase_memory_of(condemned.clone()).await;
         self.erase_stray_threads().await?;

@@ -214,7 +214,7 @@ impl<'db> Tracer<'db> {
             ItemKind::Plan { .. } => SpanKind::Plan,
             ItemKind::Notice { notice: Notice::Compaction } => SpanKind::Compaction,
             ItemKind::Notice { notice: Notice::Retry } => SpanKind::Retry,
-            ItemKind::Notice { .. } => SpanKind::Notice,
+            ItemKind::Notice { .. } | ItemKind::Screenshot { .. } => SpanKind::Notice,
             ItemKind::Tool { call } => {
                 (record.tool, record.action) = (self.tracks.add_name(&call.name)?, call.action);
                 record.background |= call.background;

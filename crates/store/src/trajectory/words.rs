@@ -122,6 +122,7 @@ impl Tracks<'_> {
         let Some(row) = rows.next()? else { return Ok(String::new()) };
         match row.get::<_, Json<Item>>(0)?.0.kind {
             ItemKind::Tool { call } => Ok(call.target),
+            ItemKind::Screenshot { image } => Ok(image.name),
             ItemKind::Plan { mut steps } if !steps.is_empty() => Ok(steps.swap_remove(0).text),
             _ => self.text(id, row.get(1)?, |_, so_far| so_far.len() < LABEL_BYTES),
         }
