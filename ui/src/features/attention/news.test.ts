@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { Session } from "@/kernel";
+import type { Session, WorkflowStatus } from "@/kernel";
 import { newsReader } from "./news";
 
 const RUNNING = { id: "a", state: "running", turns: 1, updated_at: 20, queued: 0, deleted_at: null } as Session;
@@ -26,4 +26,15 @@ test("a queue is told of when it ends or pauses", () => {
 
 test("a stop, and an old session that is marked unread, are no news", () => {
   expect(told({ ...DONE, last_status: "cancelled" }, { ...DONE, id: "old", updated_at: 5 })).toEqual([]);
+});
+
+test("a workflow's run is told of at each end, also after it was resumed", () => {
+  const run = (status: WorkflowStatus): Partial<Session> => ({
+    state: "idle",
+    turns: 0,
+    unread: status !== "running",
+    workflow: { name: "release", status, unattended: true },
+  });
+  const statuses = ["running", "failed", "failed", "running", "cancelled", "running", "passed"] as const;
+  expect(told(...statuses.map(run))).toEqual(["failed", "completed"]);
 });
