@@ -79,9 +79,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use reins_browser::OWN_PAGE_HEADER;
-pub use reins_automation::service::task_variable;
 pub use reins_automation::hooks::CHAIN_VARIABLE as HOOK_VARIABLE;
+pub use reins_automation::service::task_variable;
+pub use reins_browser::OWN_PAGE_HEADER;
 pub use reins_library::mcp::{MAX_PASTED, pasted_text};
 use reins_process::Environment;
 use reins_protocol::{Change, Result};

@@ -220,7 +220,9 @@ impl Chat {
         self.completions.offer(&of_plugins);
         // The first answer takes seconds, which the user spends typing.
         let (options, completions) = (self.options(), self.completions.clone());
-        tokio::spawn(async move { options.await.map(|options| completions.offer(&[of_plugins, options.commands].concat())) });
+        tokio::spawn(async move {
+            options.await.map(|options| completions.offer(&[of_plugins, options.commands].concat()))
+        });
         Ok(())
     }
 

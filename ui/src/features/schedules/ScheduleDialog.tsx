@@ -134,11 +134,7 @@ function Preview({ id, when }: { id: string; when: string }) {
             </span>
           </>
         ) : (
-          data &&
-          t.times(
-            data.next.map((time) => formatTime(time, locale, data.zone)).join(" · "),
-            data.zone,
-          )
+          data && t.times(data.next.map((time) => formatTime(time, locale, data.zone)).join(" · "), data.zone)
         )}
       </p>
       <p className="text-soft">{t.whenHelp}</p>

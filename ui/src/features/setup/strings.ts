@@ -2,8 +2,7 @@ import { defineStrings, plural } from "@/i18n";
 import type { Capabilities, Hazard, LoginState } from "@/kernel";
 
 export type Ability =
-  | Exclude<keyof Capabilities, "access" | "hazard" | "bridge" | "instructions" | "tool_wait">
-  | "interactive";
+  Exclude<keyof Capabilities, "access" | "hazard" | "bridge" | "instructions" | "tool_wait"> | "interactive";
 
 export const strings = defineStrings({
   en: {
