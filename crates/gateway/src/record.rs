@@ -141,6 +141,25 @@ impl Record {
         Ok(())
     }
 
+    /// Those of the chats in which a person has written, and whether each is the one that its chat has now.
+    pub fn sessions_of(&self, person: &str) -> Vec<(SessionId, bool)> {
+        let mut sessions = Vec::new();
+        for room in self.chats.iter().filter(|room| room.people.iter().any(|known| known == person)) {
+            sessions.extend(room.sessions.iter().map(|id| (id.clone(), room.session.as_ref() == Some(id))));
+        }
+        sessions
+    }
+
+    /// No chat can write in it, or switch to it, any more.
+    pub fn forget_session(&mut self, session: &SessionId) {
+        for room in &mut self.chats {
+            room.sessions.retain(|id| id != session);
+            if room.session.as_ref() == Some(session) {
+                room.session = None;
+            }
+        }
+    }
+
     pub fn choose_owner(&mut self, chat: Option<String>) -> Result<()> {
         if chat.as_deref().is_some_and(|chat| self.room(chat).is_none()) {
             return Err(ReinsError::new(ErrorCode::NotFound, "No paired person has written in a chat with this id")

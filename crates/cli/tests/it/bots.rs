@@ -168,6 +168,34 @@ fn on_qq_messages_queue_behind_a_question_and_stop_drops_them() {
 }
 
 #[test]
+fn a_chats_work_stops_when_the_leave_for_it_is_taken_back() {
+    let question = json!({ "ask": { "question": "Which?", "options": ["Plum", "Sloe"] } });
+    for change in ["unpair", "lower", "remove"] {
+        let rig = Rig::new("feishu", &["--access", "edits"]).paired(&[]);
+        assert!(rig.ask(script![question]).contains("Which?"));
+        assert!(rig.ask("never sent").starts_with("Queued."));
+        let id = rig.bot()["chats"][0]["session"].as_str().unwrap().to_owned();
+        let changed = match change {
+            "unpair" => rig.lab.reins(&["bot", "people", "work", "--remove", "owner"]),
+            "lower" => rig.add("feishu", &["--replace", "--access", "ask"]),
+            _ => rig.lab.reins(&["bot", "remove", "work"]),
+        };
+        changed.exited(0);
+        eventually(change, || rig.lab.reins(&["queue", "list", id.as_str(), "--json"]).json()["paused"] == true);
+        assert!(!rig.lab.model.requests().iter().any(|request| request.mentions("never sent")));
+    }
+}
+
+#[test]
+fn a_title_that_was_cut_in_a_secret_shows_none_of_it() {
+    let rig = Rig::new("feishu", &[]).paired(&[]);
+    let key = concat!("sk-", "proj-zq81mn4vb7xlw02kdy5ths63rfj9");
+    assert_eq!(rig.ask(&format!("{}{key}", "word ".repeat(13))), "ok");
+    let status = rig.ask("/status");
+    assert!(status.starts_with("word") && !status.contains("zq81"), "{status}");
+}
+
+#[test]
 fn a_reply_is_redacted_split_and_held_until_qq_takes_more() {
     let rig = Rig::new("qq", &["--access", "full"]).paired(&[]);
     let key = concat!("sk-", "proj-zq81mn4vb7xlw02kdy5ths63rfj9");

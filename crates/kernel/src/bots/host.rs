@@ -6,6 +6,7 @@ use futures::future::BoxFuture;
 use reins_automation::schedule::Book;
 use reins_gateway::{Act, Host, News};
 use reins_protocol::*;
+use reins_session::references::redacted_title;
 use tokio::sync::mpsc::Sender;
 use tokio::task::{AbortHandle, JoinSet};
 
@@ -25,7 +26,11 @@ impl Host for BotHost {
     }
 
     fn page(&self, session: SessionId) -> BoxFuture<'_, Result<SessionPage>> {
-        Box::pin(self.0.session_page(session, None, 0))
+        Box::pin(async move {
+            let mut page = self.0.session_page(session, None, 0).await?;
+            page.session.title = redacted_title(&page.session.title);
+            Ok(page)
+        })
     }
 
     fn turns_after(&self, session: SessionId, turn: TurnNumber) -> BoxFuture<'_, Result<Vec<TurnText>>> {

@@ -2,6 +2,7 @@
 
 mod host;
 mod running;
+mod stopping;
 
 use reins_agent::providers::{Slot, check, is_set_up};
 use reins_gateway::{RecordFile, addresses};
@@ -48,13 +49,17 @@ impl Kernel {
             BotAction::Remove => {
                 let file = file?;
                 self.edit_bots(vec![(vec!["bot".into(), name.clone()], None)]).await?;
+                self.stop_chats(&file, None).await;
                 file.erase().await?;
                 self.forget_bot_secret(&name, old.as_ref()).await;
             }
             BotAction::Pair { label, owner } => {
                 return file?.change(move |record| Some(record.new_code(label.as_deref(), owner, now()))).await;
             }
-            BotAction::Unpair { person } => file?.change(move |record| record.unpair(&person)).await??,
+            BotAction::Unpair { person } => {
+                let file = file?;
+                self.unpair(&file, person).await?;
+            }
             BotAction::Owner { chat } => file?.change(move |record| record.choose_owner(chat)).await??,
         }
         self.announce_reload().await;
@@ -109,6 +114,9 @@ impl Kernel {
         }
         if bot.secret_env.is_some() {
             self.forget_bot_secret(name, old.as_ref()).await;
+        }
+        if old.as_ref().is_some_and(|old| bot.access < old.access) {
+            self.stop_chats(&file, Some(bot.access)).await;
         }
         file.change(|record| (record.revision, record.last_error) = (now(), None)).await
     }
