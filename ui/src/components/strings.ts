@@ -3,6 +3,7 @@ import type { ErrorCode } from "@/kernel";
 
 export const strings = defineStrings({
   en: {
+    cancel: "Cancel",
     close: "Close",
     copy: "Copy",
     copied: "Copied",
@@ -55,6 +56,7 @@ export const strings = defineStrings({
     } satisfies Record<ErrorCode, string>,
   },
   zh: {
+    cancel: "取消",
     close: "关闭",
     copy: "复制",
     copied: "已复制",

@@ -2,6 +2,7 @@ import { Play, Square } from "lucide-react";
 import { focusedOwner } from "@/features/panel/owner";
 import { focusedSession } from "@/features/panes/shown";
 import { projectAt } from "@/features/panes/store";
+import { withTrust } from "@/features/projects/TrustDialog";
 import { defineStrings } from "@/i18n";
 import { commands, type WorkflowStatus } from "@/kernel";
 import type { Action } from "@/lib/actions";
@@ -42,7 +43,6 @@ export const actions: Action[] = [
     enabled: () => canResume(focusedSession()?.workflow?.status),
     async run() {
       const session = focusedSession();
-      const { withTrust } = await import("@/features/projects/TrustDialog");
       return session && withTrust(session.cwd, () => commands.workflowAct(session.id, "resume"));
     },
   },

@@ -1,38 +1,13 @@
 // What the page asks of the kernel, with the questions that come first.
 
-import { Button } from "@/components/Button";
-import { Dialog } from "@/components/Dialog";
+import { askFirst } from "@/components/confirm";
 import { toast, toastError } from "@/components/Toasts";
 import { useLocale } from "@/i18n";
 import { commands, type Skill, type SkillChange, type SkillOutcome, toReinsError } from "@/kernel";
-import { showDialog } from "@/lib/dialogs";
 import { queryClient } from "@/lib/queryClient";
 import { strings } from "./strings";
 
 const words = () => strings[useLocale.getState()];
-
-const ask = (title: string, help: string, verb: string, detail?: string) =>
-  showDialog<boolean>((close) => (
-    <Dialog
-      title={title}
-      onClose={() => close(false)}
-      footer={
-        <>
-          <Button onClick={() => close(false)}>{words().cancel}</Button>
-          <Button variant="primary" onClick={() => close(true)}>
-            {verb}
-          </Button>
-        </>
-      }
-    >
-      <p>{help}</p>
-      {detail && (
-        <p lang="en" className="text-caption text-soft wrap-anywhere">
-          {detail}
-        </p>
-      )}
-    </Dialog>
-  ));
 
 /** With a project, it is that project's skills that change. */
 const change = (project: string | null, what: SkillChange) =>
@@ -43,7 +18,7 @@ const replacing = (attempt: (replace: boolean) => Promise<SkillOutcome>) =>
   attempt(false).catch(async (cause: unknown) => {
     const [error, t] = [toReinsError(cause), words()];
     if (error.code !== "exists") throw error;
-    return (await ask(t.replaceTitle, t.replaceHelp, t.replace, error.message)) ? attempt(true) : null;
+    return (await askFirst(t.replaceTitle, t.replaceHelp, t.replace, error.message)) ? attempt(true) : null;
   });
 
 export const add = (project: string | null, source: string, harnesses: string[]) =>
@@ -56,7 +31,7 @@ export const enable = (skill: Skill, project: string | null) =>
 
 export async function putAway(type: "disable" | "remove", skill: Skill, project: string | null) {
   const t = words();
-  if (skill.pack && !(await ask(t.packTitle(skill.pack), t.packHelp, t.proceed))) return;
+  if (skill.pack && !(await askFirst(t.packTitle(skill.pack), t.packHelp, t.proceed))) return;
   const outcome = await change(scoped(skill, project), { type, skill: skill.pack ?? skill.id, harnesses: [] });
   const [held] = outcome.skills;
   // One that was disabled would come back enabled, which is no undo.
@@ -68,7 +43,7 @@ export async function putAway(type: "disable" | "remove", skill: Skill, project:
 
 export async function purge(skill: Skill, project: string | null) {
   const t = words();
-  if (await ask(t.purgeTitle(skill.name), t.purgeHelp, t.delete)) {
+  if (await askFirst(t.purgeTitle(skill.name), t.purgeHelp, t.delete)) {
     await change(scoped(skill, project), { type: "purge", skill: skill.id });
   }
 }
