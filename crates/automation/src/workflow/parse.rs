@@ -359,15 +359,18 @@ impl StepReader<'_> {
 fn shell_text(arguments: &[Template]) -> Option<usize> {
     let program = |argument: &Template| Some(Path::new(argument.literal()?).file_stem()?.to_str()?.to_lowercase());
     let has_value = |index: &usize| arguments[*index].literal().is_none();
-    let is_flag = |index: &usize| arguments[*index].literal().is_some_and(|word| word.starts_with('-'));
-    let takes_script = |index: &usize| {
-        let flags = arguments[*index].literal().and_then(|word| word.strip_prefix('-'));
-        flags.is_some_and(|flags| !flags.starts_with('-') && flags.contains('c'))
+    let word = |index: usize| arguments[index].literal().unwrap_or_default();
+    let has_letter = |index: usize, letters: &[char]| {
+        word(index).strip_prefix(['-', '+']).is_some_and(|flags| !flags.starts_with('-') && flags.contains(letters))
     };
+    // What follows `-o` is an option's name, as in `-o pipefail`.
+    let is_flag = |index: &usize| word(*index).starts_with(['-', '+']) || has_letter(*index - 1, &['o', 'O']);
+    let takes_script = |index: &usize| word(*index) == "--command" || has_letter(*index, &['c']);
     (0..arguments.len()).find_map(|shell| {
         let mut later = shell + 1..arguments.len();
-        match program(&arguments[shell])?.as_str() {
-            "sh" | "bash" | "zsh" | "dash" | "ksh" | "fish" => {
+        // A program that a value names may be a shell.
+        match program(&arguments[shell]).or_else(|| (shell == 0).then(|| "sh".to_owned()))?.as_str() {
+            "sh" | "bash" | "zsh" | "dash" | "ash" | "ksh" | "mksh" | "csh" | "tcsh" | "fish" => {
                 later.find(takes_script)?;
                 later.find(|index| !is_flag(index)).filter(has_value)
             }

@@ -190,3 +190,12 @@ fn the_service_is_installed_with_no_secret_and_a_refusal_leaves_nothing() {
     assert!(desk.reins(&["service", "install"]).exited(1).stderr.contains("No bus"));
     assert!(!unit.exists());
 }
+
+#[test]
+fn a_schedule_cannot_edit_the_folder_that_holds_the_schedules() {
+    let lab = Lab::new(&["reins"]).unwrap();
+    let words = ["--json", "cron", "add", "every 5m", "Hi", "--harness", "reins", "--access", "edits", "--cwd"];
+    let add = |folder: &PathBuf| lab.reins(&[&words[..], &[folder.to_str().unwrap()]].concat());
+    assert_eq!(add(&lab.root).error_code(), "access_unsupported");
+    add(&lab.project).exited(0);
+}

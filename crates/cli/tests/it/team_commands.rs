@@ -116,7 +116,7 @@ fn refusals_name_their_cause_and_leave_nothing_behind() {
     {
         assert_eq!(inside(words).error_code(), "inside_session");
     }
-    let member = steer(&lab, &["show", id]).members[0].session.to_string();
+    let member = team(&lab, &["show", id]).json()["members"][0]["session"].as_str().unwrap().to_owned();
     for session in [id.as_str(), member.as_str()] {
         assert_eq!(inside(&["run", "--session", session, "Hi"]).error_code(), "inside_session");
         assert_eq!(inside(&["session", "delete", session]).error_code(), "inside_session");

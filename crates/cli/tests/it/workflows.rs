@@ -235,6 +235,11 @@ fn unattended_commands_come_from_no_file_that_a_harness_could_edit() {
     };
     let refused = app.try_wait(app.kernel.workflow_start(request("flow.toml".into()))).unwrap();
     assert_eq!(refused.unwrap_err().code, ErrorCode::Untrusted);
+    let own = app.lab.reins_home.join("workflows");
+    fs::create_dir_all(&own).unwrap();
+    std::os::unix::fs::symlink(app.lab.project.join("flow.toml"), own.join("linked.toml")).unwrap();
+    let refused = app.try_wait(app.kernel.workflow_start(request("linked".into()))).unwrap();
+    assert_eq!(refused.unwrap_err().code, ErrorCode::Untrusted);
 
     let id = app.call(app.kernel.workflow_start(request(save(&app.lab, text))));
     eventually("it asks", || app.call(app.kernel.session_page(id.clone(), None, 0)).requests.len() == 1);

@@ -68,6 +68,11 @@ impl Kernel {
     /// So that a mistake shows while the user is there. Each run is checked again.
     async fn admit_schedule(&self, draft: &ScheduleDraft) -> Result<()> {
         self.schedule_preview(draft.when.clone()).await?;
+        if draft.access == Access::Edits && self.shared.options.home.starts_with(&draft.cwd) {
+            let message = format!("{} holds Reins's own files, so an edit there could raise a run's access", draft.cwd);
+            return Err(ReinsError::new(ErrorCode::AccessUnsupported, message)
+                .hint("Choose a project's folder, or `ask` access."));
+        }
         match &draft.job {
             ScheduleJob::Prompt { text, harness, model, worktree } => {
                 let config = config_of(draft, harness, model);

@@ -113,14 +113,18 @@ impl Kernel {
         if file.source == WorkflowSource::Project || runs_the_gate {
             self.require_trust(cwd).await?;
         }
-        if file.source != WorkflowSource::File || !request.unattended || !workflow.steps.iter().any(Step::runs_commands)
-        {
+        let runs_commands = workflow.steps.iter().any(Step::runs_commands);
+        if file.source == WorkflowSource::Project || !request.unattended || !runs_commands {
             return Ok(());
         }
+        let Some(written) = file.path.clone() else { return Ok(()) };
+        // A link counts both where it stands and where it leads.
+        let paths = blocking(move || Ok([dunce::canonicalize(&written).unwrap_or_else(|_| written.clone()), written]));
+        let (paths, own) = (paths.await?, self.shared.options.home.join("workflows"));
         // A harness that may only edit, or a pull, could otherwise choose the commands of the next run.
         let mut projects = self.store().projects().await?;
         projects.push(cwd.clone());
-        match file.path.as_ref().filter(|path| projects.iter().any(|project| path.starts_with(project))) {
+        match paths.iter().find(|path| !path.starts_with(&own) && projects.iter().any(|top| path.starts_with(top))) {
             None => Ok(()),
             Some(path) => Err(ReinsError::new(
                 ErrorCode::Untrusted,

@@ -156,3 +156,18 @@ fn a_condition_compares_values_and_never_reads_them() {
         assert!(parsed(text).is_err(), "{text}");
     }
 }
+
+#[test]
+fn a_shells_script_is_found_behind_its_options() {
+    for shell in [
+        "'bash', '-co', 'pipefail'",
+        "'bash', '-c', '-o', 'pipefail'",
+        "'sh', '-c', '+e'",
+        "'fish', '--command'",
+        "'{{ inputs.x }}', '-c'",
+    ] {
+        let start = format!("input.x = {{}}\n[[step]]\nid = 'a'\nrun = [{shell}, ");
+        assert_mistakes(&[start.as_str(), "'echo {{ inputs.x }}'] #! the shell would run it"].concat());
+        assert_mistakes(&[start.as_str(), "'echo', '{{ inputs.x }}']"].concat());
+    }
+}
