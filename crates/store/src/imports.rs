@@ -15,7 +15,6 @@ use serde::{Deserialize, Serialize};
 use crate::blobs::{blob_of, path_of, write_once};
 use crate::error::Fallible;
 use crate::json::{self, Json};
-use crate::log::as_read_back;
 use crate::projection::{Projection, new_session};
 use crate::search::searchable;
 use crate::sessions::{SessionKey, find};
@@ -129,10 +128,9 @@ impl ImportEntries {
         self.bytes
     }
 
-    fn push_as(&mut self, at: Timestamp, event: Event, is_tool: bool) {
+    fn push_as(&mut self, at: Timestamp, mut event: Event, is_tool: bool) {
         // An event has no map and no serializer of its own, so this cannot fail.
         let json = serde_json::to_string(&event).unwrap_or_default();
-        let mut event = as_read_back(&event, &json).unwrap_or(event);
         // No projection reads it, and the JSON has it.
         if let Event::Text { text, .. } = &mut event {
             *text = String::new();

@@ -145,17 +145,11 @@ pub(crate) fn append(db: &Connection, session: &SessionId, events: &[(Timestamp,
         let body = serde_json::to_string(event).map_err(ReinsError::internal)?;
         let text_of = if let Event::Text { item, .. } = event { Some(item) } else { None };
         insert.execute(params![projection.key(), seq, at, EVENT_VERSION, text_of, body])?;
-        projection.apply(seq, *at, as_read_back(event, &body).as_ref().unwrap_or(event))?;
+        projection.apply(seq, *at, event)?;
         tally.count(db, projection.key(), Some(event), &body)?;
     }
     tally.add_to(db, projection.key())?;
     Ok(Appended { seq, session: projection.save(seq)? })
-}
-
-/// The event that `body` gives, where that may differ. A cost can be read back one bit off, and the projections must be
-/// what a rebuild would make.
-pub(crate) fn as_read_back(event: &Event, body: &str) -> Option<Event> {
-    matches!(event, Event::Used { .. }).then(|| serde_json::from_str(body).ok()).flatten()
 }
 
 fn events_after(db: &Connection, session: SessionKey, after: Seq) -> Fallible<(Vec<Update>, Seq)> {
