@@ -52,8 +52,10 @@ function highlightInPage(code: string, grammar: Grammar): Promise<Span[][]> {
 }
 
 /** Long code is coloured off the main thread, so that typing never waits for it. A failure gives no lines. */
-export function highlight(code: string, grammar: Grammar): Promise<Span[][]> {
-  if (code.length <= LONGEST_IN_PAGE) return highlightInPage(code, grammar);
+export const highlight = (code: string, grammar: Grammar) =>
+  (code.length <= LONGEST_IN_PAGE ? highlightInPage : highlightInWorker)(code, grammar);
+
+export function highlightInWorker(code: string, grammar: Grammar): Promise<Span[][]> {
   worker ??= startWorker();
   const id = ++lastId;
   worker.postMessage({ id, code, grammar } satisfies HighlightJob);

@@ -1,10 +1,11 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import clsx from "clsx";
 import { Check, Search } from "lucide-react";
-import { useEffect, useId, useRef } from "react";
+import { memo, useEffect, useId, useRef } from "react";
 import { Field } from "@/components/Field";
 import { LineCounts } from "@/features/timeline/Call";
 import { useStrings } from "@/i18n";
+import type { ReviewFile } from "@/kernel";
 import { arrowStep, isSubmit } from "@/lib/keys";
 import { FileName, statusOf } from "./Headers";
 import { strings } from "./strings";
@@ -19,6 +20,26 @@ const LETTERS = {
   renamed: ["R", "text-link"],
   modified: ["M", "text-faint"],
 } as const;
+
+/** The list is drawn again for each file that scrolls by in the diff, and these are not. */
+const Summary = memo(function Summary({ file, kept }: { file: ReviewFile; kept: boolean }) {
+  const t = useStrings(strings);
+  const [letter, colour] = LETTERS[statusOf(file)];
+  return (
+    <>
+      <span
+        title={t.statuses[statusOf(file)]}
+        className={clsx("w-3.5 shrink-0 text-center font-mono text-small", colour)}
+      >
+        {letter}
+      </span>
+      <FileName path={file.path} />
+      {kept && <Check aria-label={t.kept} className="size-3.5 text-success" />}
+      <span className="ml-auto" />
+      <LineCounts changes={[file]} />
+    </>
+  );
+});
 
 interface FileListProps {
   review: Reviewing;
@@ -85,7 +106,6 @@ export function FileList({ review, filter, onFilter, onChosen }: FileListProps) 
             const header = files[index];
             if (!header) return null;
             const { file, kept } = header;
-            const [letter, colour] = LETTERS[statusOf(file)];
             return (
               // biome-ignore lint/a11y/useKeyWithClickEvents: the list takes the keys
               // biome-ignore lint/a11y/useFocusableInteractive: as above
@@ -103,16 +123,7 @@ export function FileList({ review, filter, onFilter, onChosen }: FileListProps) 
                   onChosen();
                 }}
               >
-                <span
-                  title={t.statuses[statusOf(file)]}
-                  className={clsx("w-3.5 shrink-0 text-center font-mono text-small", colour)}
-                >
-                  {letter}
-                </span>
-                <FileName path={file.path} />
-                {kept && <Check aria-label={t.kept} className="size-3.5 text-success" />}
-                <span className="ml-auto" />
-                <LineCounts changes={[file]} />
+                <Summary file={file} kept={kept} />
               </div>
             );
           })}

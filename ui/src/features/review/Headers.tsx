@@ -23,7 +23,12 @@ interface ToolProps {
   children?: ReactNode;
 }
 
-function Tool({ icon: Icon, label, keys, pressed, onClick, children }: ToolProps) {
+/** An icon is slow to draw, and a bar is drawn again whenever it becomes or stops being the current one. */
+const BarIcon = memo(function BarIcon({ icon: Icon, className }: { icon: LucideIcon; className: string }) {
+  return <Icon className={className} />;
+});
+
+function Tool({ icon, label, keys, pressed, onClick, children }: ToolProps) {
   return (
     <button
       type="button"
@@ -34,7 +39,7 @@ function Tool({ icon: Icon, label, keys, pressed, onClick, children }: ToolProps
       className="flex h-6 min-w-6 shrink-0 items-center justify-center gap-1 rounded-md px-1.25 text-small text-soft hover:bg-selected hover:text-ink aria-pressed:text-success"
       onClick={onClick}
     >
-      <Icon className="size-3.5" />
+      <BarIcon icon={icon} className="size-3.5" />
       {children}
     </button>
   );
@@ -89,7 +94,7 @@ export const FileHeader = memo(function FileHeader({
           review.current.point(stop);
         }}
       >
-        <ChevronRight className={clsx("size-3.5 text-faint", !folded && "rotate-90")} />
+        <BarIcon icon={ChevronRight} className={clsx("size-3.5 text-faint", !folded && "rotate-90")} />
         {file.renamed_from && (
           <span className="shrink-99999 truncate text-faint">{revealHidden(file.renamed_from)}</span>
         )}

@@ -108,7 +108,7 @@ function Body({ tab, target, files, pages, diff, empty, onRefresh }: BodyProps) 
   const review = useReviewing(tab.owner, target, matching);
   const focus = () => diff.current?.focus({ preventScroll: true });
 
-  const sought = files.some(({ path }) => path === tab.sought) ? tab.sought : null;
+  const sought = tab.sought !== null && files.some(({ path }) => path === tab.sought) ? tab.sought : null;
   const soughtIsShown = sought !== null && review.layout.files.some(({ file }) => file.path === sought);
   // biome-ignore lint/correctness/useExhaustiveDependencies: it runs when the file has come, and when it is shown
   useEffect(() => {

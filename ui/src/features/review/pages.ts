@@ -1,7 +1,7 @@
 // The text and pictures in view. Drawing asks for what it needs, and what was missing is fetched afterwards, one
 // call at a time, so pages that scroll past in the meantime are never read.
 
-import { highlight, type Span } from "@/components/code/highlight";
+import { highlight, highlightInWorker, type Span } from "@/components/code/highlight";
 import { grammarFor } from "@/components/code/languages";
 import {
   commands,
@@ -24,6 +24,7 @@ const LONGEST_HIGHLIGHTED = 100_000;
 const ROOM = 2_000_000;
 const LEAST_WEIGHT = 4000;
 const LONGEST_READ_AHEAD = 20_000;
+const MOST_AHEAD_IN_PAGE = 20;
 const MOST_QUOTED_LINES = 40;
 
 export interface Line {
@@ -176,10 +177,13 @@ export class Pages {
   /** Says whether there was anything to do. */
   private async colourAll(pages: Wanted): Promise<boolean> {
     const jobs = [...pages].flatMap(([key, { path }]) => {
-      const [page, grammar] = [this.known.get(key), grammarFor(path)];
-      if (!page || !grammar || page.coloured || page.weight > LONGEST_HIGHLIGHTED) return [];
+      const page = this.known.get(key);
+      const grammar = page && !page.coloured && page.weight <= LONGEST_HIGHLIGHTED && grammarFor(path);
+      if (!grammar) return [];
       page.coloured = true;
-      return highlight(page.lines.map(({ text }) => text).join("\n"), grammar).then((spans) => {
+      // Small files add up, and what is out of sight must not take time from scrolling.
+      const paint = pages === this.ahead && pages.size > MOST_AHEAD_IN_PAGE ? highlightInWorker : highlight;
+      return paint(page.lines.map(({ text }) => text).join("\n"), grammar).then((spans) => {
         page.lines = page.lines.map((line, index) => ({ ...line, spans: spans[index] }));
       });
     });
