@@ -52,5 +52,5 @@ test("history is previewed, stopped, imported and continued, and what was skippe
 
   rmSync(old, { recursive: true });
   await ui.sessions.getByText("Paint the shed").click();
-  await pane.root.getByText("This session's project folder is gone").waitFor();
+  await pane.root.getByText("This session’s project folder is gone").waitFor();
 });

@@ -18,7 +18,7 @@ test("a long task is opened, continued in a new session, found stale and complet
   await ui.dialog.getByLabel("Goal").fill("Port the walrus");
   await ui.dialog.getByLabel("Commands that must pass").fill("grep good state");
   await ui.dialog.getByLabel("What only you can confirm").fill("It reads well");
-  await button(ui.dialog, "Open the task").click();
+  await button(ui.dialog, "Create the task").click();
   await button(tab, "All tasks").and(page.locator(":focus")).waitFor();
 
   await lab.reins("task", "checkpoint", "1", "Half is ported", "--cwd", lab.facts.project);

@@ -123,10 +123,10 @@ fn fix(finding: &Finding, info: &HarnessInfo, settings: &Settings, output: &Outp
     match finding.status {
         Status::Ok => None,
         Status::NotInstalled if info.proof == Some(Proof::BuiltIn) => {
-            Some(say(("Add a provider: ", "请添加提供商："), "reins provider add"))
+            Some(say(("Add a provider: ", "请添加模型服务："), "reins provider add"))
         }
         _ if info.proof == Some(Proof::BuiltIn) => Some(say(
-            ("See its providers and where their keys come from: ", "请查看提供商及其密钥来源："),
+            ("See its providers and where their keys come from: ", "请查看模型服务及其密钥来源："),
             "reins config check",
         )),
         Status::SignedOut if info.verified => {
@@ -156,10 +156,10 @@ fn fix(finding: &Finding, info: &HarnessInfo, settings: &Settings, output: &Outp
 fn describe(finding: &Finding, output: &Output) -> String {
     let is_own = finding.proof == Some(Proof::BuiltIn);
     let (mark, verdict) = match (finding.status, finding.login) {
-        (Status::Ok, _) if is_own => ('✓', ("has a provider and a model", "已有提供商和模型")),
+        (Status::Ok, _) if is_own => ('✓', ("has a provider and a model", "已有模型服务和模型")),
         (Status::SignedOut, _) if is_own => ('✗', ("has no key", "没有密钥")),
         (Status::Failed, _) if is_own => ('✗', ("has no model that it can use", "没有可用的模型")),
-        (Status::NotInstalled, _) if is_own => ('✗', ("has no provider", "没有提供商")),
+        (Status::NotInstalled, _) if is_own => ('✗', ("has no provider", "没有模型服务")),
         (Status::Ok, LoginState::SignedIn) => ('✓', ("answers, and is signed in", "握手成功，已登录")),
         (Status::Ok, LoginState::NotNeeded) => ('✓', ("answers, and needs no login", "握手成功，无需登录")),
         (Status::Ok, _) => {

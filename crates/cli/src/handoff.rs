@@ -200,7 +200,7 @@ pub fn mode_words(mode: HandoffMode) -> Words {
     match mode {
         HandoffMode::Continue => ("continue", "继续"),
         HandoffMode::RunPlan => ("run the plan", "执行计划"),
-        HandoffMode::Review => ("independent review, read-only", "独立审查，只读"),
+        HandoffMode::Review => ("independent review, read-only", "独立评审，只读"),
         HandoffMode::Reanalyze => ("re-analyse", "重新分析"),
     }
 }

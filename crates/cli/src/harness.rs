@@ -53,7 +53,7 @@ async fn login(kernel: &Kernel, id: HarnessId, account: Option<String>, output: 
 fn row(harness: &HarnessInfo, output: &Output) -> [String; 4] {
     let is_own = harness.proof == Some(Proof::BuiltIn);
     let state = match &harness.version {
-        _ if is_own && !harness.installed => output.say(("no provider", "没有提供商")),
+        _ if is_own && !harness.installed => output.say(("no provider", "没有模型服务")),
         _ if !harness.installed => output.say(("not installed", "未安装")),
         _ if !harness.verified => output.say(("unverified", "未验证")),
         Some(version) => version,

@@ -1,4 +1,6 @@
-import { type ReactNode, useId } from "react";
+import clsx from "clsx";
+import { type ComponentProps, type ReactNode, useId } from "react";
+import { Field, VERBATIM } from "./Field";
 
 export const Labelled = ({ label, field, children }: { label: string; field: string; children: ReactNode }) => (
   <div className="flex flex-col gap-1.5">
@@ -8,6 +10,56 @@ export const Labelled = ({ label, field, children }: { label: string; field: str
     {children}
   </div>
 );
+
+/** A label on the left, and on the right a control, which must have a name of its own. */
+export const FormRow = ({ label, children }: { label: string; children: ReactNode }) => (
+  <div className="flex min-h-8 shrink-0 items-center justify-between gap-4 text-caption">
+    <span className="shrink-0">{label}</span>
+    {children}
+  </div>
+);
+
+export function TextLine({ label, ...props }: { label: string } & ComponentProps<typeof Field>) {
+  const id = useId();
+  return (
+    <Labelled label={label} field={id}>
+      <Field id={id} className="text-caption" {...props} />
+    </Labelled>
+  );
+}
+
+interface TextAreaProps extends Omit<ComponentProps<"textarea">, "onChange"> {
+  /** It holds commands, paths or a file's text. */
+  code?: boolean;
+  onChange?(value: string): void;
+}
+
+export const TextArea = ({ code, className, onChange, ...props }: TextAreaProps) => (
+  <textarea
+    {...VERBATIM}
+    className={clsx(
+      "w-full shrink-0 resize-y rounded-lg border bg-card px-3 py-2",
+      code ? "font-mono text-small" : "text-caption",
+      className,
+    )}
+    onChange={(event) => onChange?.(event.target.value)}
+    {...props}
+  />
+);
+
+export function TextBox({ label, help, ...props }: { label: string; help?: string } & TextAreaProps) {
+  const id = useId();
+  return (
+    <Labelled label={label} field={id}>
+      <TextArea id={id} aria-describedby={help && `${id}-help`} rows={3} {...props} />
+      {help && (
+        <p id={`${id}-help`} className="text-small text-soft">
+          {help}
+        </p>
+      )}
+    </Labelled>
+  );
+}
 
 interface OptionsProps<T extends string> {
   label: string;

@@ -1,33 +1,67 @@
+import { useMutation } from "@tanstack/react-query";
+import type { ReactNode } from "react";
 import { useStrings } from "@/i18n";
 import { showDialog } from "@/lib/dialogs";
 import { Button } from "./Button";
 import { Dialog } from "./Dialog";
+import { ErrorNote } from "./Status";
 import { strings } from "./strings";
 
-function CancelButton({ onClick }: { onClick(): void }) {
-  return <Button onClick={onClick}>{useStrings(strings).cancel}</Button>;
+interface ConfirmProps {
+  title: string;
+  /** On the main button. */
+  verb: string;
+  /** If it fails, the dialog stays open with the reason. */
+  action?(): Promise<unknown>;
+  onClose(confirmed: boolean): void;
+  children: ReactNode;
 }
 
-/** Asks whether to do what `verb` says. `detail` is the kernel's English. */
-export const askFirst = (title: string, help: string, verb: string, detail?: string) =>
-  showDialog<boolean>((close) => (
-    <Dialog
-      title={title}
-      onClose={() => close(false)}
-      footer={
-        <>
-          <CancelButton onClick={() => close(false)} />
-          <Button variant="primary" onClick={() => close(true)}>
-            {verb}
-          </Button>
-        </>
-      }
-    >
-      <p>{help}</p>
-      {detail && (
-        <p lang="en" className="text-caption text-soft wrap-anywhere">
-          {detail}
-        </p>
-      )}
+/** Asks before a step that is hard to take back. Cancel has the focus. */
+function Confirm({ title, verb, action, onClose, children }: ConfirmProps) {
+  const t = useStrings(strings);
+  const { mutate, error, isPending } = useMutation({
+    mutationFn: async () => action?.(),
+    onSuccess: () => onClose(true),
+  });
+  const footer = (
+    <>
+      <Button onClick={() => onClose(false)}>{t.cancel}</Button>
+      <Button variant="primary" disabled={isPending} onClick={() => mutate()}>
+        {verb}
+      </Button>
+    </>
+  );
+  return (
+    <Dialog title={title} footer={footer} onClose={() => onClose(false)}>
+      <div className="flex flex-col gap-2 text-soft">{children}</div>
+      {error && <ErrorNote error={error} />}
     </Dialog>
-  ));
+  );
+}
+
+/** Asks whether to do what `verb` says. It may lie over another dialog. `detail` is the kernel's English. */
+export const askFirst = (title: string, help: ReactNode, verb: string, detail?: string) =>
+  showDialog<boolean>(
+    (close) => (
+      <Confirm title={title} verb={verb} onClose={close}>
+        {help}
+        {detail && (
+          <p lang="en" className="text-caption wrap-anywhere">
+            {detail}
+          </p>
+        )}
+      </Confirm>
+    ),
+    { urgent: true },
+  );
+
+interface RemoveProps extends Pick<ConfirmProps, "action" | "onClose" | "children"> {
+  name: string;
+}
+
+/** Its children say what goes and what stays. */
+export function ConfirmRemoval({ name, ...props }: RemoveProps) {
+  const t = useStrings(strings);
+  return <Confirm title={t.removeQuestion(name)} verb={t.remove} {...props} />;
+}

@@ -1,6 +1,7 @@
 import { useState } from "react";
 import { Button } from "@/components/Button";
 import { Dialog } from "@/components/Dialog";
+import { TextBox } from "@/components/Form";
 import { addChip } from "@/features/composer/drafts";
 import { useLocale, useStrings } from "@/i18n";
 import type { SessionId } from "@/kernel";
@@ -8,7 +9,6 @@ import { showDialog } from "@/lib/dialogs";
 import { isSubmit } from "@/lib/keys";
 import { labels } from "./actions";
 import { strings } from "./strings";
-import { TextBox } from "./TextBox";
 
 /** Asks for an answer, and puts it in the session's composer. `site` is the name of the one that was just opened. */
 export async function takeAnswer(session: SessionId, site: string | null) {

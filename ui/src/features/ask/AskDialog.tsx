@@ -4,6 +4,7 @@ import { create } from "zustand";
 import { Button } from "@/components/Button";
 import { CopyButton } from "@/components/Copy";
 import { Dialog } from "@/components/Dialog";
+import { TextBox } from "@/components/Form";
 import { ErrorNote, Loading, Spinner } from "@/components/Status";
 import { Select } from "@/features/settings/sections/controls";
 import { useSettings } from "@/features/settings/settings";
@@ -14,7 +15,6 @@ import { isSubmit } from "@/lib/keys";
 import { takeAnswer } from "./AnswerDialog";
 import { labels, siteName } from "./actions";
 import { strings } from "./strings";
-import { TextBox } from "./TextBox";
 
 const PARTS = ["goal", "state", "error", "question"] as const;
 type Parts = Record<(typeof PARTS)[number], string>;

@@ -2,8 +2,8 @@ import { useMutation } from "@tanstack/react-query";
 import { Pencil, Trash2, UserRound, X } from "lucide-react";
 import { useState } from "react";
 import { Button, IconButton } from "@/components/Button";
-import { Dialog } from "@/components/Dialog";
-import { Badge, ErrorNote } from "@/components/Status";
+import { ConfirmRemoval } from "@/components/confirm";
+import { Badge } from "@/components/Status";
 import { toastError } from "@/components/Toasts";
 import { strings as composerStrings } from "@/features/composer/strings";
 import { useHarnessName } from "@/features/harnesses/queries";
@@ -72,7 +72,11 @@ export function BotRow({ bot }: { bot: BotInfo }) {
       <People bot={bot} change={change} />
       {dialog === "edit" && <BotDialog old={bot} onClose={close} />}
       {dialog === "pair" && <PairDialog bot={bot} onClose={close} />}
-      {dialog === "remove" && <RemoveDialog name={name} onClose={close} />}
+      {dialog === "remove" && (
+        <ConfirmRemoval name={name} action={() => changeBot(name, { type: "remove" })} onClose={close}>
+          {t.removeText}
+        </ConfirmRemoval>
+      )}
     </li>
   );
 }
@@ -111,27 +115,5 @@ function People({ bot: { people, chats }, change }: { bot: BotInfo; change(actio
         />
       </ChoiceRow>
     </div>
-  );
-}
-
-function RemoveDialog({ name, onClose }: { name: string; onClose(): void }) {
-  const t = useStrings(strings);
-  const { mutate, error, isPending } = useMutation({
-    mutationFn: () => changeBot(name, { type: "remove" }),
-    onSuccess: onClose,
-  });
-  const footer = (
-    <>
-      <Button onClick={onClose}>{t.cancel}</Button>
-      <Button variant="primary" disabled={isPending} onClick={() => mutate()}>
-        {t.removeButton}
-      </Button>
-    </>
-  );
-  return (
-    <Dialog title={t.remove(name)} footer={footer} onClose={onClose}>
-      <p className="text-soft">{t.removeText}</p>
-      {error && <ErrorNote error={error} />}
-    </Dialog>
   );
 }

@@ -2,7 +2,7 @@ import { Plus } from "lucide-react";
 import { useId, useState } from "react";
 import { Button } from "@/components/Button";
 import { ErrorNote, Loading } from "@/components/Status";
-import { Card } from "@/features/settings/sections/Row";
+import { Card, Empty } from "@/features/settings/sections/Row";
 import { useStrings } from "@/i18n";
 import { BotDialog } from "./BotDialog";
 import { BotRow } from "./BotRow";
@@ -31,7 +31,7 @@ export function BotsSection() {
       <Card>
         {error && <ErrorNote error={error} onRetry={refetch} className="p-4" />}
         {!data && !error && <Loading className="p-4" />}
-        {data?.length === 0 && <p className="p-4 text-caption text-soft">{t.noneYet}</p>}
+        {data?.length === 0 && <Empty>{t.noneYet}</Empty>}
         {data && data.length > 0 && (
           <ul className="divide-y">
             {data.map((bot) => (

@@ -6,7 +6,7 @@ import { toastError } from "@/components/Toasts";
 import { openReference } from "@/features/references/open";
 import { closeSettings } from "@/features/settings/page";
 import { Switch, TextSetting } from "@/features/settings/sections/controls";
-import { Card, LINE } from "@/features/settings/sections/Row";
+import { Card, Empty, LINE } from "@/features/settings/sections/Row";
 import { saveSetting, useSavedSettings, useSettings } from "@/features/settings/settings";
 import { useStrings } from "@/i18n";
 import { commands, type OpenBrowser, type SessionId } from "@/kernel";
@@ -72,7 +72,7 @@ export function BrowserSection() {
         </h2>
         <p className="mb-3 text-caption text-soft">{t.openHelp}</p>
         <Card>
-          {open.length === 0 && <p className="px-4 py-3 text-caption text-soft">{t.none}</p>}
+          {open.length === 0 && <Empty>{t.none}</Empty>}
           {open.map((browser) => (
             <OpenRow
               key={browser.session}

@@ -1,11 +1,11 @@
 import { Plus, X } from "lucide-react";
-import { useId, useState } from "react";
+import { useState } from "react";
 import { Button, IconButton } from "@/components/Button";
 import { Field } from "@/components/Field";
+import { TextBox, TextLine } from "@/components/Form";
 import { toastError } from "@/components/Toasts";
 import { defaultConfig } from "@/features/composer/config";
 import { EMPTY } from "@/features/composer/drafts";
-import { Words } from "@/features/git/parts";
 import { knownHarness } from "@/features/harnesses/queries";
 import { MOST_PANES } from "@/features/panes/layout";
 import { projectAt } from "@/features/panes/store";
@@ -52,7 +52,6 @@ interface CompareDialogProps {
 function CompareDialog({ project, installed, close }: CompareDialogProps) {
   const t = useStrings(strings);
   const [text, setText] = useState(unsent);
-  const checkId = useId();
   const [check, setCheck] = useState("");
   const [entrants, setEntrants] = useState(() => withAnother(withAnother([], installed), installed));
   const request: CompareRequest = {
@@ -76,7 +75,7 @@ function CompareDialog({ project, installed, close }: CompareDialogProps) {
       open={text.trim() && entrants.length >= LEAST ? (channel) => commands.compareStart(request, channel) : null}
       close={close}
     >
-      <Words label={t.prompt} value={text} onChange={type} />
+      <TextBox label={t.prompt} value={text} onChange={type} />
       {entrants.map((config, index) => (
         <EntrantRow
           key={index}
@@ -93,12 +92,7 @@ function CompareDialog({ project, installed, close }: CompareDialogProps) {
           {t.addEntrant}
         </Button>
       )}
-      <div className="flex flex-col gap-1">
-        <label htmlFor={checkId} className="text-caption text-soft">
-          {t.check}
-        </label>
-        <Field id={checkId} placeholder={t.checkHelp} value={check} onChange={setCheck} />
-      </div>
+      <TextLine label={t.check} placeholder={t.checkHelp} value={check} onChange={setCheck} />
     </Making>
   );
 }

@@ -15,7 +15,7 @@ export const strings = defineStrings({
       failed: "Failed",
       stale: "Stale",
       cancelled: "Cancelled",
-      interrupted: "Cut off",
+      interrupted: "Interrupted",
     },
     rows: {
       unverified: "Gate not verified",
@@ -24,7 +24,7 @@ export const strings = defineStrings({
       failed: "Gate failed",
       stale: "Gate stale: files changed as it ran",
       cancelled: "Gate cancelled",
-      interrupted: "Gate cut off",
+      interrupted: "Gate interrupted",
     },
     statuses: {
       waiting: "Not run",
@@ -41,7 +41,7 @@ export const strings = defineStrings({
       review: "Review",
     },
     badge: (verdict: string) => `Gate: ${verdict}`,
-    exited: (code: number) => `Exit status ${code}`,
+    exited: (code: number) => `Exit code ${code}`,
     changed: (files: string) => `Changed since the checks began: ${files}`,
     outdated: "The checks, the files or the latest turn have changed since this ran.",
     combined: "with the base merged in",
@@ -79,7 +79,7 @@ export const strings = defineStrings({
       failed: "未通过",
       stale: "已过期",
       cancelled: "已取消",
-      interrupted: "被中断",
+      interrupted: "已中断",
     },
     rows: {
       unverified: "门禁未验证",

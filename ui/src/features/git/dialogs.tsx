@@ -1,5 +1,5 @@
-import { useId, useState } from "react";
-import { Field } from "@/components/Field";
+import { useState } from "react";
+import { FormRow, TextBox, TextLine } from "@/components/Form";
 import { toastError } from "@/components/Toasts";
 import { Switch } from "@/features/settings/sections/controls";
 import { Segments } from "@/features/usage/Segments";
@@ -8,7 +8,7 @@ import { commands, type SessionId } from "@/kernel";
 import { showDialog } from "@/lib/dialogs";
 import { queryClient } from "@/lib/queryClient";
 import type { Step } from "./actions";
-import { Files, GitForm, type StepProps, Unavailable, Words } from "./parts";
+import { Files, GitForm, type StepProps, Unavailable } from "./parts";
 import { statusQuery } from "./queries";
 import { strings } from "./strings";
 
@@ -51,7 +51,7 @@ function Commit(props: StepProps) {
       verb={t.commit}
       action={message.trim() ? { type: "commit", message } : null}
     >
-      <Words label={t.message} value={message} onChange={setMessage} />
+      <TextBox label={t.message} value={message} onChange={setMessage} />
       {status.changed > 0 && <Files label={t.files} status={status} />}
     </GitForm>
   );
@@ -82,7 +82,7 @@ function Merge(props: StepProps) {
       <div className="flex">
         <Segments label={t.method} choices={methods} value={squash} onChange={setSquash} />
       </div>
-      {needsMessage && <Words label={t.message} value={message} onChange={setTyped} />}
+      {needsMessage && <TextBox label={t.message} value={message} onChange={setTyped} />}
       {status.changed > 0 && <Files label={t.committedFirst} status={status} />}
       {behind > 0 && !status.merging && <p className="text-caption text-soft">{t.baseMoved(name, behind)}</p>}
     </GitForm>
@@ -105,7 +105,6 @@ function Push(props: StepProps) {
 function PullRequest(props: StepProps) {
   const { status, close } = props;
   const t = useStrings(strings);
-  const id = useId();
   const [title, setTitle] = useState(status.title);
   const [body, setBody] = useState("");
   const [draft, setDraft] = useState(false);
@@ -119,17 +118,11 @@ function PullRequest(props: StepProps) {
       verb={t.create}
       action={title.trim() ? { type: "pull_request", title, body, draft } : null}
     >
-      <div className="flex flex-col gap-1">
-        <label htmlFor={id} className="text-caption text-soft">
-          {t.title}
-        </label>
-        <Field id={id} className="-outline-offset-1" value={title} onChange={setTitle} />
-      </div>
-      <Words label={t.body} value={body} onChange={setBody} />
-      <div className="flex items-center justify-between gap-4">
-        {t.draft}
+      <TextLine label={t.title} value={title} onChange={setTitle} />
+      <TextBox label={t.body} value={body} onChange={setBody} />
+      <FormRow label={t.draft}>
         <Switch label={t.draft} on={draft} onChange={setDraft} />
-      </div>
+      </FormRow>
       {status.changed > 0 && <p className="text-caption text-warning">{t.leftOut(status.changed)}</p>}
     </GitForm>
   );

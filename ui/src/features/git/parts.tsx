@@ -3,7 +3,6 @@
 import { type ReactNode, useId } from "react";
 import { Button } from "@/components/Button";
 import { Dialog } from "@/components/Dialog";
-import { VERBATIM } from "@/components/Field";
 import { ErrorNote, Loading } from "@/components/Status";
 import { useStrings } from "@/i18n";
 import type { GitAction, GitStatus, SessionId } from "@/kernel";
@@ -66,25 +65,6 @@ export function GitForm({ session, cwd, status, close, title, description, verb,
       {run.isPending && <Loading label={t.working} />}
       {run.error && <ErrorNote error={run.error} />}
     </Dialog>
-  );
-}
-
-export function Words({ label, value, onChange }: { label: string; value: string; onChange(value: string): void }) {
-  const id = useId();
-  return (
-    <div className="flex flex-col gap-1">
-      <label htmlFor={id} className="text-caption text-soft">
-        {label}
-      </label>
-      <textarea
-        {...VERBATIM}
-        id={id}
-        rows={3}
-        className="resize-none rounded-lg border bg-card px-3 py-2 -outline-offset-1"
-        value={value}
-        onChange={(event) => onChange(event.target.value)}
-      />
-    </div>
   );
 }
 

@@ -2,6 +2,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { Button } from "@/components/Button";
 import { Dialog } from "@/components/Dialog";
+import { TextArea } from "@/components/Form";
 import { ErrorNote, Loading } from "@/components/Status";
 import { toast } from "@/components/Toasts";
 import { EMPTY } from "@/features/composer/drafts";
@@ -171,13 +172,12 @@ function HandoffDialog({ session, first, close }: { session: Session; first: For
           />
           <p className="text-caption text-soft">{t.promises[mode]}</p>
         </div>
-        <textarea
+        <TextArea
           aria-label={t.prompt}
           placeholder={t.promptHint}
           rows={2}
-          className="shrink-0 resize-none rounded-lg border bg-card px-3 py-2 -outline-offset-1"
           value={prompt.text}
-          onChange={(event) => change({ prompt: withText(prompt, event.target.value) })}
+          onChange={(text) => change({ prompt: withText(prompt, text) })}
         />
         {attachments > 0 && <p className="text-small text-soft">{t.attachments(attachments)}</p>}
         <KeptList

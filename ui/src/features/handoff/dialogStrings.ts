@@ -107,7 +107,7 @@ export const dialogStrings = defineStrings({
       commands: "命令",
       gate: "门禁",
     },
-    allFits: "没有因篇幅省略任何内容。密钥会被隐去，你的修改也不例外。",
+    allFits: "没有因篇幅省略任何内容。密钥会被脱敏，你的修改也不例外。",
     leftOut: (gaps: string[]) => `因篇幅省略：${gaps.join("；")}。`,
     gap: (part: string, { dropped, shortened, more }: LeftOut) =>
       `${part}（${those(dropped > 0 && `略去 ${dropped} 条`, shortened > 0 && `缩短 ${shortened} 条`, more && "更早的未读取").join("，")}）`,
@@ -117,11 +117,11 @@ export const dialogStrings = defineStrings({
     wasKept: "已保留。再次打开“交接”即可取用。",
     waits: "交接内容已原样保留。",
     back: "返回交接",
-    kept: "已保留的检查点",
+    kept: "留待以后的交接",
     pickUp: "取用",
     pickedUp: "已取用",
     discard: "丢弃",
-    movedOn: "已过时",
+    movedOn: "已过期",
     rebuild: "重新生成",
     drift: ({ new_turns, undone, changed_files, files_unknown }: Drift) =>
       `生成之后：${those(

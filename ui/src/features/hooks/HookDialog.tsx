@@ -2,8 +2,8 @@ import { useMutation } from "@tanstack/react-query";
 import { useId, useState } from "react";
 import { Button } from "@/components/Button";
 import { Dialog } from "@/components/Dialog";
-import { Field, VERBATIM } from "@/components/Field";
-import { Labelled, Options } from "@/components/Form";
+import { Field } from "@/components/Field";
+import { Labelled, Options, TextBox } from "@/components/Form";
 import { ErrorNote } from "@/components/Status";
 import { Switch } from "@/features/settings/sections/controls";
 import { useStrings } from "@/i18n";
@@ -63,18 +63,8 @@ export function HookDialog({ old, onClose }: { old?: { name: string; hook: Hook 
       />
     </Labelled>
   );
-  const lines = (part: string, label: string, value: string, onChange: (value: string) => void, example: string) => (
-    <Labelled label={label} field={`${id}-${part}`}>
-      <textarea
-        {...VERBATIM}
-        id={`${id}-${part}`}
-        rows={2}
-        className={`${TYPED} resize-none rounded-lg border bg-card px-3 py-2`}
-        placeholder={example}
-        value={value}
-        onChange={(change) => onChange(change.target.value)}
-      />
-    </Labelled>
+  const lines = (label: string, value: string, onChange: (value: string) => void, example: string) => (
+    <TextBox code label={label} rows={2} placeholder={example} value={value} onChange={onChange} />
   );
   const onSeconds = (text: string) => setSeconds(text.normalize("NFKC").replace(/\D/g, "").slice(0, 3));
   return (
@@ -95,7 +85,7 @@ export function HookDialog({ old, onClose }: { old?: { name: string; hook: Hook 
       <Options<HookEvent> label={t.event} names={t.events} value={event} onChange={setEvent}>
         <p className="text-small text-soft">{t.eventHelp[event]}</p>
       </Options>
-      {lines("command", t.command, command, setCommand, "~/bin/check-call")}
+      {lines(t.command, command, setCommand, "~/bin/check-call")}
       <p className="-mt-1.5 text-small text-soft">{t.commandHelp}</p>
       {canRefuse && (
         <div className="flex items-center gap-4">
@@ -111,7 +101,7 @@ export function HookDialog({ old, onClose }: { old?: { name: string; hook: Hook 
         {field("harnesses", t.harnesses, harnesses, setHarnesses, t.all("codex, pi"))}
         {hasTool && field("tools", t.tools, tools, setTools, t.all("command, edit"))}
       </div>
-      {lines("folders", t.folders, folders, setFolders, t.everywhere)}
+      {lines(t.folders, folders, setFolders, t.everywhere)}
       {error && <ErrorNote error={error} />}
     </Dialog>
   );

@@ -2,8 +2,8 @@ import { useMutation } from "@tanstack/react-query";
 import { Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Button, IconButton } from "@/components/Button";
-import { Dialog } from "@/components/Dialog";
-import { Badge, ErrorNote } from "@/components/Status";
+import { ConfirmRemoval } from "@/components/confirm";
+import { Badge } from "@/components/Status";
 import { toastError } from "@/components/Toasts";
 import { Switch } from "@/features/settings/sections/controls";
 import { useStrings } from "@/i18n";
@@ -72,32 +72,11 @@ export function HookRow({ info, project }: { info: HookInfo; project: string | n
       )}
       {sound && dialog === "edit" && <HookDialog old={{ name, hook: sound }} onClose={close} />}
       {sound && dialog === "test" && <TestDialog name={name} guard={sound.guard} trial={trial} onClose={close} />}
-      {dialog === "remove" && <RemoveDialog name={name} onClose={close} />}
+      {dialog === "remove" && (
+        <ConfirmRemoval name={name} action={() => changeHook({ action: "remove", name })} onClose={close}>
+          {t.removeText}
+        </ConfirmRemoval>
+      )}
     </li>
-  );
-}
-
-function RemoveDialog({ name, onClose }: { name: string; onClose(): void }) {
-  const t = useStrings(strings);
-  const { mutate, error, isPending } = useMutation({
-    mutationFn: () => changeHook({ action: "remove", name }),
-    onSuccess: onClose,
-  });
-  return (
-    <Dialog
-      title={t.removeTitle(name)}
-      onClose={onClose}
-      footer={
-        <>
-          <Button onClick={onClose}>{t.cancel}</Button>
-          <Button variant="primary" disabled={isPending} onClick={() => mutate()}>
-            {t.removeButton}
-          </Button>
-        </>
-      }
-    >
-      <p className="text-soft">{t.removeText}</p>
-      {error && <ErrorNote error={error} />}
-    </Dialog>
   );
 }

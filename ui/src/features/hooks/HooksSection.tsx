@@ -3,7 +3,7 @@ import { Button } from "@/components/Button";
 import { ErrorNote, Loading } from "@/components/Status";
 import { useProjects } from "@/features/projects/queries";
 import { Select } from "@/features/settings/sections/controls";
-import { Card } from "@/features/settings/sections/Row";
+import { Card, Empty } from "@/features/settings/sections/Row";
 import { useStrings } from "@/i18n";
 import { HookDialog } from "./HookDialog";
 import { HookRow } from "./HookRow";
@@ -59,7 +59,7 @@ function Hooks({ title, help, empty, project, children }: HooksProps) {
       <Card>
         {error && <ErrorNote error={error} onRetry={refetch} className="p-4" />}
         {!data && !error && <Loading className="p-4" />}
-        {hooks?.length === 0 && <p className="p-4 text-caption text-soft">{empty}</p>}
+        {hooks?.length === 0 && <Empty>{empty}</Empty>}
         {hooks && hooks.length > 0 && (
           <ul className="divide-y">
             {hooks.map((info) => (

@@ -1,10 +1,9 @@
 import type { UseMutationResult } from "@tanstack/react-query";
 import { CircleCheck, ShieldX, TriangleAlert } from "lucide-react";
-import { useId, useState } from "react";
+import { useState } from "react";
 import { Button } from "@/components/Button";
 import { Dialog } from "@/components/Dialog";
-import { VERBATIM } from "@/components/Field";
-import { Labelled } from "@/components/Form";
+import { TextBox } from "@/components/Form";
 import { ErrorNote, Spinner } from "@/components/Status";
 import { useStrings } from "@/i18n";
 import type { HookTrial, ReinsError } from "@/kernel";
@@ -28,7 +27,6 @@ interface TestDialogProps {
 
 export function TestDialog({ name, guard, trial: { data, error, isPending, mutate }, onClose }: TestDialogProps) {
   const t = useStrings(strings);
-  const id = useId();
   const [typed, setTyped] = useState<string | null>(null);
   const input = typed ?? data?.input ?? "";
   const outcomes = guard ? { ...t.outcomes, failed: t.failureRefuses } : { ...t.outcomes, refused: t.cannotRefuse };
@@ -67,16 +65,7 @@ export function TestDialog({ name, guard, trial: { data, error, isPending, mutat
         )}
       </div>
       {error && <ErrorNote error={error} />}
-      <Labelled label={t.input} field={id}>
-        <textarea
-          {...VERBATIM}
-          id={id}
-          rows={14}
-          className="resize-none rounded-lg border bg-card p-3 font-mono text-small"
-          value={input}
-          onChange={(event) => setTyped(event.target.value)}
-        />
-      </Labelled>
+      <TextBox code label={t.input} rows={14} value={input} onChange={setTyped} />
     </Dialog>
   );
 }

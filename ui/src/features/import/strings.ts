@@ -46,7 +46,7 @@ export const strings = defineStrings({
       unreadable: { what: "Could not be read", help: "The next import tries again." },
       untrusted: {
         what: "The project is not trusted",
-        help: "Loading it could run the project's commands. Trust it, then import again.",
+        help: "Loading it could run the project’s commands. Trust it, then import again.",
       },
       in_use: { what: "The session is at work", help: "The next import tries again." },
       moved_on: {
@@ -55,7 +55,7 @@ export const strings = defineStrings({
       },
     } satisfies Record<SkipReason, { what: string; help: string }>,
     importedFrom: (name: string) => `Imported from ${name}`,
-    gone: "This session's project folder is gone",
+    gone: "This session’s project folder is gone",
     goneHelp: (folder: string) => `You can still read, search and export it. To continue it, put back ${folder}`,
   },
   zh: {

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useId, useState } from "react";
 import { Button } from "@/components/Button";
 import { Badge, ErrorNote, Loading } from "@/components/Status";
-import { Card, LINE } from "@/features/settings/sections/Row";
+import { Card, Empty, LINE } from "@/features/settings/sections/Row";
 import { useStrings } from "@/i18n";
 import { commands, type InstallAction, type InstallOutcome, type InstallPlace, type InstallTarget } from "@/kernel";
 import { showDialog } from "@/lib/dialogs";
@@ -71,7 +71,7 @@ export function InstallSection({ target, cwd }: { target: InstallTarget; cwd: st
         </div>
         {error && <ErrorNote error={error} onRetry={refetch} className="p-4" />}
         {!data && !error && <Loading className="justify-center p-4" />}
-        {data && shown.length === 0 && <p className="px-4 py-6 text-center text-caption text-soft">{t.none}</p>}
+        {data && shown.length === 0 && <Empty>{t.none}</Empty>}
         {shown.length > 0 && (
           <ul aria-label={t.list} className="divide-y">
             {shown.map((place) => (

@@ -74,7 +74,7 @@ export const strings = defineStrings({
     update: "更新…",
     uninstall: "卸载…",
     list: "智能体",
-    none: "这台机器上没有找到适用的智能体。",
+    none: "这台电脑上没有找到适用的智能体。",
     showOthers: (count: number) => `显示另外 ${count} 个未找到的智能体`,
     hideOthers: "隐藏未找到的智能体",
     perProject: "仅当前项目",

@@ -2,13 +2,13 @@ import clsx from "clsx";
 import { ChevronRight, Plus, X } from "lucide-react";
 import { useState } from "react";
 import { Button, IconButton } from "@/components/Button";
+import { askFirst } from "@/components/confirm";
 import { ErrorNote, Spinner } from "@/components/Status";
 import { toastError } from "@/components/Toasts";
 import { VerdictIcon } from "@/features/gates/parts";
 import { Outcome, ReviewerLink } from "@/features/gates/ReviewRecord";
 import { useHarnessName } from "@/features/harnesses/queries";
 import type { Owner } from "@/features/panel/owner";
-import { confirm } from "@/features/storage/confirm";
 import { Inset, Output } from "@/features/timeline/Inset";
 import { useStrings } from "@/i18n";
 import type { Check, CheckResult, Criterion, TaskAction, TaskDetail } from "@/kernel";
@@ -106,7 +106,7 @@ function Row({ criterion, live, onAct }: RowProps) {
   const hasDetails = Boolean(result?.output || result?.review);
   const open = hasDetails && (toggled ?? (verdict === "failed" || verdict === "running"));
   async function remove() {
-    if (await confirm(t.removeQuestion, name, t.removeIt)) onAct?.({ type: "criteria", add: [], remove: [check] });
+    if (await askFirst(t.removeQuestion, name, t.removeIt)) onAct?.({ type: "criteria", add: [], remove: [check] });
   }
   const label = clsx("min-w-0 wrap-anywhere", check.type === "command" && "whitespace-pre-wrap font-mono text-small");
 

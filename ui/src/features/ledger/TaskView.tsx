@@ -1,6 +1,7 @@
 import { Ban, Ellipsis, Link, Pencil, RotateCcw, Trash2, Unlink } from "lucide-react";
 import { useState } from "react";
 import { Button, IconButton } from "@/components/Button";
+import { askFirst } from "@/components/confirm";
 import { Field } from "@/components/Field";
 import { Menu, MenuItem } from "@/components/Menu";
 import { Badge } from "@/components/Status";
@@ -9,7 +10,6 @@ import { useHarnessName } from "@/features/harnesses/queries";
 import type { Owner } from "@/features/panel/owner";
 import { openTasks } from "@/features/panel/store";
 import { openSession } from "@/features/panes/store";
-import { confirm } from "@/features/storage/confirm";
 import { useLocale, useStrings } from "@/i18n";
 import { formatMoment } from "@/i18n/format";
 import { type AttachedSession, commands, type LedgerView, type TaskCheckpoint, type TaskDetail } from "@/kernel";
@@ -83,11 +83,11 @@ function Toolbar({ owner, view, detail: { long, waits_for } }: TaskProps & { vie
   async function cancel() {
     const followers = view.tasks.filter((other) => isOpen(other) && other.task.spec.needs.includes(id));
     const named = numbers(followers.map(({ task }) => task.id));
-    if (named && !(await confirm(t.cancelTask, t.cancelledWith(named), t.cancelTask))) return;
+    if (named && !(await askFirst(t.cancelTask, t.cancelledWith(named), t.cancelTask))) return;
     await act(cwd, id, { type: "cancel" });
   }
   async function remove() {
-    if (!(await confirm(t.removeTitle(id), t.removeHelp, t.remove))) return;
+    if (!(await askFirst(t.removeTitle(id), t.removeHelp, t.remove))) return;
     openTasks(owner.key);
     await commands.ledgerChange(cwd, { type: "act", task: id, action: { type: "remove" } });
   }

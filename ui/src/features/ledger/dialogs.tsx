@@ -2,14 +2,13 @@ import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { Button } from "@/components/Button";
 import { Dialog } from "@/components/Dialog";
-import { Field } from "@/components/Field";
+import { FormRow, TextBox, TextLine } from "@/components/Form";
 import { ErrorNote } from "@/components/Status";
-import { TextBox } from "@/features/ask/TextBox";
 import { useHarnessChoices } from "@/features/composer/Pickers";
 import { DEFAULT_TIMEOUT } from "@/features/gates/queries";
 import type { Owner } from "@/features/panel/owner";
 import { openTasks } from "@/features/panel/store";
-import { OneOf, Row } from "@/features/team/fields";
+import { OneOf } from "@/features/team/fields";
 import { useStrings } from "@/i18n";
 import type { Check, LongTask } from "@/kernel";
 import { showDialog } from "@/lib/dialogs";
@@ -57,15 +56,11 @@ function TaskDialog({ owner, old, close }: DialogProps & { old?: LongTask }) {
       close={close}
     >
       <TextBox label={t.goal} rows={4} value={goal} onChange={setGoal} />
-      {/* biome-ignore lint/a11y/noLabelWithoutControl: the field is an input */}
-      <label className="flex flex-col gap-1 text-caption">
-        <span className="text-soft">{t.title}</span>
-        <Field value={title} onChange={setTitle} />
-      </label>
+      <TextLine label={t.title} value={title} onChange={setTitle} />
       {!old && fields}
       {others.length > 0 && (
         <fieldset className="flex min-w-0 flex-wrap gap-1.5">
-          <legend className="mb-1 text-caption text-soft">{t.needs}</legend>
+          <legend className="mb-1.5 text-caption">{t.needs}</legend>
           {others.map(({ task: { id, spec } }) => (
             <label
               key={id}
@@ -129,9 +124,9 @@ function useCriteriaFields() {
       />
       <TextBox label={t.statements} rows={2} value={statements} onChange={setStatements} />
       <div className="flex">
-        <Row label={t.reviewer}>
+        <FormRow label={t.reviewer}>
           <OneOf<string | null> label={t.reviewer} choices={reviewers} value={harness} onChange={setHarness} />
-        </Row>
+        </FormRow>
       </div>
     </>
   );

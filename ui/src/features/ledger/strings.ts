@@ -60,7 +60,7 @@ export const strings = defineStrings({
     sessions: "Sessions",
     untitled: "New session",
     add: "Add",
-    open: "Open the task",
+    open: "Create the task",
     save: "Save",
     cancel: "Cancel",
   },

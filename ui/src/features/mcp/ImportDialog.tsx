@@ -1,7 +1,7 @@
 import { useEffect, useState } from "react";
 import { Button } from "@/components/Button";
 import { Dialog } from "@/components/Dialog";
-import { VERBATIM } from "@/components/Field";
+import { TextArea } from "@/components/Form";
 import { ErrorNote, Loading, Spinner } from "@/components/Status";
 import { toast, toastError } from "@/components/Toasts";
 import { useOwner } from "@/features/panel/owner";
@@ -107,14 +107,13 @@ export function ImportDialog({ pasting, onClose }: { pasting: boolean; onClose()
           />
         </div>
       ) : (
-        <textarea
-          {...VERBATIM}
+        <TextArea
+          code
           aria-label={t.pasteField}
           rows={9}
           placeholder={EXAMPLE}
-          className="shrink-0 resize-none rounded-lg border bg-card px-3 py-2 font-mono text-small"
           value={text}
-          onChange={({ target }) => setLook({ text: target.value, cwd: null })}
+          onChange={(text) => setLook({ text, cwd: null })}
         />
       )}
       {!answer && text?.trim() !== "" && <Loading />}

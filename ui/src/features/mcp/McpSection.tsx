@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { Button } from "@/components/Button";
 import { ErrorNote, Loading } from "@/components/Status";
-import { Card, Group, Row } from "@/features/settings/sections/Row";
+import { Card, Empty, Group, Row } from "@/features/settings/sections/Row";
 import { useStrings } from "@/i18n";
 import { ImportDialog } from "./ImportDialog";
 import { useServers } from "./queries";
@@ -26,7 +26,7 @@ export function McpSection() {
         <Card>
           {error && <ErrorNote error={error} onRetry={refetch} className="p-4" />}
           {!data && !error && <Loading className="p-4" />}
-          {data?.servers.length === 0 && <p className="p-4 text-caption text-soft">{t.noneYet}</p>}
+          {data?.servers.length === 0 && <Empty>{t.noneYet}</Empty>}
           {data && data.servers.length > 0 && (
             <ul className="divide-y">
               {data.servers.map((info) => (

@@ -1,10 +1,9 @@
-import { useMutation } from "@tanstack/react-query";
 import clsx from "clsx";
 import { ChevronRight, CircleCheck, Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Button, IconButton } from "@/components/Button";
-import { Dialog } from "@/components/Dialog";
-import { Badge, ErrorNote, Spinner } from "@/components/Status";
+import { ConfirmRemoval } from "@/components/confirm";
+import { Badge, Spinner } from "@/components/Status";
 import { joinCommandLine } from "@/features/harnesses/commandLine";
 import { Switch } from "@/features/settings/sections/controls";
 import { useStrings } from "@/i18n";
@@ -62,7 +61,15 @@ export function ServerRow({ info, projects }: { info: McpInfo; projects: string[
       )}
       <TestResult name={name} />
       {dialog === "edit" && <ServerDialog old={info} onClose={() => setDialog(null)} />}
-      {dialog === "remove" && <RemoveDialog info={info} onClose={() => setDialog(null)} />}
+      {dialog === "remove" && (
+        <ConfirmRemoval
+          name={name}
+          action={() => changeServer({ action: "remove", name })}
+          onClose={() => setDialog(null)}
+        >
+          {t.removeText} {[...server.env, ...server.headers, server.url ?? ""].some(hasSecret) && t.removeSecrets}
+        </ConfirmRemoval>
+      )}
     </li>
   );
 }
@@ -100,32 +107,5 @@ function TestResult({ name }: { name: string }) {
         </ul>
       )}
     </>
-  );
-}
-
-function RemoveDialog({ info: { name, server }, onClose }: { info: McpInfo; onClose(): void }) {
-  const t = useStrings(strings);
-  const { mutate, error, isPending } = useMutation({
-    mutationFn: () => changeServer({ action: "remove", name }),
-    onSuccess: onClose,
-  });
-  return (
-    <Dialog
-      title={t.removeTitle(name)}
-      onClose={onClose}
-      footer={
-        <>
-          <Button onClick={onClose}>{t.cancel}</Button>
-          <Button variant="primary" disabled={isPending} onClick={() => mutate()}>
-            {t.removeButton}
-          </Button>
-        </>
-      }
-    >
-      <p className="text-soft">
-        {t.removeText} {[...server.env, ...server.headers, server.url ?? ""].some(hasSecret) && t.removeSecrets}
-      </p>
-      {error && <ErrorNote error={error} />}
-    </Dialog>
   );
 }

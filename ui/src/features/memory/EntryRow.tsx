@@ -1,9 +1,9 @@
 import { BookUp, Ellipsis, Pencil, Trash2 } from "lucide-react";
 import { IconButton } from "@/components/Button";
+import { askFirst } from "@/components/confirm";
 import { Menu, MenuChoices, MenuItem, MenuSeparator } from "@/components/Menu";
 import { Badge } from "@/components/Status";
 import { toast, toastError } from "@/components/Toasts";
-import { confirm } from "@/features/storage/confirm";
 import { useStrings } from "@/i18n";
 import type { MemoryEntry, MemoryState } from "@/kernel";
 import { changeMemory, GENERAL_KINDS, offerInbox } from "./changes";
@@ -30,7 +30,7 @@ export function EntryRow({ entry, cwd }: { entry: MemoryEntry; cwd: string | nul
         <p>{t.forgetHelp}</p>
       </>
     );
-    if (await confirm(t.forgetTitle, body, t.forget)) await changeMemory(cwd, { type: "forget", id });
+    if (await askFirst(t.forgetTitle, body, t.forget)) await changeMemory(cwd, { type: "forget", id });
   }
 
   return (

@@ -3,14 +3,14 @@ import { Pencil } from "lucide-react";
 import { useRef } from "react";
 import { Button, IconButton } from "@/components/Button";
 import { Badge, ErrorNote, Spinner } from "@/components/Status";
-import { Card, Group, LINE } from "@/features/settings/sections/Row";
+import { Card, Empty, Group, LINE } from "@/features/settings/sections/Row";
 import { useSettings } from "@/features/settings/settings";
 import { useStrings } from "@/i18n";
 import type { MemoryChange, MemoryDraft, MemoryEntry, MemoryProposal, MemoryView } from "@/kernel";
 import { baseName } from "@/lib/paths";
 import { changeMemory, compact } from "./changes";
 import { editEntry, kindsIn } from "./EntryDialog";
-import { Empty, Facts, ITEM, Words } from "./parts";
+import { Facts, ITEM, Words } from "./parts";
 import { Some } from "./Some";
 import { strings } from "./strings";
 

@@ -5,13 +5,13 @@ import { Button } from "@/components/Button";
 import { Field } from "@/components/Field";
 import { ErrorNote } from "@/components/Status";
 import { Select } from "@/features/settings/sections/controls";
-import { Card, Group } from "@/features/settings/sections/Row";
+import { Card, Empty, Group } from "@/features/settings/sections/Row";
 import { useStrings } from "@/i18n";
 import { commands, type MemoryKind, type MemoryState, type MemoryView } from "@/kernel";
 import { PROJECT_KINDS } from "./changes";
 import { addEntry } from "./EntryDialog";
 import { EntryRow, STATES } from "./EntryRow";
-import { Empty, Fullness } from "./parts";
+import { Fullness } from "./parts";
 import { Some } from "./Some";
 import { strings } from "./strings";
 

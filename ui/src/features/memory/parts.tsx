@@ -9,10 +9,6 @@ export const DETAILS = ["why", "when", "handoff"] as const;
 
 export const ITEM = "flex items-start gap-4 px-4 py-3";
 
-export const Empty = ({ children }: { children: ReactNode }) => (
-  <p className="px-4 py-3 text-caption text-soft">{children}</p>
-);
-
 /** Plain text, since it may be a web page's. Only what is between backticks is set apart. */
 export function Words({ content }: { content: MemoryDraft }) {
   const t = useStrings(strings);

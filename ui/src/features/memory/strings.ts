@@ -129,7 +129,7 @@ export const strings = defineStrings({
     findings: {
       broken: "已损坏",
       unindexed: "未编入索引",
-      stale: "已过时",
+      stale: "已过期",
       duplicated: "重复",
       circular: "循环取代",
       over_limit: "超出上限",

@@ -2,13 +2,13 @@ import clsx from "clsx";
 import { ChevronRight, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Button, IconButton } from "@/components/Button";
-import { Dialog } from "@/components/Dialog";
+import { ConfirmRemoval } from "@/components/confirm";
 import { Badge, ErrorNote } from "@/components/Status";
 import { Switch } from "@/features/settings/sections/controls";
 import { useStrings } from "@/i18n";
 import type { PluginInfo } from "@/kernel";
 import { revealHidden } from "@/lib/text";
-import { usePluginChange } from "./changing";
+import { changePlugin, usePluginChange } from "./changing";
 import { Additions, Permissions } from "./Details";
 import { strings } from "./strings";
 
@@ -69,29 +69,15 @@ export function PluginRow({ plugin, onReview }: { plugin: PluginInfo; onReview()
           <Permissions plugin={plugin} />
         </div>
       )}
-      {removing && <RemoveDialog name={name} onClose={() => setRemoving(false)} />}
+      {removing && (
+        <ConfirmRemoval
+          name={name}
+          action={() => changePlugin({ type: "remove", name })}
+          onClose={() => setRemoving(false)}
+        >
+          {t.removeText}
+        </ConfirmRemoval>
+      )}
     </li>
-  );
-}
-
-function RemoveDialog({ name, onClose }: { name: string; onClose(): void }) {
-  const t = useStrings(strings);
-  const { mutate, error, isPending } = usePluginChange();
-  return (
-    <Dialog
-      title={t.removeTitle(name)}
-      onClose={onClose}
-      footer={
-        <>
-          <Button onClick={onClose}>{t.cancel}</Button>
-          <Button variant="primary" disabled={isPending} onClick={() => mutate({ type: "remove", name })}>
-            {t.removeButton}
-          </Button>
-        </>
-      }
-    >
-      <p className="text-soft">{t.removeText}</p>
-      {error && <ErrorNote error={error} />}
-    </Dialog>
   );
 }

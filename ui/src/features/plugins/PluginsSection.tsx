@@ -3,7 +3,7 @@ import { Button } from "@/components/Button";
 import { Field } from "@/components/Field";
 import { ErrorNote, Loading } from "@/components/Status";
 import { toast, toastError } from "@/components/Toasts";
-import { Card } from "@/features/settings/sections/Row";
+import { Card, Empty } from "@/features/settings/sections/Row";
 import { useStrings } from "@/i18n";
 import { host } from "@/kernel";
 import { ApprovalDialog } from "./ApprovalDialog";
@@ -27,7 +27,7 @@ export function PluginsSection() {
         <Card>
           {error && <ErrorNote error={error} onRetry={refetch} className="p-4" />}
           {!data && !error && <Loading className="p-4" />}
-          {data?.length === 0 && <p className="p-4 text-caption text-soft">{t.noneYet}</p>}
+          {data?.length === 0 && <Empty>{t.noneYet}</Empty>}
           {data && data.length > 0 && (
             <ul className="divide-y">
               {data.map((plugin) => (

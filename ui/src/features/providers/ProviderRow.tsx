@@ -1,9 +1,8 @@
-import { useMutation } from "@tanstack/react-query";
 import clsx from "clsx";
 import { ChevronRight, CircleAlert, CircleCheck, Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Button, IconButton } from "@/components/Button";
-import { Dialog } from "@/components/Dialog";
+import { ConfirmRemoval } from "@/components/confirm";
 import { Badge, ErrorNote, Spinner } from "@/components/Status";
 import { toast } from "@/components/Toasts";
 import { useLocale, useStrings } from "@/i18n";
@@ -23,6 +22,13 @@ export function ProviderRow({ provider, isMain, onEdit }: ProviderRowProps) {
   const { name, protocol, base_url, key, models } = provider;
   const keyText =
     key.source === "environment" ? t.fromVariable(key.variable) : { keyring: t.inKeyring, none: t.noKey }[key.source];
+
+  async function remove() {
+    const problem = await commands.providerRemove(name);
+    if (problem) toast({ text: t.keyStays(problem) });
+    forgetTest(name);
+  }
+
   return (
     <li aria-label={name} className="flex flex-col gap-2 px-4 py-3">
       <div className="flex items-center gap-1">
@@ -44,7 +50,11 @@ export function ProviderRow({ provider, isMain, onEdit }: ProviderRowProps) {
       </div>
       <TestResult name={name} />
       {models.length > 0 && <Models provider={provider} />}
-      {removing && <RemoveDialog provider={provider} onClose={() => setRemoving(false)} />}
+      {removing && (
+        <ConfirmRemoval name={name} action={remove} onClose={() => setRemoving(false)}>
+          {t.removeText} {key.source === "keyring" && t.removeKeyText}
+        </ConfirmRemoval>
+      )}
     </li>
   );
 }
@@ -103,36 +113,5 @@ function Models({ provider: { name, models } }: { provider: ProviderInfo }) {
         </ul>
       )}
     </div>
-  );
-}
-
-function RemoveDialog({ provider: { name, key }, onClose }: { provider: ProviderInfo; onClose(): void }) {
-  const t = useStrings(strings);
-  const { mutate, error, isPending } = useMutation({
-    mutationFn: () => commands.providerRemove(name),
-    onSuccess(problem) {
-      if (problem) toast({ text: t.keyStays(problem) });
-      forgetTest(name);
-      onClose();
-    },
-  });
-  return (
-    <Dialog
-      title={t.removeTitle(name)}
-      onClose={onClose}
-      footer={
-        <>
-          <Button onClick={onClose}>{t.cancel}</Button>
-          <Button variant="primary" disabled={isPending} onClick={() => mutate()}>
-            {t.removeButton}
-          </Button>
-        </>
-      }
-    >
-      <p className="text-soft">
-        {t.removeText} {key.source === "keyring" && t.removeKeyText}
-      </p>
-      {error && <ErrorNote error={error} />}
-    </Dialog>
   );
 }

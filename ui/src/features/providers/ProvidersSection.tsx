@@ -2,7 +2,7 @@ import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Badge, ErrorNote, Loading } from "@/components/Status";
 import { Monogram } from "@/features/harnesses/Monogram";
-import { Card, Group } from "@/features/settings/sections/Row";
+import { Card, Empty, Group } from "@/features/settings/sections/Row";
 import { useStrings } from "@/i18n";
 import { ProviderDialog, type Subject } from "./ProviderDialog";
 import { ProviderRow } from "./ProviderRow";
@@ -21,7 +21,7 @@ export function ProvidersSection() {
         <Card>
           {error && <ErrorNote error={error} onRetry={refetch} className="p-4" />}
           {!data && !error && <Loading className="p-4" />}
-          {data?.providers.length === 0 && <p className="p-4 text-caption text-soft">{t.noneYet}</p>}
+          {data?.providers.length === 0 && <Empty>{t.noneYet}</Empty>}
           {data && data.providers.length > 0 && (
             <ul className="divide-y">
               {data.providers.map((provider) => (

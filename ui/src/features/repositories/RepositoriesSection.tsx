@@ -2,17 +2,18 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Button, IconButton } from "@/components/Button";
+import { ConfirmRemoval } from "@/components/confirm";
 import { Field } from "@/components/Field";
 import { Badge, ErrorNote, Loading, Spinner } from "@/components/Status";
 import { Limits } from "@/features/rules/Limits";
 import { FilePath } from "@/features/rules/RuleEditor";
 import { TextSetting } from "@/features/settings/sections/controls";
-import { Card, Group, LINE } from "@/features/settings/sections/Row";
+import { Card, Empty, Group, LINE } from "@/features/settings/sections/Row";
 import { useStrings } from "@/i18n";
 import { commands, type MappedRepo, type RepoChange, type RepoFinding, type RepoMap } from "@/kernel";
 import { showDialog } from "@/lib/dialogs";
 import { queryClient } from "@/lib/queryClient";
-import { ConfirmRemoval, RelationDialog } from "./dialogs";
+import { RelationDialog } from "./dialogs";
 import { RelationRow } from "./RelationRow";
 import { strings } from "./strings";
 
@@ -44,9 +45,12 @@ export function RepositoriesSection() {
   const path = folder.trim();
   const discover = () => start({ type: "discover", folders: path ? [path] : [], dry_run: false });
   async function remove({ name }: MappedRepo) {
-    if (await showDialog<boolean>((close) => <ConfirmRemoval name={name} close={close} />)) {
-      mutate({ type: "remove", name });
-    }
+    const confirmed = await showDialog<boolean>((close) => (
+      <ConfirmRemoval name={name} onClose={close}>
+        {t.removalHelp}
+      </ConfirmRemoval>
+    ));
+    if (confirmed) mutate({ type: "remove", name });
   }
   async function relate() {
     const names = data?.repositories.map(({ name }) => name) ?? [];
@@ -112,7 +116,7 @@ export function RepositoriesSection() {
       <Group id="repository_list">
         <Card>
           {error ? <ErrorNote error={error} onRetry={refetch} className="p-4" /> : !data && <Loading className="p-4" />}
-          {data?.repositories.length === 0 && <Empty text={t.noRepositories} />}
+          {data?.repositories.length === 0 && <Empty>{t.noRepositories}</Empty>}
           {data?.repositories.map((repository) => (
             <RepositoryRow key={repository.name} repository={repository} onRemove={() => remove(repository)} />
           ))}
@@ -121,7 +125,7 @@ export function RepositoriesSection() {
       <Group id="repository_relations">
         {data && (
           <Card>
-            {relations.length === 0 && <Empty text={t.noRelations} />}
+            {relations.length === 0 && <Empty>{t.noRelations}</Empty>}
             {relations.map((relation) => (
               <RelationRow key={JSON.stringify(relation.key)} relation={relation} change={mutate} />
             ))}
@@ -138,8 +142,6 @@ export function RepositoriesSection() {
     </>
   );
 }
-
-const Empty = ({ text }: { text: string }) => <p className="px-4 py-6 text-center text-caption text-soft">{text}</p>;
 
 function RepositoryRow({ repository, onRemove }: { repository: MappedRepo; onRemove(): void }) {
   const t = useStrings(strings);

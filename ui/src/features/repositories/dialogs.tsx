@@ -49,20 +49,3 @@ export function RelationDialog({ names, run, close }: RelationDialogProps) {
     </Dialog>
   );
 }
-
-export function ConfirmRemoval({ name, close }: { name: string; close(confirmed: boolean): void }) {
-  const t = useStrings(strings);
-  const footer = (
-    <>
-      <Button onClick={() => close(false)}>{t.cancel}</Button>
-      <Button variant="primary" onClick={() => close(true)}>
-        {t.confirmRemoval}
-      </Button>
-    </>
-  );
-  return (
-    <Dialog title={t.remove(name)} footer={footer} onClose={() => close(false)}>
-      <p className="text-caption text-soft">{t.removalHelp}</p>
-    </Dialog>
-  );
-}

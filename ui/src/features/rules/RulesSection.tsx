@@ -6,7 +6,7 @@ import { RulesInstall } from "@/features/install/RulesInstall";
 import { ProjectPicker } from "@/features/projects/ProjectPicker";
 import { useProjects } from "@/features/projects/queries";
 import { Switch } from "@/features/settings/sections/controls";
-import { Card, Group, LINE, Row } from "@/features/settings/sections/Row";
+import { Card, Empty, Group, LINE, Row } from "@/features/settings/sections/Row";
 import { changeSetting, useSettings } from "@/features/settings/settings";
 import { useStrings } from "@/i18n";
 import type { RuleDocument } from "@/kernel";
@@ -79,9 +79,7 @@ export function RulesSection() {
           {book?.documents.map((document) => (
             <DocumentRow key={document.name} document={document} />
           ))}
-          {book?.documents.length === 0 && !book.project && (
-            <p className="px-4 py-6 text-center text-caption text-soft">{t.noDocuments}</p>
-          )}
+          {book?.documents.length === 0 && !book.project && <Empty>{t.noDocuments}</Empty>}
         </Card>
         <Limits limits={book?.limits ?? []} />
         <div className="mt-3 flex items-center gap-2">

@@ -1,6 +1,5 @@
-import { type ReactNode, useId } from "react";
 import { Field } from "@/components/Field";
-import { Labelled } from "@/components/Form";
+import { FormRow, TextBox } from "@/components/Form";
 import { ErrorNote } from "@/components/Status";
 import { useHarnesses } from "@/features/harnesses/queries";
 import { Select, Switch } from "@/features/settings/sections/controls";
@@ -13,38 +12,21 @@ import { strings } from "./strings";
 export type PromptJob = Extract<ScheduleJob, { type: "prompt" }>;
 export type WorkflowJob = Extract<ScheduleJob, { type: "workflow" }>;
 
-/** Its control must have a name of its own. */
-export const Line = ({ label, children }: { label: string; children: ReactNode }) => (
-  <div className="flex min-h-7 shrink-0 items-center justify-between gap-4">
-    <span className="text-caption">{label}</span>
-    {children}
-  </div>
-);
-
 export function PromptFields({ job, onChange }: { job: PromptJob; onChange(job: PromptJob): void }) {
   const t = useStrings(strings).form;
-  const id = useId();
   const harnesses = useHarnesses().data?.filter(({ id, installed }) => installed || id === job.harness) ?? [];
   return (
     <>
-      <Labelled label={t.prompt} field={id}>
-        <textarea
-          id={id}
-          rows={4}
-          className="resize-y rounded-lg border bg-card px-3 py-2 text-caption -outline-offset-1"
-          value={job.text}
-          onChange={(event) => onChange({ ...job, text: event.target.value })}
-        />
-      </Labelled>
-      <Line label={t.harness}>
+      <TextBox label={t.prompt} rows={4} value={job.text} onChange={(text) => onChange({ ...job, text })} />
+      <FormRow label={t.harness}>
         <Select
           label={t.harness}
           choices={harnesses.map(({ id, name }) => ({ value: id, label: name }))}
           value={job.harness || t.noHarness}
           onChange={(harness) => onChange({ ...job, harness, model: null })}
         />
-      </Line>
-      <Line label={t.model}>
+      </FormRow>
+      <FormRow label={t.model}>
         <Field
           aria-label={t.model}
           className="w-48 text-caption"
@@ -52,10 +34,10 @@ export function PromptFields({ job, onChange }: { job: PromptJob; onChange(job: 
           value={job.model ?? ""}
           onChange={(model) => onChange({ ...job, model })}
         />
-      </Line>
-      <Line label={t.worktree}>
+      </FormRow>
+      <FormRow label={t.worktree}>
         <Switch label={t.worktree} on={job.worktree} onChange={(worktree) => onChange({ ...job, worktree })} />
-      </Line>
+      </FormRow>
     </>
   );
 }
@@ -73,14 +55,14 @@ export function WorkflowFields({ job, cwd, onChange }: WorkflowFieldsProps) {
   const values = Object.fromEntries(Object.entries(job.inputs).map(([name, value]) => [name, value ?? ""]));
   return (
     <>
-      <Line label={t.workflow}>
+      <FormRow label={t.workflow}>
         <Select
           label={t.workflow}
           choices={workflows.map(({ name, description }) => ({ value: name, label: name, description }))}
           value={job.workflow || t.choose}
           onChange={(workflow) => onChange({ type: "workflow", workflow, inputs: {} })}
         />
-      </Line>
+      </FormRow>
       {error && <ErrorNote error={error} onRetry={refetch} />}
       {chosen && (
         <InputFields inputs={chosen.inputs} values={values} onChange={(inputs) => onChange({ ...job, inputs })} />

@@ -3,7 +3,7 @@ import { useId, useState } from "react";
 import { Button } from "@/components/Button";
 import { Dialog } from "@/components/Dialog";
 import { Field } from "@/components/Field";
-import { Labelled, Options } from "@/components/Form";
+import { FormRow, Labelled, Options } from "@/components/Form";
 import { ErrorNote, Spinner } from "@/components/Status";
 import { strings as composerStrings } from "@/features/composer/strings";
 import { useHarnesses } from "@/features/harnesses/queries";
@@ -12,7 +12,7 @@ import { useProjects } from "@/features/projects/queries";
 import { withTrust } from "@/features/projects/TrustDialog";
 import { useLocale, useStrings } from "@/i18n";
 import { type Access, commands, type Schedule, type ScheduleJob, toReinsError } from "@/kernel";
-import { Line, PromptFields, type PromptJob, WorkflowFields, type WorkflowJob } from "./JobFields";
+import { PromptFields, type PromptJob, WorkflowFields, type WorkflowJob } from "./JobFields";
 import { changeSchedule } from "./queries";
 import { strings } from "./strings";
 import { formatTime } from "./times";
@@ -91,9 +91,9 @@ export function ScheduleDialog({ old, onClose }: { old?: Schedule; onClose(): vo
       </div>
       <Preview id={`${id}-times`} when={when} />
       <Options<ScheduleJob["type"]> label={t.job} names={t.jobs} value={kind} onChange={setKind} />
-      <Line label={t.project}>
+      <FormRow label={t.project}>
         <ProjectPicker cwd={cwd} onChange={setCwd} />
-      </Line>
+      </FormRow>
       {kind === "prompt" ? (
         <PromptFields job={prompt} onChange={setPrompt} />
       ) : (

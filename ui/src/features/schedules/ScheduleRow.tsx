@@ -3,8 +3,8 @@ import clsx from "clsx";
 import { ChevronRight, Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Button, IconButton } from "@/components/Button";
-import { Dialog } from "@/components/Dialog";
-import { Badge, ErrorNote } from "@/components/Status";
+import { ConfirmRemoval } from "@/components/confirm";
+import { Badge } from "@/components/Status";
 import { toastError } from "@/components/Toasts";
 import { strings as composerStrings } from "@/features/composer/strings";
 import { useHarness } from "@/features/harnesses/queries";
@@ -92,26 +92,15 @@ export function ScheduleRow({ schedule }: { schedule: Schedule }) {
       )}
       {last && open && <History schedule={schedule} />}
       {dialog === "edit" && <ScheduleDialog old={schedule} onClose={() => setDialog(null)} />}
-      {dialog === "remove" && <RemoveDialog schedule={schedule} onClose={() => setDialog(null)} />}
+      {dialog === "remove" && (
+        <ConfirmRemoval
+          name={schedule.draft.name}
+          action={() => changeSchedule({ action: "remove", id: schedule.id })}
+          onClose={() => setDialog(null)}
+        >
+          {t.removeText}
+        </ConfirmRemoval>
+      )}
     </li>
-  );
-}
-
-function RemoveDialog({ schedule: { id, draft }, onClose }: { schedule: Schedule; onClose(): void }) {
-  const t = useStrings(strings);
-  const { mutate, error, isPending } = useMutation({ mutationFn: changeSchedule, onSuccess: onClose });
-  const footer = (
-    <>
-      <Button onClick={onClose}>{t.cancel}</Button>
-      <Button variant="primary" disabled={isPending} onClick={() => mutate({ action: "remove", id })}>
-        {t.removeButton}
-      </Button>
-    </>
-  );
-  return (
-    <Dialog title={t.remove(draft.name)} footer={footer} onClose={onClose}>
-      <p className="text-soft">{t.removeText}</p>
-      {error && <ErrorNote error={error} />}
-    </Dialog>
   );
 }

@@ -4,7 +4,7 @@ import { useId, useState } from "react";
 import { Button } from "@/components/Button";
 import { ShellCommand } from "@/components/Copy";
 import { Badge, ErrorNote, Loading } from "@/components/Status";
-import { Card } from "@/features/settings/sections/Row";
+import { Card, Empty } from "@/features/settings/sections/Row";
 import { useStrings } from "@/i18n";
 import type { ServiceState } from "@/kernel";
 import { revealHidden } from "@/lib/text";
@@ -33,7 +33,7 @@ export function SchedulesSection() {
         <Card>
           {error && <ErrorNote error={error} onRetry={refetch} className="p-4" />}
           {!data && !error && <Loading className="p-4" />}
-          {data?.schedules.length === 0 && <p className="p-4 text-caption text-soft">{t.noneYet}</p>}
+          {data?.schedules.length === 0 && <Empty>{t.noneYet}</Empty>}
           {data && data.schedules.length > 0 && (
             <ul className="divide-y">
               {data.schedules.map((schedule) => (

@@ -1,10 +1,11 @@
 import { Archive, DatabaseZap, type LucideIcon, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { IconButton } from "@/components/Button";
+import { askFirst } from "@/components/confirm";
 import { Badge, ErrorNote, Loading } from "@/components/Status";
 import { toastError } from "@/components/Toasts";
 import { Switch } from "@/features/settings/sections/controls";
-import { Card, Group, LINE, Row } from "@/features/settings/sections/Row";
+import { Card, Empty, Group, LINE, Row } from "@/features/settings/sections/Row";
 import { changeSetting, useSettings } from "@/features/settings/settings";
 import { useLocale, useStrings } from "@/i18n";
 import { formatBytes } from "@/i18n/format";
@@ -12,19 +13,18 @@ import { type Backup, commands } from "@/kernel";
 import { pickFile, saveFile } from "@/kernel/files";
 import { baseName } from "@/lib/paths";
 import { BACKUP_EXTENSIONS, formatTime, useBackups } from "./backups";
-import { confirm, words } from "./confirm";
 import { Done, JobButton, JobStatus } from "./JobStatus";
 import { backUp, restore, runJob, useIdle, useJobs } from "./jobs";
 import { strings } from "./strings";
 
 async function askToRestore(path: string, name: string) {
-  const t = words();
-  if (await confirm(t.restoreTitle(name), t.restoreHelp, t.restore)) await restore(path);
+  const t = strings[useLocale.getState()];
+  if (await askFirst(t.restoreTitle(name), t.restoreHelp, t.restore)) await restore(path);
 }
 
 async function askToRemove(path: string) {
-  const t = words();
-  if (await confirm(t.removeTitle(baseName(path)), t.removeHelp, t.remove))
+  const t = strings[useLocale.getState()];
+  if (await askFirst(t.removeTitle(baseName(path)), t.removeHelp, t.remove))
     await runJob("backup", () => commands.storageRemoveBackup(path).then(() => null));
 }
 
@@ -63,9 +63,7 @@ export function BackupList({ tooBig }: { tooBig: boolean }) {
         </div>
         {error && <ErrorNote error={error} onRetry={refetch} className="p-4" />}
         {!data && !error && <Loading className="justify-center p-4" />}
-        {data && data.backups.length + data.set_aside.length === 0 && (
-          <p className="px-4 py-6 text-center text-caption text-soft">{t.noBackups}</p>
-        )}
+        {data && data.backups.length + data.set_aside.length === 0 && <Empty>{t.noBackups}</Empty>}
         {data && data.backups.length + data.set_aside.length > 0 && (
           <ul aria-label={t.backupList} className="divide-y">
             {data.backups.map(({ path, at, bytes, reason, sessions, problem }) => (

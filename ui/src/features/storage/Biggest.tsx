@@ -5,6 +5,7 @@ import { Button, IconButton } from "@/components/Button";
 import { Badge } from "@/components/Status";
 import { openSession } from "@/features/panes/store";
 import { strings as sessionStrings } from "@/features/session/strings";
+import { Card, Empty } from "@/features/settings/sections/Row";
 import { Segments } from "@/features/usage/Segments";
 import { useStrings } from "@/i18n";
 import { formatBytes } from "@/i18n/format";
@@ -102,7 +103,9 @@ export function Biggest({ report }: { report: StorageReport }) {
         )}
       </div>
       {lines.length === 0 ? (
-        <p className="rounded-xl border bg-inset px-4 py-8 text-center text-caption text-soft">{t.noSessions}</p>
+        <Card>
+          <Empty>{t.noSessions}</Empty>
+        </Card>
       ) : (
         <div>
           <Table heading={t.by[by]} lines={lines.slice(0, rows)} />

@@ -1,12 +1,11 @@
 import { useState } from "react";
-import { Field } from "@/components/Field";
-import { TextBox } from "@/features/ask/TextBox";
+import { FormRow, TextBox, TextLine } from "@/components/Form";
 import { useHarnessChoices } from "@/features/composer/Pickers";
 import { DEFAULT_TIMEOUT } from "@/features/gates/queries";
 import { useStrings } from "@/i18n";
 import type { Check, SessionId, TaskSpec } from "@/kernel";
 import { ActionDialog } from "./ActionDialog";
-import { OneOf, OwnerChoice, Row } from "./fields";
+import { OneOf, OwnerChoice } from "./fields";
 import { memberOf, progressOf } from "./parts";
 import { TaskSign } from "./signs";
 import { strings } from "./strings";
@@ -59,15 +58,11 @@ export function TaskDialog({ lead, close }: { lead: SessionId; close(): void }) 
     >
       {() => (
         <>
-          {/* biome-ignore lint/a11y/noLabelWithoutControl: the field is an input */}
-          <label className="flex flex-col gap-1 text-caption">
-            <span className="text-soft">{t.title}</span>
-            <Field value={title} onChange={setTitle} />
-          </label>
+          <TextLine label={t.title} value={title} onChange={setTitle} />
           <TextBox label={t.taskPrompt} rows={4} value={prompt} onChange={setPrompt} />
           {earlier.length > 0 && (
             <fieldset className="flex min-w-0 flex-wrap gap-1.5">
-              <legend className="mb-1 text-caption text-soft">{t.needs}</legend>
+              <legend className="mb-1.5 text-caption">{t.needs}</legend>
               {earlier.map(({ id, spec, progress }) => (
                 <label
                   key={id}
@@ -97,18 +92,18 @@ export function TaskDialog({ lead, close }: { lead: SessionId; close(): void }) 
           />
           <div className="flex flex-wrap gap-x-6">
             {team && (
-              <Row label={t.owner}>
+              <FormRow label={t.owner}>
                 <OwnerChoice team={team} value={owner} onChange={setOwner} />
-              </Row>
+              </FormRow>
             )}
-            <Row label={t.reviewer}>
+            <FormRow label={t.reviewer}>
               <OneOf
                 label={t.reviewer}
                 choices={[{ value: null, label: t.noReview }, ...reviewers]}
                 value={reviewer}
                 onChange={setReviewer}
               />
-            </Row>
+            </FormRow>
           </div>
         </>
       )}

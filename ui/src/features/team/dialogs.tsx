@@ -1,5 +1,6 @@
 import { useState } from "react";
 import { Field } from "@/components/Field";
+import { FormRow } from "@/components/Form";
 import { ModelPicker } from "@/features/composer/ModelPicker";
 import { useHarnessChoices } from "@/features/composer/Pickers";
 import { useLocale, useStrings } from "@/i18n";
@@ -7,7 +8,7 @@ import { formatCost } from "@/i18n/format";
 import type { Member, Session, SessionId, Task, Team, TeamAction } from "@/kernel";
 import { showDialog } from "@/lib/dialogs";
 import { ActionDialog } from "./ActionDialog";
-import { ChoiceButton, OneOf, Row } from "./fields";
+import { ChoiceButton, OneOf } from "./fields";
 import { dependantsOf, isOutOfBudget } from "./parts";
 import { strings } from "./strings";
 import { TaskDialog } from "./TaskDialog";
@@ -103,7 +104,7 @@ function BudgetDialog({ lead, team, close }: { lead: SessionId; team: Team; clos
     >
       {(submit) =>
         LIMITS.map((limit) => (
-          <Row key={limit} label={t.budgetFields[limit]}>
+          <FormRow key={limit} label={t.budgetFields[limit]}>
             <span className="ml-auto text-faint tabular-nums">{t.used(used[limit])}</span>
             <Field
               aria-label={t.budgetFields[limit]}
@@ -114,7 +115,7 @@ function BudgetDialog({ lead, team, close }: { lead: SessionId; team: Team; clos
               onChange={(text) => setTyped({ ...typed, [limit]: text })}
               onEnter={submit}
             />
-          </Row>
+          </FormRow>
         ))
       }
     </ActionDialog>
@@ -144,17 +145,17 @@ function ReplaceDialog({ lead, member, close }: { lead: Session; member: Member;
       {() =>
         harness && (
           <>
-            <Row label={t.harness}>
+            <FormRow label={t.harness}>
               <OneOf label={t.harness} choices={choices} value={harness} onChange={choose} />
-            </Row>
-            <Row label={t.model}>
+            </FormRow>
+            <FormRow label={t.model}>
               <ModelPicker
                 config={{ ...old, harness, model, account: null, effort: null }}
                 cwd={lead.cwd}
                 trigger={(chosen) => <ChoiceButton label={t.model} chosen={chosen} />}
                 onChange={(config) => setModel(config.model)}
               />
-            </Row>
+            </FormRow>
           </>
         )
       }

@@ -8,13 +8,6 @@ import { membersOf, partyOf } from "./parts";
 import { PartyMark } from "./signs";
 import { strings } from "./strings";
 
-export const Row = ({ label, children }: { label: string; children: ReactNode }) => (
-  <div className="flex min-h-8 items-center justify-between gap-3 text-caption">
-    <span className="shrink-0 text-soft">{label}</span>
-    {children}
-  </div>
-);
-
 interface ChoiceButtonProps extends ComponentProps<"button"> {
   label: string;
   chosen: string;

@@ -1,6 +1,6 @@
 import { type ReactNode, useId } from "react";
-import { Field, VERBATIM } from "@/components/Field";
-import { Labelled } from "@/components/Form";
+import { Field } from "@/components/Field";
+import { Labelled, TextArea } from "@/components/Form";
 import { Menu, MenuChoices } from "@/components/Menu";
 import { useHarnessChoices } from "@/features/composer/Pickers";
 import { SelectButton } from "@/features/settings/sections/controls";
@@ -71,13 +71,7 @@ function Input({ input, value, onChange }: { input: WorkflowInput; value: string
       {kind === "arguments" ? (
         <Field {...shared} className="font-mono text-small" onChange={onChange} />
       ) : (
-        <textarea
-          {...VERBATIM}
-          {...shared}
-          rows={input.default && !input.default.includes("\n") ? 1 : 3}
-          className="resize-y rounded-lg border bg-card px-3 py-2 text-caption -outline-offset-1"
-          onChange={(event) => onChange(event.target.value)}
-        />
+        <TextArea {...shared} rows={input.default && !input.default.includes("\n") ? 1 : 3} onChange={onChange} />
       )}
     </Labelled>
   );

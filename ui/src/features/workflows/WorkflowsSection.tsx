@@ -8,7 +8,7 @@ import { toastError } from "@/components/Toasts";
 import { useOwner } from "@/features/panel/owner";
 import { openSession, projectAt } from "@/features/panes/store";
 import { ProjectPicker } from "@/features/projects/ProjectPicker";
-import { Card } from "@/features/settings/sections/Row";
+import { Card, Empty } from "@/features/settings/sections/Row";
 import { useLocale, useStrings } from "@/i18n";
 import { formatMoment } from "@/i18n/format";
 import { commands, host, type WorkflowInfo } from "@/kernel";
@@ -112,7 +112,7 @@ function Runs({ cwd }: { cwd: string | null }) {
       <Card>
         {error && <ErrorNote error={error} onRetry={refetch} className="p-4" />}
         {isPending && <Loading className="p-4" />}
-        {data?.length === 0 && <p className="p-4 text-caption text-soft">{t.noRuns}</p>}
+        {data?.length === 0 && <Empty>{t.noRuns}</Empty>}
         {data?.map(
           ({ id, cwd, title, state, workflow, created_at }) =>
             workflow && (

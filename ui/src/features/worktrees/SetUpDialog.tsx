@@ -2,7 +2,8 @@ import { useMutation } from "@tanstack/react-query";
 import { useId, useState } from "react";
 import { Button } from "@/components/Button";
 import { Dialog } from "@/components/Dialog";
-import { Field, VERBATIM } from "@/components/Field";
+import { Field } from "@/components/Field";
+import { TextBox } from "@/components/Form";
 import { ErrorNote } from "@/components/Status";
 import { toastError } from "@/components/Toasts";
 import { useStrings } from "@/i18n";
@@ -43,8 +44,8 @@ function SetUpDialog({ project, saved, onClose }: { project: string; saved: Work
   );
   return (
     <Dialog title={t.setUpTitle(baseName(project))} description={t.setUpHelp} footer={footer} onClose={onClose}>
-      <Lines label={t.copy} help={t.copyHelp} placeholder=".env" value={copy} onChange={setCopy} />
-      <Lines label={t.command} help={t.commandHelp} placeholder="npm ci" value={setup} onChange={setSetup} />
+      <TextBox code label={t.copy} help={t.copyHelp} placeholder=".env" value={copy} onChange={setCopy} />
+      <TextBox code label={t.command} help={t.commandHelp} placeholder="npm ci" value={setup} onChange={setSetup} />
       <div className="flex items-center justify-between gap-3 text-caption">
         <label htmlFor={timeoutId}>{t.timeout}</label>
         <Field
@@ -58,37 +59,5 @@ function SetUpDialog({ project, saved, onClose }: { project: string; saved: Work
       </div>
       {save.error && <ErrorNote error={save.error} />}
     </Dialog>
-  );
-}
-
-interface LinesProps {
-  label: string;
-  help: string;
-  placeholder: string;
-  value: string;
-  onChange(value: string): void;
-}
-
-function Lines({ label, help, placeholder, value, onChange }: LinesProps) {
-  const id = useId();
-  return (
-    <div className="flex flex-col gap-1">
-      <label htmlFor={id} className="text-caption">
-        {label}
-      </label>
-      <textarea
-        {...VERBATIM}
-        id={id}
-        aria-describedby={`${id}-help`}
-        rows={3}
-        placeholder={placeholder}
-        className="shrink-0 resize-none rounded-lg border bg-card px-3 py-2 font-mono text-small"
-        value={value}
-        onChange={(event) => onChange(event.target.value)}
-      />
-      <p id={`${id}-help`} className="text-faint text-small">
-        {help}
-      </p>
-    </div>
   );
 }

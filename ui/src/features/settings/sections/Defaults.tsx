@@ -7,7 +7,7 @@ import type { Access } from "@/kernel";
 import { changeSetting, useSettings } from "../settings";
 import { Select } from "./controls";
 import { ModelDefaults } from "./ModelDefaults";
-import { Card, Group, LINE, Row } from "./Row";
+import { Card, Empty, Group, LINE, Row } from "./Row";
 import { strings } from "./strings";
 
 const LEVELS: Access[] = ["read-only", "ask", "edits", "full"];
@@ -52,7 +52,7 @@ export function Defaults() {
         <Card>
           {!data &&
             (error ? <ErrorNote error={error} onRetry={refetch} className="p-4" /> : <Loading className="p-4" />)}
-          {data && installed.length === 0 && <p className="p-4 text-caption text-soft">{t.noHarness}</p>}
+          {data && installed.length === 0 && <Empty>{t.noHarness}</Empty>}
           {installed.map((harness) => (
             <div key={harness.id} className={LINE}>
               <p className="flex min-w-0 flex-1 items-center gap-3">

@@ -9,7 +9,7 @@ import { strings } from "@/features/setup/strings";
 import { useStrings } from "@/i18n";
 import type { HarnessInfo } from "@/kernel";
 import { useSettingsPage } from "../page";
-import { Card, Group } from "./Row";
+import { Card, Empty, Group } from "./Row";
 
 export function Harnesses() {
   const t = useStrings(strings);
@@ -45,8 +45,7 @@ export function Harnesses() {
         <Card>
           {error && <ErrorNote error={error} onRetry={refetch} className="p-4" />}
           {!data && !error && <Loading label={t.looking} className="p-4" />}
-          {data &&
-            (installed.length > 0 ? list(installed) : <p className="p-4 text-caption text-soft">{t.noneInstalled}</p>)}
+          {data && (installed.length > 0 ? list(installed) : <Empty>{t.noneInstalled}</Empty>)}
         </Card>
       </Group>
       {others.length > 0 && (

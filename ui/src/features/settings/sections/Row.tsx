@@ -7,6 +7,11 @@ export const Card = ({ children }: { children: ReactNode }) => (
   <div className="divide-y overflow-hidden rounded-xl border bg-inset">{children}</div>
 );
 
+/** What a card says while its list is empty. */
+export const Empty = ({ children }: { children: ReactNode }) => (
+  <p className="p-4 text-caption text-soft">{children}</p>
+);
+
 /** Any line of a card. What follows the control, such as an error, can take a line of its own. */
 export const LINE = "flex flex-wrap items-center gap-x-6 gap-y-2 px-4 py-3";
 

@@ -266,7 +266,7 @@ export const strings = defineStrings({
       memory_pause: { label: "暂停学习关于你的信息", help: "不再为你的个人档案生成提议，已有内容照常提供。" },
       memory_model: {
         label: "用小模型提炼",
-        help: "每 10 轮把脱敏后的提示、回复和命令发给小模型；未设置小模型时使用主模型。",
+        help: "每 10 轮把脱敏后的提示词、回复和命令发给小模型；未设置小模型时使用主模型。",
       },
       memory_inbox: { label: "收件箱", help: "来自智能体和会话的提议，你接受后才会被记住。" },
       memory_project: { label: "项目记忆", help: "同一仓库的各个工作树共用。新线程会得到索引，其余内容可以搜索。" },
@@ -278,7 +278,7 @@ export const strings = defineStrings({
       },
       keep_awake: { label: "保持唤醒", help: "有轮次运行时，电脑不会休眠。" },
       finished: { label: "轮次结束时", help: "不在视野中的会话完成或失败时发送通知。" },
-      asks: { label: "会话询问时", help: "不在视野中的会话等待批准或回答时发送通知。" },
+      asks: { label: "会话询问时", help: "不在视野中的会话等待审批或回答时发送通知。" },
       harness: { label: "默认智能体", help: "用于新会话。“自动”会选择第一个已安装的。" },
       access: { label: "默认权限", help: "新会话无需询问即可执行的操作。" },
       collaboration: { label: "协作", help: "允许智能体互相委派任务、评审彼此的工作。关闭后，团队也会一并关闭。" },

@@ -3,6 +3,7 @@ import clsx from "clsx";
 import { ChevronRight, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Button, IconButton } from "@/components/Button";
+import { TextArea } from "@/components/Form";
 import { Badge, ErrorNote, Loading } from "@/components/Status";
 import { toastError } from "@/components/Toasts";
 import { Switch } from "@/features/settings/sections/controls";
@@ -124,11 +125,11 @@ function Details({ skill, project, named }: SkillProps) {
         </Fact>
       )}
       {data?.body && (
-        <textarea
+        <TextArea
+          code
           readOnly
           aria-label={skill.name}
           rows={Math.min(12, data.body.split("\n").length + 1)}
-          className="resize-y rounded-lg border bg-card p-3 font-mono text-small"
           value={revealHidden(data.body.length > LONGEST_BODY ? `${data.body.slice(0, LONGEST_BODY)}…` : data.body)}
         />
       )}

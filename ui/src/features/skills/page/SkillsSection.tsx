@@ -6,7 +6,7 @@ import { ErrorNote, Loading } from "@/components/Status";
 import { useOwner } from "@/features/panel/owner";
 import { useProjects } from "@/features/projects/queries";
 import { Select } from "@/features/settings/sections/controls";
-import { Group } from "@/features/settings/sections/Row";
+import { Card, Empty, Group } from "@/features/settings/sections/Row";
 import { useStrings } from "@/i18n";
 import { commands, type Skill, type SkillList } from "@/kernel";
 import { baseName } from "@/lib/paths";
@@ -99,9 +99,9 @@ function Shelves({
         (shelf) => shelf.skills.length > 0 && <Shelf key={shelf.label} {...shelf} {...{ project, named }} />,
       )}
       {found.length === 0 && (
-        <p className="rounded-xl border bg-inset px-4 py-10 text-center text-caption text-soft">
-          {skills.length === 0 ? t.empty : t.nothing}
-        </p>
+        <Card>
+          <Empty>{skills.length === 0 ? t.empty : t.nothing}</Empty>
+        </Card>
       )}
     </>
   );

@@ -149,7 +149,7 @@ export const strings = defineStrings({
     saveAndApply: "保存并应用",
     leave: {
       title: "要保存此皮肤吗？",
-      help: "它有尚未保存的更改。",
+      help: "它有尚未保存的改动。",
       stay: "继续编辑",
       discard: "放弃",
     },
