@@ -2,7 +2,7 @@
 
 export type * from "./bindings";
 export { commands } from "./bindings";
-export { type Connection, useConnection } from "./connection";
+export { useConnection } from "./connection";
 export { toReinsError } from "./errors";
 export { externalUrl, host } from "./host";
 export { holdCallsUntil } from "./transport";

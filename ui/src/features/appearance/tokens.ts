@@ -1,9 +1,5 @@
 // For what is drawn without CSS, such as a canvas or a terminal.
 
-/** A token's value just now. The name has no dashes before it. */
-export const readToken = (name: string) =>
-  getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
-
 /** Tells of each change of skin, theme or text size, until the returned function is called. */
 export function onRestyle(listener: () => void): () => void {
   const observer = new MutationObserver(listener);
