@@ -40,7 +40,8 @@ macro_rules! tauri_commands {
                 .commands(collect_commands![
                     $($call,)* $($stream,)*
                     crate::closing::app_quit, crate::closing::close_question_heard, crate::editor::editor_open,
-                    crate::notifications::notification_show, crate::side::ask_open, crate::tray::tray_hide, stream_close
+                    crate::links::link_open, crate::notifications::notification_show, crate::side::ask_open,
+                    crate::tray::tray_hide, stream_close
                 ])
                 .error_handling(ErrorHandlingMode::Throw)
                 // Times and token counts stay far below 2^53.

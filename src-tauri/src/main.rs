@@ -6,7 +6,10 @@ mod activity;
 mod closing;
 mod commands;
 mod editor;
+mod instance;
+mod links;
 mod notifications;
+mod package;
 mod side;
 mod streams;
 mod theme;
@@ -14,38 +17,48 @@ mod tray;
 mod webkit;
 mod window;
 
+use std::path::PathBuf;
+
 use reins_kernel::{Host, Kernel, Options};
-use reins_process::Environment;
-use reins_protocol::{ErrorCode, ReinsError, Result};
+use reins_protocol::Result;
 use tauri::async_runtime::{block_on, spawn};
 use tauri::webview::PageLoadEvent;
 use tauri::{Manager, RunEvent};
 
+use crate::instance::Claim;
+use crate::package::Package;
 use crate::streams::Streams;
 
 fn main() -> tauri::Result<()> {
+    let package = Package::find()?;
+    let mut context = tauri::generate_context!();
+    let home = package.home().and_then(|home| reins_kernel::prepare_home(&home));
+    if let Ok(home) = &home {
+        package.keep_data_together(&mut context, home);
+    }
     if std::env::args_os().nth(1).is_some_and(|flag| flag == side::FLAG) {
-        return side::run(context());
+        return side::run(package, context);
     }
-    // Harnesses and terminals get the environment as the user gave it.
-    let environment = Environment::current();
+    // Starting Reins again brings back its window, even from the tray.
+    let instance = match home.as_deref().map(instance::claim) {
+        Ok(Ok(Claim::First(instance))) => Some(instance),
+        Ok(Ok(Claim::Answered)) => return Ok(()),
+        // If the first hangs, a second window is safe. If the home cannot be used, the window says why.
+        Ok(Err(_)) | Err(_) => None,
+    };
     webkit::tune();
-    let opening = spawn(open_kernel(environment.clone()));
+    let opening = spawn(open_kernel(package.clone(), home));
     let mut builder = tauri::Builder::default();
-    // Starting Reins again brings back its window, even from the tray. One with a home of its own stands apart.
-    if std::env::var_os("REINS_HOME").is_none() {
-        builder = builder.plugin(tauri_plugin_single_instance::init(|app, _, _| tray::show_window(app)));
-    }
     if cfg!(target_os = "macos") {
         builder = builder.menu(closing::app_menu);
     }
     let app = builder
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_notification::init())
-        .plugin(tauri_plugin_opener::Builder::new().open_js_links_on_click(false).build())
         .plugin(window::remember_place())
         .manage(Streams::default())
-        .manage(side::SideWindow::new(environment))
+        .manage(side::SideWindow::new(&package))
+        .manage(package)
         .manage(activity::Activity::default())
         .manage(closing::Unheard::default())
         .on_window_event(closing::on_window_event)
@@ -58,7 +71,7 @@ fn main() -> tauri::Result<()> {
             }
         })
         .setup(|app| Ok(window::open(app)?))
-        .build(context())?;
+        .build(context)?;
     // It has been opening while the toolkit started. If it could not, the window still opens, and every command
     // tells the page why.
     let kernel = block_on(opening)?;
@@ -69,6 +82,10 @@ fn main() -> tauri::Result<()> {
         let kernel = kernel.clone();
         spawn(async move { kernel.start_background(Host::Window) });
     }
+    let _watcher = instance.as_ref().map(|instance| {
+        let watcher = instance.answer_knocks(app.handle());
+        watcher.inspect_err(|error| tracing::warn!(%error, "a second launch will not find this window"))
+    });
     app.run(move |_app, event| match (event, &kernel) {
         (RunEvent::Exit, Ok(kernel)) => block_on(kernel.close()),
         #[cfg(target_os = "macos")]
@@ -78,19 +95,9 @@ fn main() -> tauri::Result<()> {
     Ok(())
 }
 
-/// It embeds the interface, so it is written only once.
-fn context() -> tauri::Context {
-    tauri::generate_context!()
-}
-
-async fn open_kernel(environment: Environment) -> Result<Kernel> {
-    let home = reins_kernel::default_home(&environment)?;
+async fn open_kernel(package: Package, home: Result<PathBuf>) -> Result<Kernel> {
+    let home = home?;
     reins_kernel::log_to(&home);
-    let app = std::env::current_exe().map_err(|error| ReinsError::io("find the app's own folder", &error))?;
-    let helper = app.with_file_name(format!("reins{}", std::env::consts::EXE_SUFFIX));
-    if !helper.is_file() {
-        return Err(ReinsError::new(ErrorCode::NotInstalled, format!("{} is missing", helper.display()))
-            .hint("The app needs it to run harnesses. Install Reins again, or build with `cargo xtask run`."));
-    }
-    Kernel::open(Options { home, helper, environment, login_shell: true }).await
+    let helper = package.helper(&home)?;
+    Kernel::open(Options { home, helper, environment: package.user_environment, login_shell: true }).await
 }

@@ -43,9 +43,7 @@ test("a turn keeps the machine awake, goes on in the tray, and tells when it end
   services,
   launch,
 }) => {
-  // With the default home, in the lab's own, a second launch is meant for the first window.
-  const { REINS_HOME: _, ...rest } = lab.facts.env;
-  const env = { ...rest, ...services.env };
+  const env = { ...lab.facts.env, ...services.env };
   const { app, window, screen } = await launch(env);
   await startLongTurn(lab, window, `Try sk-ant-api03-${"a1B2".repeat(10)} again`);
   expect(await services.heard("inhibit")).toBe("idle for Reins");

@@ -7,6 +7,7 @@ mod bot;
 mod browser;
 mod chat;
 mod compare;
+mod completions;
 mod config;
 mod cron;
 mod delegate;
@@ -98,6 +99,9 @@ async fn execute(command: Command, environment: Environment, output: &mut Output
     if let Command::Replay { file } = command {
         return export::replay(file, output).await;
     }
+    if let Command::Completions { shell } = command {
+        return Ok(completions::print(shell, output));
+    }
     if let Command::Tool(args) = command {
         return tool::execute(args, &environment, output).await.map(|()| ExitCode::SUCCESS);
     }
@@ -131,6 +135,7 @@ async fn execute(command: Command, environment: Environment, output: &mut Output
         Command::Session(command) => session::execute(&kernel, command, output).await,
         Command::Replay { file } => export::replay(file, output).await,
         Command::Tool(args) => tool::execute(args, &Environment::current(), output).await.map(done),
+        Command::Completions { shell } => Ok(completions::print(shell, output)),
         Command::Import(args) => import::execute(&kernel, args, output).await,
         Command::Queue(command) => queue::execute(&kernel, command, output).await.map(done),
         Command::Undo(args) => undo::undo(&kernel, args, output).await.map(done),

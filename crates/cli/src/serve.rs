@@ -28,10 +28,8 @@ use crate::output::Output;
 const CONTENT_SECURITY_POLICY: &str = "default-src 'self'; img-src 'self' data: blob:; \
     style-src 'self' 'unsafe-inline'; font-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
-#[derive(rust_embed::Embed)]
-#[folder = "../../ui/dist"]
-#[allow_missing = true]
-struct Interface;
+// `struct Interface`, the page's files. The build script knows their folder.
+include!(concat!(env!("OUT_DIR"), "/interface.rs"));
 
 #[derive(Clone)]
 struct Server {

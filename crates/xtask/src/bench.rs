@@ -12,7 +12,7 @@ pub fn bench(workspace: &Workspace, args: &[&str]) -> Result<()> {
     setup::npm_packages(workspace)?;
     execute(&mut workspace.npm("run build"))?;
     // The lab is built apart, so that its dependencies turn on no feature in the programs that are measured.
-    for targets in ["-p reins-cli -p reins-desktop --bins --example empty", "-p reins-testkit"] {
+    for targets in [&format!("{} --example empty", crate::dist::PROGRAMS), "-p reins-testkit"] {
         execute(&mut workspace.cargo(&format!("build --release {targets}")))?;
     }
     execute(workspace.npm("run --silent bench --").args(args).env("REINS_BIN_DIR", workspace.target.join("release")))

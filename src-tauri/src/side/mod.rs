@@ -7,6 +7,7 @@
 mod window;
 
 use std::io;
+use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -20,6 +21,7 @@ use tokio::process::{ChildStdin, ChildStdout, Command};
 use tokio::sync::Mutex;
 
 pub use self::window::run;
+use crate::package::Package;
 
 pub const FLAG: &str = "--side-window";
 
@@ -36,6 +38,7 @@ struct Visit {
 }
 
 pub struct SideWindow {
+    executable: PathBuf,
     environment: Environment,
     open: Mutex<Option<Pipes>>,
 }
@@ -46,10 +49,11 @@ struct Pipes {
 }
 
 impl SideWindow {
-    pub fn new(environment: Environment) -> Self {
+    pub fn new(package: &Package) -> Self {
         // Whatever drives or inspects the app is not let into a site that the user has signed in to.
         let inspectors = ["TAURI_WEBVIEW_AUTOMATION", "WEBKIT_INSPECTOR_SERVER", "WEBKIT_INSPECTOR_HTTP_SERVER"];
-        Self { environment: inspectors.into_iter().fold(environment, Environment::without), open: Mutex::default() }
+        let environment = inspectors.into_iter().fold(package.own_environment.clone(), Environment::without);
+        Self { executable: package.executable.clone(), environment, open: Mutex::default() }
     }
 
     async fn show(&self, visit: &Visit) -> io::Result<()> {
@@ -68,7 +72,7 @@ impl SideWindow {
     }
 
     fn start(&self) -> io::Result<Pipes> {
-        let mut command = Command::new(std::env::current_exe()?);
+        let mut command = Command::from(reins_process::windowless(&self.executable));
         command.arg(FLAG).env_clear().envs(self.environment.vars()).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut child = command.spawn()?;
         let (visits, answers) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;

@@ -7,22 +7,22 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use reins_kernel::is_chat_address;
-use reins_process::Environment;
 use serde_json::json;
 use tauri::http::{Response, StatusCode};
 use tauri::webview::{NewWindowResponse, PermissionResponse};
-use tauri::{AppHandle, Context, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder};
+use tauri::{AppHandle, Context, Manager, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder};
 
 use super::{SHOWN, Visit};
+use crate::package::Package;
 
 const FILL: &str = include_str!("fill.js");
 const BETWEEN_TRIES: Duration = Duration::from_millis(400);
 /// Long enough to sign in first.
 const KEEP_TRYING: Duration = Duration::from_secs(300);
 
-pub fn run(context: Context) -> tauri::Result<()> {
+pub fn run(package: Package, context: Context) -> tauri::Result<()> {
     crate::webkit::tune_painting();
-    let mut builder = tauri::Builder::default();
+    let mut builder = tauri::Builder::default().manage(package);
     // Tauri adds its own handler for each of these, unless there is one already.
     for scheme in ["tauri", "ipc"] {
         builder = builder.register_uri_scheme_protocol(scheme, |_, _| {
@@ -81,7 +81,8 @@ impl Page {
 }
 
 fn open(app: &AppHandle, site: Url, page: Page) -> tauri::Result<WebviewWindow> {
-    let home = reins_kernel::default_home(&Environment::current()).map_err(|error| io::Error::other(error.message))?;
+    let package = app.state::<Package>().inner().clone();
+    let home = package.home().map_err(|error| io::Error::other(error.message))?;
     // No capability names this label.
     WebviewWindowBuilder::new(app, "side", WebviewUrl::External(site.clone()))
         .title(site.origin().ascii_serialization())
@@ -96,9 +97,10 @@ fn open(app: &AppHandle, site: Url, page: Page) -> tauri::Result<WebviewWindow> 
             *page.url() = Some(load.url().clone());
             let _ = window.set_title(&load.url().origin().ascii_serialization());
         })
-        .on_new_window(|url, _| {
+        .on_new_window(move |url, _| {
             if is_chat_address(&url) {
-                let _ = tauri_plugin_opener::open_url(url, None::<&str>);
+                let environment = package.user_environment.clone();
+                std::thread::spawn(move || crate::links::open(&url, &environment));
             }
             NewWindowResponse::Deny
         })

@@ -16,7 +16,7 @@ export async function saveScreenshot(app: App, path: string) {
 interface Fixtures {
   lab: Lab;
   /** Starts the real app in the lab, as often as the journey needs. */
-  launch(env?: Record<string, string>): Promise<{ app: App; window: Window; screen: Screen }>;
+  launch(env?: Record<string, string>, program?: string): Promise<{ app: App; window: Window; screen: Screen }>;
 }
 
 export const test = base.extend<Fixtures>({
@@ -30,8 +30,8 @@ export const test = base.extend<Fixtures>({
   async launch({ lab, task }, use) {
     const screen = await Screen.open();
     const apps: App[] = [];
-    await use(async (env = lab.facts.env) => {
-      const app = await App.launch(binary("reins-desktop"), screen, env);
+    await use(async (env = lab.facts.env, program = binary("reins-desktop")) => {
+      const app = await App.launch(program, screen, env);
       apps.push(app);
       return { app, window: new Window(app.page), screen };
     });

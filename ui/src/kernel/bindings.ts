@@ -368,6 +368,8 @@ export const commands = {
 	closeQuestionHeard: () => __TAURI_INVOKE<void>("close_question_heard"),
 	/**  Opens a file in the user's editor. Only the window has this command. */
 	editorOpen: (cwd: string, path: string, line: number | null) => __TAURI_INVOKE<null>("editor_open", { cwd, path, line }),
+	/**  Opens an http(s) or mailto link. Only the window has this command. */
+	linkOpen: (url: string) => __TAURI_INVOKE<null>("link_open", { url }),
 	notificationShow: (notification: Notification) => __TAURI_INVOKE<null>("notification_show", { notification }),
 	/**  Shows one of the settings' chat sites in the side window, and offers it the draft. Only the window has this command. */
 	askOpen: (site: string, draft: string) => __TAURI_INVOKE<null>("ask_open", { site, draft }),
@@ -928,7 +930,11 @@ export type ErrorCode =
 /**  The folder holds too many files for a snapshot. */
 "too_many_files" | 
 /**  The snapshot was pruned, or cannot be read. */
-"snapshot_gone" | "disk_full" | "database_locked" | 
+"snapshot_gone" | "disk_full" | 
+/**  The disk is mounted so that nothing can be written to it. */
+"read_only" | 
+/**  The folder that a session works in was moved or deleted, or its disk is not mounted. */
+"folder_gone" | "database_locked" | 
 /**  The data was written by a newer Reins. */
 "database_too_new" | 
 /**  The database is set aside, and nothing that needs it works until a backup is restored or an empty one begun. */
@@ -2193,6 +2199,12 @@ export type Notice =
 "empty_turn" | 
 /**  The harness did not answer a stop, so its process was ended. */
 "forced_stop" | 
+/**  The turn was ended, since there was no room to save it. */
+"disk_full" | 
+/**  The turn was ended, since it could not be saved for another reason, which its failure gives. */
+"not_saved" | 
+/**  The session's folder was not there when the turn ended; the text is its path. */
+"folder_gone" | 
 /**  A hook refused something; the text says which, what and why. */
 "hook_refused" | 
 /**  A hook that could refuse nothing failed; the text says which, and how. */

@@ -1,6 +1,7 @@
 // What the page asks of the desktop window, and what stands in for it in a browser.
 
 import { isTauri } from "@tauri-apps/api/core";
+import { commands } from "./bindings";
 import { presence } from "./presence";
 
 const desktop = isTauri();
@@ -58,7 +59,7 @@ export const host = {
   },
 
   async openUrl(url: string) {
-    if (desktop) await (await import("@tauri-apps/plugin-opener")).openUrl(url);
+    if (desktop) await commands.linkOpen(url);
     else window.open(url, "_blank", "noreferrer");
   },
 };

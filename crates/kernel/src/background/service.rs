@@ -11,7 +11,7 @@ use reins_protocol::{ErrorCode, ReinsError, Result, ServiceState};
 use serde::Serialize;
 
 use super::Host;
-use crate::home::{default_home, write_atomically};
+use crate::home::{usual_home, write_atomically};
 use crate::{Kernel, blocking};
 
 const MANAGER_PATIENCE: Duration = Duration::from_secs(120);
@@ -115,8 +115,7 @@ impl Kernel {
             Manager::Launchd => user_folder("Library/LaunchAgents")?,
             Manager::TaskScheduler => home.join("service"),
         };
-        let usual = default_home(&environment.clone().without("REINS_HOME")).ok();
-        let name = match usual.and_then(|usual| dunce::canonicalize(usual).ok()).as_ref() == Some(home) {
+        let name = match usual_home().and_then(|usual| dunce::canonicalize(usual).ok()).as_ref() == Some(home) {
             true => "reins".to_owned(),
             false => format!("reins-{}", &blake3::hash(home.as_os_str().as_encoded_bytes()).to_hex()[..8]),
         };

@@ -1,0 +1,6 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  cacheDir: "../../node_modules/.vite",
+  test: { testTimeout: 240_000, hookTimeout: 240_000, expect: { poll: { timeout: 45_000 } } },
+});
