@@ -1,11 +1,27 @@
 //! `reins account`.
 
+use clap::Subcommand;
 use reins_kernel::Kernel;
 use reins_protocol::{Account, HarnessId, OWN_ACCOUNT, Result};
 use serde::Serialize;
 
-use crate::args::AccountCommand;
 use crate::output::{Output, table};
+
+#[derive(Subcommand)]
+pub enum AccountCommand {
+    /// Show the accounts that you have added
+    List,
+    /// Add an account; then sign in with `reins harness login`
+    Add {
+        harness: String,
+        name: String,
+        /// A folder that the harness already uses as its home [default: an empty one in Reins's home]
+        #[arg(long, value_name = "DIR")]
+        folder: Option<String>,
+    },
+    /// Forget an account; its folder stays
+    Remove { harness: String, name: String },
+}
 
 #[derive(Serialize)]
 struct Row {

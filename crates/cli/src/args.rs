@@ -1,13 +1,22 @@
 //! The command line. Names, flags and JSON fields are a promise to scripts: add, but do not change.
 
+#[cfg(test)]
+mod tests;
+
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use reins_kernel::MAX_USAGE_DAYS;
 use reins_protocol::Access;
 
+use crate::account::AccountCommand;
+use crate::config::ConfigCommand;
+use crate::harness::HarnessCommand;
 use crate::mcp::McpCommand;
+use crate::project::ProjectCommand;
+use crate::queue::QueueCommand;
+use crate::session::SessionCommand;
+use crate::usage::UsageArgs;
 
 /// One workbench for every coding agent.
 #[derive(Parser)]
@@ -20,7 +29,9 @@ pub struct Cli {
     pub command: Command,
 }
 
+// Deferred, so that only the arguments of the command that is run are built: all of them take megabytes.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Run one turn with a harness
     Run(RunArgs),
@@ -142,6 +153,8 @@ pub enum Command {
         #[arg(short, long, value_name = "FILE")]
         output: Option<String>,
     },
+    /// Print the script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
     /// Serve the workbench to a browser on this machine
     Serve {
         /// The port on 127.0.0.1 [default: any free one]
@@ -222,147 +235,6 @@ pub enum Approve {
     No,
     /// Leave approvals and questions to the app
     Wait,
-}
-
-#[derive(Subcommand)]
-pub enum HarnessCommand {
-    /// Show which harnesses are installed
-    List,
-    /// Register any ACP agent
-    Add {
-        id: String,
-        /// The program and arguments that start it in ACP mode
-        #[arg(last = true, required = true)]
-        command: Vec<String>,
-    },
-    /// Forget an agent that you added
-    Remove { id: String },
-    /// Run the harness's own command for signing in
-    Login {
-        id: String,
-        /// One of its accounts [default: its own login]
-        #[arg(long, value_name = "NAME")]
-        account: Option<String>,
-    },
-}
-
-#[derive(Subcommand)]
-pub enum AccountCommand {
-    /// Show the accounts that you have added
-    List,
-    /// Add an account; then sign in with `reins harness login`
-    Add {
-        harness: String,
-        name: String,
-        /// A folder that the harness already uses as its home [default: an empty one in Reins's home]
-        #[arg(long, value_name = "DIR")]
-        folder: Option<String>,
-    },
-    /// Forget an account; its folder stays
-    Remove { harness: String, name: String },
-}
-
-#[derive(Subcommand)]
-pub enum SessionCommand {
-    /// List sessions, newest first
-    List {
-        /// List the archived ones instead
-        #[arg(long, group = "shelf")]
-        archived: bool,
-        /// List the deleted ones that can still be restored
-        #[arg(long, group = "shelf")]
-        deleted: bool,
-        /// List those that wait for you, are unread, or have a paused queue
-        #[arg(long, group = "shelf")]
-        attention: bool,
-    },
-    /// Show each turn's prompt and final message
-    Show { id: String },
-    /// Show the rules and memory that each of a session's threads was given
-    Instructions { id: String },
-    /// Search every session for these words; punctuation is text
-    Search {
-        #[arg(allow_hyphen_values = true)]
-        text: String,
-        /// The most hits to show, up to 1000
-        #[arg(long, default_value_t = 50)]
-        limit: u32,
-    },
-    /// Save a session and its children as a zip or as Markdown, with secrets redacted
-    Export(crate::export::ExportArgs),
-    /// Start a new session from a session's first turns; the original is unchanged
-    Fork(crate::fork::ForkArgs),
-    /// Give a session a title
-    Rename { id: String, title: String },
-    /// Keep a session at the top of the sidebar
-    Pin { id: String },
-    /// Undo `pin`
-    Unpin { id: String },
-    /// Put a session away; search still finds it
-    Archive { id: String },
-    /// Stop and delete a session; it can be restored for 7 days
-    Delete {
-        id: String,
-        /// Erase it at once and for good
-        #[arg(long)]
-        now: bool,
-    },
-    /// Bring back an archived or deleted session
-    Restore { id: String },
-}
-
-#[derive(Subcommand)]
-pub enum QueueCommand {
-    /// Show a session's queue
-    List { id: String },
-    /// Add a prompt, while the app or another command is running a turn of the session
-    Add { id: String, prompt: String },
-    /// Take a prompt out, by the id that `list` shows
-    Remove { id: String, prompt_id: String },
-    /// Let a paused queue go on after the turn that is running
-    Resume { id: String },
-}
-
-#[derive(Args)]
-pub struct UsageArgs {
-    /// How many days, up to and with today, in this machine's time zone
-    #[arg(long, default_value_t = 30, value_parser = clap::value_parser!(u16).range(1..=i64::from(MAX_USAGE_DAYS)))]
-    pub days: u16,
-    /// What each row is
-    #[arg(long, default_value = "harness")]
-    pub by: UsageRows,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum UsageRows {
-    Day,
-    Harness,
-    Model,
-    Account,
-    Project,
-}
-
-#[derive(Subcommand)]
-pub enum ProjectCommand {
-    /// Trust the commands that the project's files name now
-    Trust {
-        #[arg(default_value = ".")]
-        dir: String,
-        /// Only show them
-        #[arg(long)]
-        dry_run: bool,
-    },
-}
-
-#[derive(Subcommand)]
-pub enum ConfigCommand {
-    /// Report mistakes with their lines, and where each provider's key comes from; exits with 1 on a mistake
-    Check {
-        /// The file to check [default: the one in force]
-        file: Option<PathBuf>,
-    },
-    /// Show where the settings file is
-    Path,
 }
 
 impl Command {

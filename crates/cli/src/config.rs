@@ -1,15 +1,27 @@
 //! `reins config` and `reins diagnostics`.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
+use clap::Subcommand;
 use reins_kernel::Kernel;
 use reins_protocol::{Result, SettingsProblem};
 use serde_json::json;
 
-use crate::args::ConfigCommand;
 use crate::output::Output;
 use crate::provider::providers_table;
+
+#[derive(Subcommand)]
+pub enum ConfigCommand {
+    /// Report mistakes with their lines, and where each provider's key comes from; exits with 1 on a mistake
+    Check {
+        /// The file to check [default: the one in force]
+        file: Option<PathBuf>,
+    },
+    /// Show where the settings file is
+    Path,
+}
 
 pub async fn execute(kernel: &Kernel, command: ConfigCommand, output: &Output) -> Result<ExitCode> {
     match command {

@@ -2,12 +2,34 @@
 
 use std::process::Stdio;
 
+use clap::Subcommand;
 use reins_kernel::Kernel;
 use reins_protocol::{ErrorCode, HarnessId, HarnessInfo, Proof, ReinsError, Result};
 use serde_json::json;
 
-use crate::args::HarnessCommand;
 use crate::output::{Output, table};
+
+#[derive(Subcommand)]
+pub enum HarnessCommand {
+    /// Show which harnesses are installed
+    List,
+    /// Register any ACP agent
+    Add {
+        id: String,
+        /// The program and arguments that start it in ACP mode
+        #[arg(last = true, required = true)]
+        command: Vec<String>,
+    },
+    /// Forget an agent that you added
+    Remove { id: String },
+    /// Run the harness's own command for signing in
+    Login {
+        id: String,
+        /// One of its accounts [default: its own login]
+        #[arg(long, value_name = "NAME")]
+        account: Option<String>,
+    },
+}
 
 pub async fn execute(kernel: &Kernel, command: HarnessCommand, output: &Output) -> Result<()> {
     match command {

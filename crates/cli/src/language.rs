@@ -1,6 +1,6 @@
 //! The terminal's words for the protocol's values, in English and Simplified Chinese.
 
-use reins_protocol::{ErrorCode, FailureClass, Hazard, Notice, ToolAction, TurnStatus};
+use reins_protocol::{ErrorCode, FailureClass, Hazard, Notice, TurnStatus};
 
 use crate::output::Output;
 
@@ -14,19 +14,6 @@ pub fn status(status: TurnStatus) -> Words {
         TurnStatus::Cancelled => ("cancelled", "已取消"),
         TurnStatus::Failed => ("failed", "失败"),
         TurnStatus::Interrupted => ("interrupted", "已中断"),
-    }
-}
-
-pub fn action(action: ToolAction) -> Words {
-    match action {
-        ToolAction::Command => ("Run", "运行"),
-        ToolAction::Read => ("Read", "读取"),
-        ToolAction::Search => ("Search", "搜索"),
-        ToolAction::Edit => ("Edit", "编辑"),
-        ToolAction::Fetch => ("Fetch", "获取"),
-        ToolAction::Subagent => ("Subagent", "子智能体"),
-        ToolAction::Question => ("Ask", "提问"),
-        ToolAction::Other => ("Tool", "工具"),
     }
 }
 
@@ -48,6 +35,9 @@ pub fn notice(notice: Notice) -> Words {
         Notice::AccountSwitched => ("The conversation passed to another account", "对话已转到另一个账号"),
         Notice::EmptyTurn => ("The turn ended with no content", "本轮结束，但没有任何内容"),
         Notice::ForcedStop => ("The harness did not stop, so it was ended", "智能体没有响应停止，已被强制结束"),
+        Notice::DiskFull => ("The disk was full, so the turn was ended. Free some space, then retry", "磁盘已满，本轮已结束。请释放一些空间后重试"),
+        Notice::NotSaved => ("The turn could not be saved, so it was ended. Check Reins's data folder, then retry", "本轮无法保存，已被结束。请检查 Reins 的数据目录后重试"),
+        Notice::FolderGone => ("The project folder is gone. Put it back to go on", "项目文件夹已不存在。请将其放回原处以继续"),
         Notice::HookRefused => ("A hook refused", "钩子已拒绝"),
         Notice::HookFailed => ("A hook failed", "钩子运行失败"),
         Notice::HookContext => ("A hook added context", "钩子添加了上下文"),
@@ -108,7 +98,9 @@ pub fn error_in_chinese(code: ErrorCode) -> &'static str {
         ErrorCode::Settings => "设置文件有误",
         ErrorCode::TooManyFiles => "文件过多，无法创建快照",
         ErrorCode::SnapshotGone => "快照已不存在",
-        ErrorCode::DiskFull => "磁盘已满",
+        ErrorCode::DiskFull => "磁盘已满，请释放一些空间后重试",
+        ErrorCode::ReadOnly => "该位置是只读的，请使其可写后重试",
+        ErrorCode::FolderGone => "会话的文件夹已不存在，请将其放回原处后重试",
         ErrorCode::DatabaseLocked => "数据库被锁定",
         ErrorCode::DatabaseTooNew => "数据来自更新版本的 Reins",
         ErrorCode::DatabaseDamaged => "数据库已损坏",

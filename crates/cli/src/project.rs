@@ -1,10 +1,22 @@
 //! `reins project`.
 
+use clap::Subcommand;
 use reins_kernel::Kernel;
 use reins_protocol::Result;
 
-use crate::args::ProjectCommand;
 use crate::output::{Output, table};
+
+#[derive(Subcommand)]
+pub enum ProjectCommand {
+    /// Trust the commands that the project's files name now
+    Trust {
+        #[arg(default_value = ".")]
+        dir: String,
+        /// Only show them
+        #[arg(long)]
+        dry_run: bool,
+    },
+}
 
 pub async fn execute(kernel: &Kernel, command: ProjectCommand, output: &Output) -> Result<()> {
     let ProjectCommand::Trust { dir, dry_run } = command;

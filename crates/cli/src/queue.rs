@@ -1,11 +1,23 @@
 //! `reins queue`. This process ends at once, so it never runs a queued prompt itself.
 
+use clap::Subcommand;
 use reins_kernel::Kernel;
 use reins_protocol::{QueueChange, QueuedPrompt, Result, SessionId, title_of};
 use serde_json::json;
 
-use crate::args::QueueCommand;
 use crate::output::{Output, table};
+
+#[derive(Subcommand)]
+pub enum QueueCommand {
+    /// Show a session's queue
+    List { id: String },
+    /// Add a prompt, while the app or another command is running a turn of the session
+    Add { id: String, prompt: String },
+    /// Take a prompt out, by the id that `list` shows
+    Remove { id: String, prompt_id: String },
+    /// Let a paused queue go on after the turn that is running
+    Resume { id: String },
+}
 
 pub async fn execute(kernel: &Kernel, command: QueueCommand, output: &Output) -> Result<()> {
     let (QueueCommand::List { id }

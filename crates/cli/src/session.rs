@@ -2,13 +2,62 @@
 
 use std::process::ExitCode;
 
+use clap::Subcommand;
 use reins_kernel::Kernel;
 use reins_protocol::{Mark, Result, SearchHit, Session, SessionId, Shelf, Snippet, TurnNumber, TurnText};
 use serde_json::{Value, json};
 
-use crate::args::SessionCommand;
 use crate::language;
 use crate::output::{Output, table};
+
+#[derive(Subcommand)]
+pub enum SessionCommand {
+    /// List sessions, newest first
+    List {
+        /// List the archived ones instead
+        #[arg(long, group = "shelf")]
+        archived: bool,
+        /// List the deleted ones that can still be restored
+        #[arg(long, group = "shelf")]
+        deleted: bool,
+        /// List those that wait for you, are unread, or have a paused queue
+        #[arg(long, group = "shelf")]
+        attention: bool,
+    },
+    /// Show each turn's prompt and final message
+    Show { id: String },
+    /// Show the rules and memory that each of a session's threads was given
+    Instructions { id: String },
+    /// Search every session for these words; punctuation is text
+    Search {
+        #[arg(allow_hyphen_values = true)]
+        text: String,
+        /// The most hits to show, up to 1000
+        #[arg(long, default_value_t = 50)]
+        limit: u32,
+    },
+    /// Save a session and its children as a zip or as Markdown, with secrets redacted
+    Export(crate::export::ExportArgs),
+    /// Start a new session from a session's first turns; the original is unchanged
+    Fork(crate::fork::ForkArgs),
+    /// Give a session a title
+    Rename { id: String, title: String },
+    /// Keep a session at the top of the sidebar
+    Pin { id: String },
+    /// Undo `pin`
+    Unpin { id: String },
+    /// Put a session away; search still finds it
+    Archive { id: String },
+    /// Stop and delete a session; it can be restored for 7 days
+    Delete {
+        id: String,
+        /// Erase it at once and for good
+        #[arg(long)]
+        now: bool,
+    },
+    /// Bring back an archived or deleted session
+    Restore { id: String },
+}
 
 pub async fn execute(kernel: &Kernel, command: SessionCommand, output: &Output) -> Result<ExitCode> {
     let done = |()| ExitCode::SUCCESS;

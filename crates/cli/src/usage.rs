@@ -1,9 +1,10 @@
 //! `reins usage`.
 
+use clap::{Args, ValueEnum};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{ToSpan, Zoned};
-use reins_kernel::Kernel;
+use reins_kernel::{Kernel, MAX_USAGE_DAYS};
 use reins_protocol::{
     AccountLimits, Credits, RateLimit, ReinsError, Result, Sum, Timestamp, Tokens, UsageBy, UsageDay, UsageGroup,
     UsageTotal,
@@ -11,8 +12,26 @@ use reins_protocol::{
 use serde::Serialize;
 use serde_json::json;
 
-use crate::args::{UsageArgs, UsageRows};
 use crate::output::{Output, table};
+
+#[derive(Args)]
+pub struct UsageArgs {
+    /// How many days, up to and with today, in this machine's time zone
+    #[arg(long, default_value_t = 30, value_parser = clap::value_parser!(u16).range(1..=i64::from(MAX_USAGE_DAYS)))]
+    pub days: u16,
+    /// What each row is
+    #[arg(long, default_value = "harness")]
+    pub by: UsageRows,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum UsageRows {
+    Day,
+    Harness,
+    Model,
+    Account,
+    Project,
+}
 
 /// What a row is of, and what it used.
 #[derive(Serialize)]

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use reins_protocol::{ErrorCode, ReinsError, Result, Role};
 use reins_tasks::roles;
 
-use crate::home::write_atomically;
 use crate::{Kernel, blocking};
 
 impl Kernel {
@@ -55,9 +54,9 @@ fn save(folder: &Path, name: &str, text: Option<&str>, was: Option<&str>) -> Res
         None => existing.as_ref().map_or(Ok(()), |path| fs::rename(path, &backup)),
         Some(text) => {
             fs::create_dir_all(folder)?;
-            existing.as_ref().map(|path| write_atomically(&backup, &fs::read(path)?)).transpose()?;
+            existing.as_ref().map(|path| reins_disk::write_whole(&backup, &fs::read(path)?)).transpose()?;
             // A link into the user's dotfiles stays one.
-            write_atomically(&fs::canonicalize(&path).unwrap_or_else(|_| path.clone()), text.as_bytes())
+            reins_disk::write_whole(&fs::canonicalize(&path).unwrap_or_else(|_| path.clone()), text.as_bytes())
         }
     };
     write().map_err(|error| ReinsError::io(format_args!("write {}", path.display()), &error))

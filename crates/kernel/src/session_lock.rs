@@ -4,7 +4,7 @@ use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::home::lock_file;
+use reins_store::lock_file;
 
 pub struct SessionLock {
     file: File,

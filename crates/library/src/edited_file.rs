@@ -1,9 +1,10 @@
 //! A text file that its owner also edits by hand: read as editors save it, and replaced without losing anything.
 
 use std::fs;
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
+use reins_disk::write_whole;
 use reins_protocol::{ReinsError, Result};
 
 const BOM: &str = "\u{FEFF}";
@@ -65,25 +66,12 @@ pub fn backup_of(path: &Path) -> PathBuf {
     path.with_added_extension("bak")
 }
 
-pub fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(bytes)?;
-    if let Ok(old) = path.metadata() {
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(())
-}
-
 /// Keeps every other Reins on this home from the same change, until it is dropped.
 pub fn lock(home: &Path, name: &str) -> Result<fs::File> {
     let take = || {
         fs::create_dir_all(home.join("run"))?;
         let path = home.join("run").join(name).with_extension("lock");
-        let file = fs::File::options().create(true).write(true).truncate(false).open(path)?;
+        let file = reins_store::lock_file(&path)?;
         file.lock().map(|()| file)
     };
     take().map_err(|error| ReinsError::io(format_args!("lock the {name}"), &error))
@@ -91,8 +79,7 @@ pub fn lock(home: &Path, name: &str) -> Result<fs::File> {
 
 /// For someone else's words in a list: one line of at most `max` characters, with no control character.
 pub fn one_line(text: &str, max: usize) -> String {
-    let words: Vec<_> = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|w| !w.is_empty()).collect();
-    let line = words.join(" ");
+    let line = reins_protocol::one_line(text);
     if line.chars().count() <= max { line } else { line.chars().take(max - 1).chain(['…']).collect() }
 }
 

@@ -1,6 +1,6 @@
 //! `plugin.toml`: what a plugin is, what it adds, and what it asks for.
 
-use reins_protocol::PluginPermissions;
+use reins_protocol::{PluginPermissions, line_at};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -99,8 +99,8 @@ impl Manifest {
             return Err("it is not saved as UTF-8".to_owned());
         }
         let located = |error: toml_edit::de::Error| {
-            let line = text.bytes().take(error.span().map_or(0, |span| span.start)).filter(|byte| *byte == b'\n');
-            format!("line {}: {}", line.count() + 1, error.message().trim())
+            let line = line_at(&*text, error.span().map_or(0, |span| span.start));
+            format!("line {line}: {}", error.message().trim())
         };
         // First, since a later version may have keys that this one does not know.
         let Versioned { api } = toml_edit::de::from_str(&text).map_err(located)?;

@@ -85,6 +85,22 @@ pub enum ToolAction {
     Other,
 }
 
+impl ToolAction {
+    /// In English and Simplified Chinese.
+    pub fn verb(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Command => ("Run", "运行"),
+            Self::Read => ("Read", "读取"),
+            Self::Search => ("Search", "搜索"),
+            Self::Edit => ("Edit", "编辑"),
+            Self::Fetch => ("Fetch", "获取"),
+            Self::Subagent => ("Subagent", "子智能体"),
+            Self::Question => ("Ask", "提问"),
+            Self::Other => ("Tool", "工具"),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
 pub struct FileChange {
     pub path: String,
@@ -139,6 +155,12 @@ pub enum Notice {
     EmptyTurn,
     /// The harness did not answer a stop, so its process was ended.
     ForcedStop,
+    /// The turn was ended, since there was no room to save it.
+    DiskFull,
+    /// The turn was ended, since it could not be saved for another reason, which its failure gives.
+    NotSaved,
+    /// The session's folder was not there when the turn ended; the text is its path.
+    FolderGone,
     /// A hook refused something; the text says which, what and why.
     HookRefused,
     /// A hook that could refuse nothing failed; the text says which, and how.

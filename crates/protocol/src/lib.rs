@@ -1,6 +1,6 @@
 //! The words that every part of Reins shares: ids, events, errors and settings.
 //!
-//! Only types live here, with no I/O. Each derives `specta::Type`, so the interface sees the same shapes.
+//! Nothing here does I/O. Each type derives `specta::Type`, so the interface sees the same shapes.
 //! [`Event`] is the stored format: change it only in ways that still read every event already written.
 
 mod agent_rules;
@@ -52,6 +52,7 @@ mod storage;
 mod task;
 mod team;
 mod terminal;
+mod text;
 mod trajectory;
 mod turn;
 mod undo;
@@ -108,6 +109,7 @@ pub use storage::*;
 pub use task::*;
 pub use team::*;
 pub use terminal::*;
+pub use text::*;
 pub use trajectory::*;
 pub use turn::*;
 pub use undo::*;

@@ -7,6 +7,8 @@
 mod color;
 mod derive;
 mod extremes;
+#[cfg(any(test, feature = "fuzz"))]
+pub mod fuzz;
 mod look;
 mod manifest;
 mod market;
@@ -31,7 +33,7 @@ pub use market::{Download, FirstFrame, Listed, Listing, Market, Published, pack_
 pub use picture::{Encoded, Picture};
 pub use skin::{Resolved, Skin};
 pub use swatches::{Swatches, skin_from_picture};
-pub use tokens::{stock_variant, token_names};
+pub use tokens::token_names;
 pub use vscode::import_vscode;
 
 /// The version of `skin.json` that this Reins reads and writes.

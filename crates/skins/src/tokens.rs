@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use reins_protocol::{SkinMode, SkinVariant};
+use reins_protocol::SkinVariant;
 
 use crate::color::Color;
 
@@ -80,10 +80,6 @@ pub fn token_names() -> impl Iterator<Item = &'static str> {
 }
 
 /// The look that the interface has without a skin.
-pub fn stock_variant(mode: SkinMode) -> SkinVariant {
-    variant_of(&stock(mode == SkinMode::Dark))
-}
-
 pub(crate) fn stock(dark: bool) -> Palette {
     STOCK.iter().map(|&(token, on_light, on_dark)| (token, Color::hex(if dark { on_dark } else { on_light }))).collect()
 }

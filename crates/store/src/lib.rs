@@ -57,6 +57,7 @@ use crate::damage::Damage;
 use crate::database::Shared;
 pub use crate::doings::Doings;
 use crate::error::Fallible;
+pub use crate::files::lock_file;
 pub use crate::forks::{Cut, NewFork};
 pub use crate::imports::{Acquaintance, ImportEntries, ImportPart, Imported, LastTurn, Ledger, LedgerTurn};
 pub use crate::log::Appended;

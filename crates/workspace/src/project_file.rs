@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
-use reins_protocol::{ErrorCode, ReinsError, Result};
+use reins_protocol::{ErrorCode, ReinsError, Result, line_at};
 use serde::de::DeserializeOwned;
 use toml_edit::{Document, DocumentMut, Item, Key, Table, TableLike, Value};
 
@@ -95,7 +95,7 @@ pub fn set(table: &mut dyn TableLike, name: &str, value: Option<Value>) {
 }
 
 /// An error about the file's content.
-pub fn mistake(line: Option<usize>, what: &str) -> ReinsError {
+pub fn mistake(line: Option<u32>, what: &str) -> ReinsError {
     let place = line.map(|line| format!(", line {line}")).unwrap_or_default();
     ReinsError::new(ErrorCode::Invalid, format!("{PATH}{place}: {what}")).hint("Correct the file, and try again.")
 }
@@ -123,14 +123,10 @@ fn check_size(bytes: u64) -> Result<()> {
 fn parse(text: &str) -> Result<Document<&str>> {
     Document::parse(text).map_err(|error| {
         let line = error.span().map(|span| line_at(text, span.start));
-        let lookalike = line.and_then(|line| text.lines().nth(line - 1)?.matches(LOOKALIKES).next());
+        let lookalike = line.and_then(|line| text.lines().nth(line as usize - 1)?.matches(LOOKALIKES).next());
         let advice = lookalike.map(|found| format!("; retype the {found:?} on this line as plain ASCII"));
         mistake(line, &format!("this is not valid TOML: {}{}", error.message().trim(), advice.unwrap_or_default()))
     })
-}
-
-fn line_at(text: &str, offset: usize) -> usize {
-    1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count()
 }
 
 /// A copy whose keys are in lower case at every depth. The error is a key that would then be there twice.
@@ -174,6 +170,5 @@ fn replace(folder: &Path, path: &Path, text: &str) -> io::Result<()> {
         file.as_file().set_permissions(old.permissions())?;
     }
     file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(())
+    reins_disk::replace(file, path)
 }

@@ -10,7 +10,7 @@ use rmcp::service::RunningService;
 use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use rmcp::{RoleClient, ServiceError, ServiceExt};
-use url::{Host, Url};
+use url::Url;
 
 use super::sse::Sse;
 use super::target::{Target, Way};
@@ -107,12 +107,7 @@ fn introduction() -> ClientConfig {
 }
 
 fn is_plain_loopback(url: &Url) -> bool {
-    url.scheme() == "http"
-        && url.host().is_some_and(|host| match host {
-            Host::Domain(name) => name == "localhost",
-            Host::Ipv4(address) => address.is_loopback(),
-            Host::Ipv6(address) => address.is_loopback(),
-        })
+    url.scheme() == "http" && reins_process::http::is_loopback(url)
 }
 
 /// The innermost cause, since rmcp's own words name its Rust types.

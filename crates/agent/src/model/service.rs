@@ -10,7 +10,7 @@ use reqwest::redirect::{Attempt, Policy};
 use reqwest::{Client, RequestBuilder, Response};
 use serde_json::Value;
 use tokio::time::timeout;
-use url::{Host, Url};
+use url::Url;
 
 use super::{Dialect, Endpoint, Key, ModelError, Protocol, errors};
 
@@ -34,11 +34,7 @@ impl Service {
     /// Blocks while it reads the system's certificates, unless the provider is on this machine.
     pub fn new(endpoint: &Endpoint) -> Result<Self, Failure> {
         let base = base_of(endpoint)?;
-        let is_here = match base.host() {
-            Some(Host::Ipv4(address)) => address.is_loopback(),
-            Some(Host::Ipv6(address)) => address.is_loopback(),
-            _ => base.host_str() == Some("localhost"),
-        };
+        let is_here = http::is_loopback(&base);
         let is_local = is_here || matches!(endpoint.dialect, Dialect::Ollama | Dialect::LlamaCpp);
         let headers = headers(endpoint)?;
         let builder =

@@ -1,9 +1,10 @@
 //! Checks what the user types about a provider, in the settings file or in a form. Each error follows the name of
 //! the field and never quotes the text, since a key gets pasted into every field sooner or later.
 
+use reins_process::http::is_loopback;
 use reins_protocol::ProviderProtocol;
 use reins_redact::redact;
-use url::{Host, Url};
+use url::Url;
 
 use super::presets::{PRESETS, Preset};
 
@@ -71,15 +72,6 @@ pub fn base_url(text: &str) -> Result<(String, Option<ProviderProtocol>), String
 /// Whether others on the network could read what is sent there.
 pub fn is_exposed(base_url: &str) -> bool {
     Url::parse(base_url).is_ok_and(|url| url.scheme() == "http" && !is_loopback(&url))
-}
-
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    }
 }
 
 pub fn variable(text: &str) -> Result<String, String> {

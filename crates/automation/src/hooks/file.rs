@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use reins_protocol::{DEFAULT_HOOK_SECONDS, Hook, HookEvent, HookInfo, MAX_HOOK_SECONDS, SettingsProblem};
+use reins_protocol::{DEFAULT_HOOK_SECONDS, Hook, HookEvent, HookInfo, MAX_HOOK_SECONDS, SettingsProblem, line_at};
 use reins_redact::redact;
 use reins_workspace::project_file;
 use toml_edit::{Document, Item, TableLike, Value};
@@ -196,8 +196,4 @@ fn words(item: &Item) -> Result<Vec<String>, &'static str> {
 fn line_of(text: &str, table: &dyn TableLike, key: &str) -> Option<u32> {
     let span = table.key(key).and_then(|key| key.span()).or_else(|| table.get(key)?.span());
     span.map(|span| line_at(text, span.start))
-}
-
-fn line_at(text: &str, offset: usize) -> u32 {
-    text.bytes().take(offset).filter(|byte| *byte == b'\n').count() as u32 + 1
 }

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use reins_protocol::{
     ErrorCode, ReinsError, Result, ScheduleDraft, ScheduleJob, ScheduleRun, SessionId, Timestamp, TurnStatus, title_of,
 };
+use reins_store::lock_file;
 
 use super::when::{MINUTE, tidy};
 use super::{Now, Record, preview};
@@ -270,10 +271,6 @@ impl Book {
             Err(TryLockError::Error(error)) => Err(failed(error)),
         }
     }
-}
-
-fn lock_file(path: &Path) -> io::Result<File> {
-    File::options().create(true).write(true).truncate(false).open(path)
 }
 
 fn parse(path: &Path) -> io::Result<Record> {

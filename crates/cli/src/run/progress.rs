@@ -158,7 +158,7 @@ pub fn unseen(units: &mut u32, offset: u32, text: &str) -> String {
 }
 
 pub fn describe(call: &ToolCall, output: &Output) -> String {
-    let verb = if call.action == ToolAction::Other { &call.name } else { output.say(language::action(call.action)) };
+    let verb = if call.action == ToolAction::Other { &call.name } else { output.say(call.action.verb()) };
     let total = |count: fn(&FileChange) -> u32| call.changes.iter().map(|change| u64::from(count(change))).sum::<u64>();
     match call.changes.is_empty() {
         true => format!("{verb} {}", call.target),

@@ -121,7 +121,7 @@ impl Writer<'_, '_> {
                 if let ItemKind::Tool { call } = &mut stored.item.kind
                     && self.withholds(call)
                 {
-                    return self.label(words::action(call.action), &[self.page.inline(&call.target)]);
+                    return self.label(call.action.verb(), &[self.page.inline(&call.target)]);
                 }
                 self.item(&stored)
             }
@@ -193,7 +193,7 @@ impl Writer<'_, '_> {
                 }
                 let exit = |code| format!("{} {code}", self.say(("exit code", "退出码")));
                 remarks.extend(call.exit_code.filter(|code| *code != 0).map(exit));
-                self.label(words::action(call.action), &remarks)?;
+                self.label(call.action.verb(), &remarks)?;
                 self.call(call)?;
                 self.page.fenced(text, "text")
             }

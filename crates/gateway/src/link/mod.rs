@@ -96,7 +96,7 @@ impl From<Failure> for Unsent {
 impl Link {
     pub fn new(account: Account, dialect: &'static Dialect) -> Result<Self, ReinsError> {
         for address in [account.base_url.clone(), (dialect.token_url)(&account)] {
-            if !Url::parse(&address).is_ok_and(|url| is_private(&url)) {
+            if !Url::parse(&address).is_ok_and(|url| http::is_confidential(&url)) {
                 return Err(ReinsError::invalid(format!("An address of {} is not an https address", dialect.name))
                     .hint("The app's secret is sent there, so plain http works only on this machine."));
             }
@@ -259,14 +259,6 @@ impl Dialect {
             Failure::Refused(reason, code)
         })
     }
-}
-
-/// Whether what is sent there is kept from the network.
-fn is_private(url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default();
-    let local =
-        host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: std::net::IpAddr| ip.is_loopback());
-    url.scheme() == "https" || (url.scheme() == "http" && local)
 }
 
 fn quote(words: &str, secrets: &[&str]) -> String {

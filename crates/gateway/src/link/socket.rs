@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use futures::{SinkExt, StreamExt};
+use reins_process::http::is_confidential;
 use reins_protocol::ReinsError;
 use reqwest::header::HeaderMap;
 use reqwest::{StatusCode, Upgraded, Url};
@@ -14,7 +15,7 @@ use tokio_tungstenite::tungstenite::handshake::derive_accept_key;
 use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 use tokio_tungstenite::tungstenite::{Bytes, Message};
 
-use super::{Failure, Link, PATIENCE, is_private, lasting};
+use super::{Failure, Link, PATIENCE, lasting};
 use crate::wire::Heard;
 
 const MAX_MESSAGE: usize = 2 << 20;
@@ -74,7 +75,7 @@ impl Link {
 
 /// The same address for HTTP. Only a service that is itself on this machine may name one without TLS.
 pub(super) fn socket_url(address: &str, base_url: &str) -> Option<Url> {
-    let url = Url::parse(&format!("http{}", address.strip_prefix("ws")?)).ok().filter(is_private)?;
+    let url = Url::parse(&format!("http{}", address.strip_prefix("ws")?)).ok().filter(is_confidential)?;
     (url.scheme() == "https" || Url::parse(base_url).ok()?.scheme() == "http").then_some(url)
 }
 

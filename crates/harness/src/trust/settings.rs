@@ -21,7 +21,7 @@ pub fn json(text: &str, harmless: Keys) -> Result<Vec<Grant>, String> {
 pub fn toml(text: &str, harmless: Keys) -> Result<Vec<Grant>, String> {
     let value = toml_edit::de::from_str(text).map_err(|error| {
         let before = error.span().map_or(0, |span| span.start);
-        let line = 1 + text.bytes().take(before).filter(|byte| *byte == b'\n').count();
+        let line = reins_protocol::line_at(text, before);
         format!("(could not be checked: the TOML has a mistake on line {line})")
     })?;
     Ok(grants(&value, harmless))

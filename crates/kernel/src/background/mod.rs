@@ -14,13 +14,13 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use reins_automation::schedule::Clock;
+use reins_store::lock_file;
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
 pub use self::runs::StartedRun;
 pub use self::service::ServicePlan;
 use crate::Kernel;
-use crate::home::lock_file;
 
 /// The first frame has long been drawn by then.
 const AFTER_LAUNCH: Duration = Duration::from_secs(2);

@@ -4,6 +4,7 @@ mod admitting;
 mod hook;
 mod lending;
 mod running;
+mod sharing;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -17,6 +18,7 @@ use serde_json::json;
 
 pub(crate) use self::hook::GateHook;
 pub(crate) use self::running::Runs;
+pub(crate) use self::sharing::relay_run;
 use crate::{Kernel, blocking};
 
 /// A session's gate, and where it came from.

@@ -2,9 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
 
-use reins_process::Launch;
 use reins_protocol::*;
 use reins_session::LiveSession;
 use reins_tasks::gates::{self, Baseline, Subject};
@@ -13,12 +11,10 @@ use tokio::sync::watch;
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
-use super::{Resolved, checked_folder};
+use super::{Resolved, checked_folder, relay_run};
 use crate::feeds::feed;
 use crate::routing::not_here;
-use crate::{Feed, Kernel, SESSION_VARIABLE};
-
-const FRAME: Duration = Duration::from_millis(80);
+use crate::{Feed, Kernel};
 
 /// Those under way in this process. One leaves only once its end is in the log.
 #[derive(Default)]
@@ -81,19 +77,8 @@ impl Kernel {
     }
 
     pub async fn gate_watch(&self, session: SessionId) -> Result<Feed<GateRun>> {
-        if let Some(Running { mut progress, .. }) = self.shared.gates.get(&session) {
-            return Ok(feed(|sender| async move {
-                loop {
-                    let run = progress.borrow_and_update().clone();
-                    if sender.send(run).await.is_err() {
-                        break;
-                    }
-                    tokio::time::sleep(FRAME).await;
-                    if progress.changed().await.is_err() {
-                        break;
-                    }
-                }
-            }));
+        if let Some(Running { progress, .. }) = self.shared.gates.get(&session) {
+            return Ok(feed(|sender| relay_run(progress, sender)));
         }
         if self.local_only {
             return Err(not_here());
@@ -227,14 +212,7 @@ impl Kernel {
         if baselines.is_empty() {
             baselines.push(Baseline::Nothing);
         }
-        let place = Launch {
-            program: Default::default(),
-            args: Vec::new(),
-            cwd: session.cwd.clone().into(),
-            // A check runs code that the harness wrote, so it may no more change the gate than the harness may.
-            env: self.environment().await.with(SESSION_VARIABLE, session.id.as_str()),
-            supervisor: self.shared.options.helper.clone(),
-        };
+        let place = self.place_for_checks(&session.cwd, session.id.as_str()).await;
         let unfinished = self.unfinished_turn(&session.id).await?;
         let mut occupancy = self.occupy(&folder).await?;
         let reviewer = Some(self.final_reviewer(session, cancel));

@@ -1,9 +1,7 @@
 //! Runs a long task's criteria with the gate's runner, and keeps the results as evidence.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
-use reins_process::Launch;
 use reins_protocol::*;
 use reins_tasks::gates::{self, Subject};
 use reins_tasks::ledger;
@@ -13,11 +11,11 @@ use tokio_util::sync::CancellationToken;
 
 use super::Place;
 use crate::feeds::feed;
+use crate::gates::relay_run;
 use crate::reviews::LongWork;
 use crate::session_lock::SessionLock;
-use crate::{Feed, Kernel, SESSION_VARIABLE};
+use crate::{Feed, Kernel};
 
-const FRAME: Duration = Duration::from_millis(80);
 /// Stands for the session in a run that has none.
 const NO_SESSION: &str = "none";
 
@@ -32,22 +30,12 @@ impl Kernel {
     pub async fn ledger_verify(&self, cwd: String, session: Option<SessionId>, task: TaskId) -> Result<Feed<GateRun>> {
         let place = Place::of(&self.folder(&cwd).await?).await?;
         let verification = self.prepare_verifying(&place, session, task, false).await?;
-        let (mut progress, kernel, cancel) =
-            (verification.progress.subscribe(), self.clone(), CancellationToken::new());
+        let (progress, kernel, cancel) = (verification.progress.subscribe(), self.clone(), CancellationToken::new());
         let cancels = cancel.clone().drop_guard();
         tokio::spawn(async move { kernel.verify_task(verification, &cancel).await });
         Ok(feed(|sender| async move {
             let _cancels = cancels;
-            loop {
-                let run = progress.borrow_and_update().clone();
-                if sender.send(run).await.is_err() {
-                    break;
-                }
-                tokio::time::sleep(FRAME).await;
-                if progress.changed().await.is_err() {
-                    break;
-                }
-            }
+            relay_run(progress, sender).await;
         }))
     }
 
@@ -98,14 +86,7 @@ impl Kernel {
         cancel: &CancellationToken,
     ) -> Result<Verdict> {
         let session = work.session.as_ref().map_or(NO_SESSION, SessionId::as_str);
-        let place = Launch {
-            program: Default::default(),
-            args: Vec::new(),
-            cwd: work.place.cwd.clone().into(),
-            // A check runs code that a harness wrote, so it may no more attest than the harness may.
-            env: self.environment().await.with(SESSION_VARIABLE, session),
-            supervisor: self.shared.options.helper.clone(),
-        };
+        let place = self.place_for_checks(&work.place.cwd, session).await;
         let (snapshots, folder) = (self.snapshots(), work.place.checkout.clone());
         let mut occupancy = self.occupy(&folder).await?;
         let reviewer = Some(self.criterion_reviewer(work, progress.subscribe(), cancel));

@@ -1,7 +1,7 @@
 //! The chat sites that a session can be taken to.
 
 use toml_edit::Item;
-use url::{Host, Url};
+use url::Url;
 
 use super::read::{Fault, list, must_be};
 
@@ -9,15 +9,9 @@ const MAX_SITES: usize = 20;
 
 /// Whether a chat site may be there, or lead there.
 pub fn is_chat_address(url: &Url) -> bool {
-    let is_loopback = match url.host() {
-        // On Windows, Tauri serves the app's own page and commands from such names.
-        Some(Host::Domain(name)) if name.trim_end_matches('.').ends_with(".localhost") => return false,
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => return false,
-    };
-    url.scheme() == "https" || url.scheme() == "http" && is_loopback
+    // On Windows, Tauri serves the app's own page and commands from such names.
+    let is_tauris = url.domain().is_some_and(|name| name.trim_end_matches('.').ends_with(".localhost"));
+    !is_tauris && reins_process::http::is_confidential(url)
 }
 
 pub(super) fn read(item: &Item) -> Result<Vec<String>, Fault> {

@@ -5,12 +5,14 @@ use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use reins_automation::hooks;
-use reins_protocol::{ErrorCode, HookInfo, ReinsError, Result, Settings, SettingsProblem, SettingsState};
+use reins_disk::write_whole;
+use reins_protocol::{ErrorCode, HookInfo, ReinsError, Result, Settings, SettingsProblem, SettingsState, line_at};
+use reins_store::lock_file;
 use toml_edit::Value;
 
 use super::edit;
 use super::read::{Reading, read};
-use crate::home::{lock_file, write_atomically};
+use crate::home::write_atomically;
 
 const MAX_BYTES: u64 = 1 << 20;
 const MAX_LINKS: usize = 8;
@@ -105,16 +107,14 @@ impl SettingsFile {
 
     fn replace(&self, before: &str, after: &str) -> io::Result<()> {
         if !before.is_empty() {
-            write_atomically(&self.home.join("settings.toml.bak"), before.as_bytes())?;
+            write_whole(&self.home.join("settings.toml.bak"), before.as_bytes())?;
         }
         // People link it into their dotfiles, and the link must stay one.
         let target = self.links().pop().unwrap_or_else(|| self.path());
-        let permissions = fs::metadata(&target).ok().map(|file| file.permissions());
-        if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
+        if fs::metadata(&target).is_ok_and(|file| file.permissions().readonly()) {
             return Err(io::Error::new(ErrorKind::PermissionDenied, "it is read-only"));
         }
-        write_atomically(&target, after.as_bytes())?;
-        permissions.map_or(Ok(()), |permissions| fs::set_permissions(&target, permissions))
+        write_whole(&target, after.as_bytes())
     }
 
     fn path(&self) -> PathBuf {
@@ -148,6 +148,10 @@ fn load(path: &Path) -> (String, Reading) {
 
 fn text_of(path: &Path) -> Result<String, SettingsProblem> {
     let problem = |line, message: &str| SettingsProblem { line, message: message.to_owned() };
+    // Opening a pipe would wait for a writer, and every command reads the settings.
+    if path.exists() && !path.is_file() && !path.is_dir() {
+        return Err(problem(None, "It is a pipe or a device, not a file"));
+    }
     let mut bytes = Vec::new();
     match fs::File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes)) {
         Err(error) if error.kind() == ErrorKind::NotFound && path.is_symlink() => {
@@ -157,7 +161,7 @@ fn text_of(path: &Path) -> Result<String, SettingsProblem> {
         Err(error) => Err(problem(None, &format!("The file cannot be read: {error}"))),
         Ok(size) if size as u64 > MAX_BYTES => Err(problem(None, "The file is over 1 MB")),
         Ok(_) => String::from_utf8(bytes).map_err(|error| {
-            let line = super::read::line_at(error.as_bytes(), error.utf8_error().valid_up_to());
+            let line = line_at(error.as_bytes(), error.utf8_error().valid_up_to());
             problem(Some(line), "This is not UTF-8; save the file with that encoding")
         }),
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use reins_automation::hooks;
 use reins_protocol::{
-    Access, HarnessId, HarnessSettings, Language, MemoryMode, Settings, SettingsProblem, TEXT_SIZES, Theme,
+    Access, HarnessId, HarnessSettings, Language, MemoryMode, Settings, SettingsProblem, TEXT_SIZES, Theme, line_at,
 };
 use reins_redact::redact;
 use toml_edit::{Document, Item, TableLike};
@@ -47,10 +47,6 @@ pub fn read(text: &str) -> Reading {
     reader.reading.mistakes.sort_by_key(|problem| problem.line);
     reader.reading.warnings.sort_by_key(|problem| problem.line);
     reader.reading
-}
-
-pub fn line_at(text: &[u8], offset: usize) -> u32 {
-    text.iter().take(offset).filter(|byte| **byte == b'\n').count() as u32 + 1
 }
 
 pub(super) enum Fault {

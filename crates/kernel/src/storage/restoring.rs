@@ -6,11 +6,11 @@
 use std::fs::{File, TryLockError};
 
 use reins_protocol::*;
+use reins_store::lock_file;
 use tokio::time::{Instant, sleep};
 
 use super::{RELEASE_PATIENCE, RELEASE_POLL};
 use crate::Kernel;
-use crate::home::lock_file;
 use crate::peers::News;
 
 impl Kernel {

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use reins_process::Launch;
 use reins_protocol::*;
 use reins_tasks::branches::{self, Plan, Staged};
 use reins_tasks::gates::{Baseline, Subject};
@@ -11,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::branches::{Apart, Workplace, owner_of};
 use crate::reviews::TaskWork;
-use crate::{Kernel, SESSION_VARIABLE, blocking};
+use crate::{Kernel, blocking};
 
 /// The branch moves under a merge only when the user merges or commits there.
 const MERGE_ATTEMPTS: usize = 3;
@@ -96,14 +95,7 @@ impl Kernel {
             (Baseline::Staged { .. }, Some(worktree)) => PathBuf::from(&worktree.path),
             _ => PathBuf::from(&session.cwd),
         };
-        let place = Launch {
-            program: Default::default(),
-            args: Vec::new(),
-            cwd: session.cwd.clone().into(),
-            // A check runs code that the member wrote, so it may no more steer the team than the member may.
-            env: self.environment().await.with(SESSION_VARIABLE, session.id.as_str()),
-            supervisor: self.shared.options.helper.clone(),
-        };
+        let place = self.place_for_checks(&session.cwd, session.id.as_str()).await;
         let (mut occupancy, cancel) = (self.occupy(&folder).await?, cancel.child_token());
         let (snapshots, baselines) = (self.snapshots(), vec![baseline]);
         let subject = Subject { snapshots, folder, baselines, place, unfinished: None, reviewer: None };

@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use reins_protocol::*;
+use reins_store::lock_file;
 use reins_workspace::worktrees::{failure, id_of};
 use tokio::sync::broadcast::{self, error::RecvError};
 use tokio::time::{Instant, sleep};
 
 use crate::Kernel;
-use crate::home::lock_file;
 use crate::peers::News;
 use crate::session_lock::SessionLock;
 

@@ -25,7 +25,7 @@ pub fn part(hashes: &Hashes) -> Option<Part> {
 fn parse(text: &str) -> Parsed<(Value, Hashes)> {
     let mut root: Value = toml_edit::de::from_str(text).map_err(|error| {
         let before = error.span().map_or(0, |span| span.start);
-        format!("line {}", 1 + text.bytes().take(before).filter(|byte| *byte == b'\n').count())
+        format!("line {}", reins_protocol::line_at(text, before))
     })?;
     let [outer, inner] = Approval::TABLE;
     let tables = root.get_mut(outer).and_then(Value::as_object_mut).and_then(|hooks| hooks.remove(inner));

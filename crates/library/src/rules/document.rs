@@ -1,6 +1,6 @@
 //! A document's file: Markdown, after an optional front matter that says when to read it.
 
-use reins_protocol::{RuleDocument, RuleSource, TaskMode};
+use reins_protocol::{RuleDocument, RuleSource, TaskMode, unquoted};
 
 use super::words;
 use crate::edited_file::{one_line, with_lf};
@@ -85,11 +85,6 @@ fn entries(lines: &[&str]) -> Option<Vec<(String, String)>> {
         }
     }
     Some(entries)
-}
-
-fn unquoted(value: &str) -> &str {
-    let (value, quotes) = (value.trim(), [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’')]);
-    quotes.iter().find_map(|(open, close)| value.strip_prefix(*open)?.strip_suffix(*close)).unwrap_or(value)
 }
 
 /// Of `a, b`, of `[a, b]`, or of lines that begin with `-`.

@@ -161,7 +161,7 @@ pub fn write_built_in(home: &Path, book: &RuleBook) -> Result<()> {
     for document in book.documents.iter().filter(|document| document.source == RuleSource::BuiltIn) {
         let (path, text) = (folder.join(format!("{}.md", document.name)), format!("{}\n", document.body));
         if !fs::read(&path).is_ok_and(|bytes| bytes == text.as_bytes()) {
-            edited_file::write_whole(&path, text.as_bytes())
+            reins_disk::write_whole(&path, text.as_bytes())
                 .map_err(|error| ReinsError::io(format_args!("write {}", path.display()), &error))?;
         }
     }

@@ -4,9 +4,9 @@
 //! point leaves each copy either where it was, or held and listed.
 
 use std::fs;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use reins_disk::write_whole;
 use reins_protocol::{ReinsError, Result, Skill, SkillPlace, SkillScope, SkillState};
 use serde::{Deserialize, Serialize};
 
@@ -56,14 +56,7 @@ impl Held {
     }
 
     pub fn save(&self) -> Result<()> {
-        let save = || -> io::Result<()> {
-            fs::create_dir_all(&self.folder)?;
-            let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
-            file.write_all(&serde_json::to_vec_pretty(&self.record)?)?;
-            file.as_file().sync_all()?;
-            file.persist(self.folder.join(RECORD))?;
-            Ok(())
-        };
+        let save = || write_whole(&self.folder.join(RECORD), &serde_json::to_vec_pretty(&self.record)?);
         save().map_err(|error| ReinsError::io(format_args!("write to {}", self.folder.display()), &error))
     }
 

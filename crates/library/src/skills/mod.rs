@@ -21,7 +21,7 @@ mod tests;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use reins_protocol::{ErrorCode, HarnessId, ReinsError, Result, SkillScope};
+use reins_protocol::{ErrorCode, HarnessId, ReinsError, Result, SkillScope, one_line};
 
 pub use self::found::offered;
 pub use self::package::Package;
@@ -68,12 +68,6 @@ impl Skills {
         ReinsError::new(ErrorCode::NotFound, format!("There is no {kind} `{}` {place}", shown(wanted)))
             .hint(format!("`reins skill list` shows them all. {other}."))
     }
-}
-
-/// Text from outside on one line, without control characters or the marks that reorder text.
-fn one_line(text: &str) -> String {
-    let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.replace(is_unsafe, " ").split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// Text from outside, fit for a message.

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use reins_protocol::{ReinsError, Result};
-use url::{Host, Url};
+use url::Url;
 
 pub const INDEX_FILE: &str = "index.json";
 
@@ -85,13 +85,7 @@ impl Location {
         if !url.username().is_empty() || url.password().is_some() {
             return Err(ReinsError::invalid("A catalog's URL may not hold a user name or password"));
         }
-        let is_loopback = match url.host() {
-            Some(Host::Domain(name)) => name == "localhost",
-            Some(Host::Ipv4(address)) => address.is_loopback(),
-            Some(Host::Ipv6(address)) => address.is_loopback(),
-            None => false,
-        };
-        if url.scheme() == "https" || (url.scheme() == "http" && is_loopback) {
+        if reins_process::http::is_confidential(&url) {
             return Ok(Self(url));
         }
         Err(ReinsError::invalid(format!("{url} is not an HTTPS URL"))

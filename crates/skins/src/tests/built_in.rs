@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use reins_protocol::SkinMode;
 
+use super::stock_variant;
 use crate::readability::Scene;
 use crate::stacks::STACKS;
-use crate::{Skin, derive, manifest, resolve, stock_variant};
+use crate::{Skin, derive, manifest, resolve};
 
 fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("built-in")

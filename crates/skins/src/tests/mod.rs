@@ -30,3 +30,7 @@ fn with_background(variant: SkinVariant, strength: u8) -> SkinVariant {
     let background = SkinBackground { image: "test.png".to_owned(), position: SkinPosition::Center, strength };
     SkinVariant { background: Some(background), ..variant }
 }
+
+fn stock_variant(mode: reins_protocol::SkinMode) -> reins_protocol::SkinVariant {
+    crate::tokens::variant_of(&crate::tokens::stock(mode == reins_protocol::SkinMode::Dark))
+}

@@ -9,10 +9,11 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use reins_protocol::{SkinLook, SkinMode, SkinVariant};
 
+use super::stock_variant;
 use super::{picture, variant, with_background};
 use crate::color::Color;
 use crate::stacks::STACKS;
-use crate::{Picture, resolve, stock_variant, token_names};
+use crate::{Picture, resolve, token_names};
 
 fn bytes(look: &SkinLook, token: &str) -> [u8; 4] {
     u32::from_str_radix(&format!("{}ff", look.tokens[token])[1..9], 16).unwrap().to_be_bytes()

@@ -1,6 +1,6 @@
 //! What a graph may hold.
 
-use reins_protocol::{Budget, Party, ReinsError, Result, TaskSpec};
+use reins_protocol::{Budget, Party, ReinsError, Result, TaskSpec, one_line};
 use reins_redact::redact;
 
 use crate::gates::validate_check;
@@ -93,11 +93,6 @@ pub(super) fn check_budget(budget: Budget) -> Result<()> {
         return refuse("A budget's turns, minutes and cost must each be above 0", "To stop the team, pause it.");
     }
     Ok(())
-}
-
-pub(crate) fn one_line(text: &str) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control() || c == '\u{feff}');
-    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
 /// Redacted before it is cut, as half a secret is no longer recognised.

@@ -2,12 +2,12 @@
 
 use reins_protocol::{
     ErrorCode, HarnessId, MAX_MEMBERS, Member, MemberId, MemberSpec, MemberState, Party, ReinsError, Result,
-    SessionConfig, Spent, TaskSpec, TaskState, TeamChange, TeamNews, TeamReceipt,
+    SessionConfig, Spent, TaskSpec, TaskState, TeamChange, TeamNews, TeamReceipt, one_line,
 };
 use reins_redact::redact;
 
 use super::draft::Draft;
-use super::limits::{MAX_LIVE_DELEGATES, MAX_MEMBERS_EVER, MAX_NAME_CHARS, MAX_PROMPT_BYTES, one_line, refuse};
+use super::limits::{MAX_LIVE_DELEGATES, MAX_MEMBERS_EVER, MAX_NAME_CHARS, MAX_PROMPT_BYTES, refuse};
 use super::view::{live_delegations, roster};
 
 impl Draft<'_> {

@@ -1,8 +1,8 @@
 //! What Reins says about a team, in English. Words from a model are always quoted or fenced, with their author.
 
-use reins_protocol::{Member, Party, Task, TaskProblem, TaskState, Team, TeamMessage, TeamNews, Trouble};
+use reins_protocol::{Member, Party, Task, TaskProblem, TaskState, Team, TeamMessage, TeamNews, Trouble, one_line};
 
-use super::limits::{MAX_FAILURES, MAX_RESULT_BYTES, cut, one_line, title_from};
+use super::limits::{MAX_FAILURES, MAX_RESULT_BYTES, cut, title_from};
 use crate::gates::failures_text;
 
 pub(super) const CUT_OFF: &str = "Reins ended during your last turn. Finish what the messages before this one asked.";

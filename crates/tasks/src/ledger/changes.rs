@@ -8,7 +8,7 @@ use super::evidence::{criteria, keep, require_met};
 use super::wording::numbers;
 use super::{find, find_mut, waits_for};
 use crate::gates::validate_check;
-use crate::graph::limits::{MAX_CHECKS, MAX_TASKS, admit, check_text, one_line, refuse};
+use crate::graph::limits::{MAX_CHECKS, MAX_TASKS, admit, check_text, refuse};
 use crate::graph::needs::{admit_needs, cancelled_with};
 
 /// All of it reaches a reviewer.

@@ -4,7 +4,6 @@ use reins_protocol::*;
 use reins_session::packet::shorten;
 
 use crate::gates::failures_text;
-use crate::graph::limits::one_line;
 
 const LISTED_FOR_THREAD: usize = 8;
 const LATEST_CHECKPOINTS: usize = 10;

@@ -1,6 +1,6 @@
 //! A role's file: an optional front matter of `key: value` lines between two `---`, and then its instructions.
 
-use reins_protocol::{Role, SettingsProblem};
+use reins_protocol::{Role, SettingsProblem, unquoted};
 
 const FENCE: &str = "---";
 const MAX_DESCRIPTION: usize = 300;
@@ -44,11 +44,6 @@ fn entry(line: &str) -> Option<(String, &str)> {
     let key = key.trim().to_lowercase();
     let is_word = key.starts_with(char::is_alphabetic);
     is_word.then(|| (key.replace(|c: char| c == '-' || c == '_' || c.is_whitespace(), ""), value.trim()))
-}
-
-fn unquoted(value: &str) -> &str {
-    let quotes = [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’')];
-    quotes.iter().find_map(|(open, close)| value.strip_prefix(*open)?.strip_suffix(*close)).unwrap_or(value)
 }
 
 fn assign(role: &mut Role, line: &str, seen: &mut Vec<String>) -> Result<(), String> {

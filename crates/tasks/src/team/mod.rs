@@ -5,8 +5,8 @@
 
 mod deliveries;
 mod jobs;
-mod ledger;
 mod running;
+mod saved;
 
 use std::sync::Arc;
 
@@ -18,8 +18,8 @@ use tokio::sync::{mpsc, oneshot};
 
 pub use self::deliveries::{await_end, prompt_of, recipient, turn_ended};
 pub use self::jobs::Job;
-pub use self::ledger::read;
 use self::running::{Reply, Request, Running};
+pub use self::saved::read;
 use crate::graph::Outcome;
 
 /// What a runner needs from the rest of Reins.

@@ -10,7 +10,7 @@ use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::{Instant, sleep_until};
 
 use super::jobs::{Jobs, News};
-use super::ledger::{Draft, Ledger};
+use super::saved::{Draft, SavedTeam};
 use super::{Host, deliveries};
 use crate::graph::{self, Context, Outcome};
 
@@ -34,18 +34,18 @@ pub(super) struct Running {
     lead_is_free: watch::Receiver<bool>,
     /// Held while the team is active, so that a row which says so has a runner, unless its process died.
     open: Option<KeepOpen>,
-    ledger: Ledger,
+    saved: SavedTeam,
     jobs: Jobs,
     retry_at: Option<Instant>,
 }
 
 impl Running {
     pub async fn take_up(host: Arc<dyn Host>, store: Store, id: SessionId, lead: LiveSession) -> Result<Self> {
-        let (lead_is_free, ledger) = (lead.freedom().await?, Ledger::open(&store, &id).await?);
+        let (lead_is_free, saved) = (lead.freedom().await?, SavedTeam::open(&store, &id).await?);
         let jobs = Jobs::new(host.clone());
-        let mut running = Self { host, store, id, lead, lead_is_free, open: None, ledger, jobs, retry_at: None };
+        let mut running = Self { host, store, id, lead, lead_is_free, open: None, saved, jobs, retry_at: None };
         running.lead_is_free.mark_unchanged();
-        if running.ledger.summary.active {
+        if running.saved.summary.active {
             let mut context = running.context().await?;
             // The time in which no process ran is not the team's to pay for.
             context.now = running.last_sign_of_life().await?;
@@ -106,7 +106,7 @@ impl Running {
     async fn hear(&mut self, News { ended, outcome }: News) -> Result<()> {
         // Until its outcome is saved, the team still calls for the job.
         let context = self.context().await.inspect_err(|_| ended.into_iter().for_each(|job| self.jobs.put_off(job)))?;
-        let mut draft = self.ledger.draft();
+        let mut draft = self.saved.draft();
         draft.add(outcome.map(|outcome| graph::observe(&draft.team, outcome, &context)).unwrap_or_default());
         if let Some(job) = ended.filter(|job| draft.changes.is_empty() && !graph::is_void(&draft.team, *job)) {
             self.jobs.put_off(job);
@@ -116,7 +116,7 @@ impl Running {
     }
 
     async fn step<T>(&mut self, decide: impl FnOnce(&mut Draft, &Context) -> Result<T>) -> Result<T> {
-        let (context, mut draft) = (self.context().await?, self.ledger.draft());
+        let (context, mut draft) = (self.context().await?, self.saved.draft());
         let decided = decide(&mut draft, &context)?;
         self.commit(draft, &context).await?;
         Ok(decided)
@@ -130,11 +130,11 @@ impl Running {
             true => Some(self.lead.keep_open().await?),
             false => None,
         };
-        let before = self.ledger.team.clone();
-        self.ledger.save(&self.lead, draft, summary).await?;
+        let before = self.saved.team.clone();
+        self.saved.save(&self.lead, draft, summary).await?;
         self.open = self.open.take().or(open).filter(|_| summary.active);
 
-        let team = &self.ledger.team;
+        let team = &self.saved.team;
         self.jobs.follow(team);
         for member in team.members.iter().filter(|member| is_finished(team, member.id)) {
             if !is_finished(&before, member.id) {
@@ -146,7 +146,7 @@ impl Running {
 
     async fn close(&mut self) -> Result<()> {
         let outcomes = self.jobs.close().await;
-        if self.ledger.summary.active {
+        if self.saved.summary.active {
             let context = self.context().await?;
             self.leave_at_rest(outcomes, &context).await?;
         }
@@ -156,7 +156,7 @@ impl Running {
 
     /// Nothing is scheduled: any short command may be the process that does this.
     async fn leave_at_rest(&mut self, outcomes: Vec<Outcome>, context: &Context) -> Result<()> {
-        let mut draft = self.ledger.draft();
+        let mut draft = self.saved.draft();
         for outcome in outcomes {
             draft.add(graph::observe(&draft.team, outcome, context));
         }
@@ -166,12 +166,12 @@ impl Running {
         }
         draft.add(graph::observe(&draft.team, Outcome::Restarted, context));
         let summary = TeamSummary { active: false, ..graph::summary(&draft.team) };
-        self.ledger.save(&self.lead, draft, summary).await
+        self.saved.save(&self.lead, draft, summary).await
     }
 
     /// The latest event of the team, or of a member that was at work.
     async fn last_sign_of_life(&self) -> Result<Timestamp> {
-        let team = &self.ledger.team;
+        let team = &self.saved.team;
         let mut latest = self.store.team_steps(&self.id).await?.last().map_or(0, |step| step.at);
         for id in team.deliveries.iter().filter_map(|delivery| deliveries::recipient(team, &self.id, delivery)) {
             latest = self.store.standing(id).await.map_or(latest, |standing| latest.max(standing.head_at));
@@ -194,7 +194,7 @@ impl Running {
     }
 
     fn next_wake(&self) -> Option<Instant> {
-        let at = graph::next_wake(&self.ledger.team).filter(|_| self.ledger.summary.active)?;
+        let at = graph::next_wake(&self.saved.team).filter(|_| self.saved.summary.active)?;
         Instant::now().checked_add(Duration::from_millis(at.saturating_sub(now()).max(1).unsigned_abs()))
     }
 

@@ -30,16 +30,6 @@ pub fn new_range(edit: &LineEdit) -> Range<usize> {
     edit.new as usize..edit.new as usize + edit.added as usize
 }
 
-/// The lines that `new` adds, numbered from 1 and without their line ends. A binary has none.
-pub fn added_lines(old: &[u8], new: &[u8]) -> Vec<(u32, String)> {
-    if is_binary(new) {
-        return Vec::new();
-    }
-    let lines = split(new);
-    let text = |index: usize| String::from_utf8_lossy(lines[index]).trim_end_matches(['\r', '\n']).to_owned();
-    edits(&split(old), &lines).iter().flat_map(new_range).map(|index| (index as u32 + 1, text(index))).collect()
-}
-
 /// In order, with at least one unchanged line between any two.
 pub fn edits(old: &[&[u8]], new: &[&[u8]]) -> Vec<LineEdit> {
     let head = old.iter().zip(new).take_while(|(a, b)| a == b).count();

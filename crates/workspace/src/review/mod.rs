@@ -20,7 +20,6 @@ mod unified;
 pub use contents::Contents;
 pub use from_git::{against, fork_point};
 pub use from_snapshots::between;
-pub use lines::added_lines;
 use reins_protocol::{ReinsError, Result, ReviewFile, ReviewForm, ReviewSide, is_named_private};
 pub use revert::Revert;
 

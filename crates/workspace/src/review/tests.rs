@@ -106,9 +106,22 @@ fn any_edits_lead_from_one_text_to_the_other() {
 
 #[test]
 fn an_added_function_is_shown_whole() {
-    let added = added_lines(b"#[test]\nfn a() {}\n\n", b"#[test]\nfn b() {}\r\n\n#[test]\nfn a() {}\n\n");
-    assert_eq!(added, [(1, "#[test]"), (2, "fn b() {}"), (3, "")].map(|(line, text)| (line, text.to_owned())));
-    assert_eq!(added_lines(b"", b"a\0b\n"), []);
+    let old = lines::split(
+        b"#[test]
+fn a() {}
+
+",
+    );
+    let new = lines::split(
+        b"#[test]
+fn b() {}
+
+#[test]
+fn a() {}
+
+",
+    );
+    assert_eq!(lines::edits(&old, &new).iter().flat_map(lines::new_range).collect::<Vec<_>>(), [0, 1, 2]);
 }
 
 #[test]

@@ -21,7 +21,6 @@ mod state;
 mod tests;
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use reins_protocol::{ErrorCode, ReinsError, Result, Timestamp, Worktree};
@@ -115,14 +114,6 @@ fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
 }
 
 fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
-    let write = || -> std::io::Result<()> {
-        let folder = path.parent().unwrap_or(path);
-        fs::create_dir_all(folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(&serde_json::to_vec(value)?)?;
-        file.as_file().sync_all()?;
-        file.persist(path)?;
-        Ok(())
-    };
+    let write = || reins_disk::write_whole(path, &serde_json::to_vec(value)?);
     write().map_err(|error| ReinsError::io(format_args!("write {}", path.display()), &error))
 }

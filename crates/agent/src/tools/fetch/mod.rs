@@ -16,7 +16,7 @@ use reqwest::{Client, Response, redirect};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
-use url::{Host, Url};
+use url::Url;
 
 use super::call::{PAGE_BYTES, blocking, excerpt, prepared, shown, spec};
 use super::{Need, Outcome, Prepared, Running, Spec, Tool, parse};
@@ -133,7 +133,7 @@ impl WebFetch {
     }
 
     async fn client(&self, url: &Url) -> Result<&Client, String> {
-        let is_local = url.scheme() == "http" && is_loopback(url);
+        let is_local = url.scheme() == "http" && http::is_loopback(url);
         let environment = self.environment.clone();
         let build = || {
             blocking(move |_| {
@@ -171,14 +171,6 @@ fn need_for(url: &Url) -> Result<Need, String> {
     }
     let host = host.trim_end_matches('.');
     Ok(Need::Fetch(url.port().map_or_else(|| host.to_owned(), |port| format!("{host}:{port}"))))
-}
-
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    }
 }
 
 fn part(text: &str, offset: usize) -> Result<String, String> {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use futures::future::BoxFuture;
+use reins_protocol::line_at;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -90,10 +91,6 @@ pub(super) fn replaced(original: &str, old: &str, new: &str, all: bool) -> Resul
         return Err(format!("The file would be larger than the limit of {} MiB.", MAX_FILE_BYTES >> 20));
     }
     Ok((view.replace(starts.iter().map(|start| *start..start + old.len()), &new), starts.len()))
-}
-
-fn line_at(text: &str, at: usize) -> usize {
-    text[..at].matches('\n').count() + 1
 }
 
 /// Names the likeliest slip. It quotes nothing, since no permission has been given yet.

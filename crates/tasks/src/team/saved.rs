@@ -16,7 +16,7 @@ pub async fn read(store: &Store, lead: &SessionId, step: Option<u32>) -> Result<
     Ok((team, head))
 }
 
-pub(super) struct Ledger {
+pub(super) struct SavedTeam {
     pub team: Arc<Team>,
     /// What the lead's row says.
     pub summary: TeamSummary,
@@ -35,7 +35,7 @@ impl Draft {
     }
 }
 
-impl Ledger {
+impl SavedTeam {
     pub async fn open(store: &Store, lead: &SessionId) -> Result<Self> {
         let summary = store.session(lead).await?.team.unwrap_or_default();
         Ok(Self { team: Arc::new(read(store, lead, None).await?.0), summary })
