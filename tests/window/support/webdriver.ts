@@ -25,7 +25,7 @@ async function call<T>(method: "GET" | "POST", url: string, body?: object): Prom
 }
 
 /** Tries an action again for as long as it fails in a way that may pass. */
-export async function patiently<T>(what: string, mayPass: (error: unknown) => boolean, action: () => Promise<T>) {
+async function patiently<T>(what: string, mayPass: (error: unknown) => boolean, action: () => Promise<T>) {
   const deadline = Date.now() + PATIENCE_MS;
   for (;;) {
     try {

@@ -34,7 +34,7 @@ class Region {
   }
 }
 
-export class Pane extends Region {
+class Pane extends Region {
   async send(prompt: string) {
     await this.page.type(`${this.root}//*[@data-composer]`, prompt + ENTER);
     await this.shows(marked("item-prompt"), prompt);
