@@ -1,6 +1,6 @@
 //! The real `reins`, kernel and harnesses, with only the model scripted. `docs/testing.md` is the manual.
 
-// The lab keeps harnesses from the user's own settings through HOME, which Windows does not heed.
+// The lab keeps harnesses from the user's own settings through HOME, which Windows does not heed: see `portable`.
 #![cfg(unix)]
 #![allow(clippy::unwrap_used, reason = "in a test's helper, a panic is the report")]
 
@@ -26,12 +26,15 @@ mod hooks;
 mod import_listed;
 mod importing;
 mod installing;
+mod interfaces;
+mod kills;
 mod ledger;
 mod leftovers;
 mod mcp;
 mod memory;
 mod one_setup;
 mod own_harness;
+mod packages;
 mod packets;
 mod permissions;
 mod plugins;

@@ -109,6 +109,10 @@ fn refusals_name_their_cause_and_leave_nothing_behind() {
     let id = &new_team(&lab, &["tester"]);
     assert_eq!(team(&lab, &["message", id, "nobody", "Hi"]).error_code(), "not_found");
     assert_eq!(team(&lab, &["budget", id, "--cost", "NaN"]).error_code(), "usage");
+    assert_eq!(team(&lab, &["task", id, "Hi", "--owner", "tester", "--reviewer", "reins"]).error_code(), "gate");
+    steer(&lab, &["pause", id]);
+    assert_eq!(team(&lab, &["task", id, "Hi", "--reviewer", "reins"]).json()["task"], 1);
+    assert_eq!(team(&lab, &["assign", id, "1", "tester"]).error_code(), "gate");
     let inside = |words: &[&str]| {
         Running::spawn(lab.command(REINS).env("REINS_SESSION", id).arg("--json").args(words), "").finish()
     };
