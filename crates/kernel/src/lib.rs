@@ -16,6 +16,7 @@ mod demo;
 mod diagnostics;
 mod dispatch;
 mod distil;
+mod expiry;
 mod exports;
 mod feeds;
 mod files;
@@ -39,6 +40,7 @@ mod own;
 mod packets;
 mod peers;
 mod plugins;
+mod portable;
 mod preparing;
 mod probes;
 mod projects;
@@ -92,9 +94,10 @@ use tokio::sync::{OnceCell, broadcast, mpsc};
 
 pub use crate::background::{Host, ServicePlan, StartedRun};
 pub use crate::distil::answer_hook;
-pub use crate::home::default_home;
+pub use crate::home::{default_home, home_of, prepare as prepare_home};
 pub use crate::logging::log_to;
 use crate::peers::Peers;
+pub use crate::portable::{HELPER_FOLDER, portable_home};
 use crate::routing::LiveSessions;
 use crate::settings::SettingsFile;
 pub use crate::settings::{Proxy, is_chat_address};
@@ -157,6 +160,7 @@ struct Shared {
 
 impl Kernel {
     pub async fn open(mut options: Options) -> Result<Self> {
+        reins_process::raise_open_file_limit();
         options.home = home::prepare(&options.home)?;
         let store = Store::open(&options.home).await?;
         let shared = Shared {
@@ -188,6 +192,7 @@ impl Kernel {
         tokio::spawn(async move {
             probing.user_environment().await;
         });
+        kernel.settle_abandoned_restores().await;
         kernel.recover_abandoned().await;
         let tidying = kernel.clone();
         tokio::spawn(async move {

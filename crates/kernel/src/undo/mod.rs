@@ -11,7 +11,7 @@ use reins_workspace::undo::{self, Edit, Restorer};
 use serde_json::json;
 use tokio::runtime::Handle;
 
-use crate::{Kernel, blocking};
+use crate::{Kernel, SESSION_VARIABLE, blocking};
 
 impl Kernel {
     pub async fn undo_preview(&self, session: SessionId, request: UndoRequest) -> Result<UndoPlan> {
@@ -62,6 +62,20 @@ impl Kernel {
         Ok(())
     }
 
+    /// At a start, so that no project stays half restored until Reins next works in it.
+    pub(crate) async fn settle_abandoned_restores(&self) {
+        // A harness's sandbox may not let the files be put back.
+        if self.shared.options.environment.get(SESSION_VARIABLE).is_some() {
+            return;
+        }
+        let snapshots = self.snapshots();
+        for root in blocking(move || Ok(undo::abandoned_projects(&snapshots))).await.unwrap_or_default() {
+            if let Err(error) = self.settle_restores(&root).await {
+                tracing::warn!(%error, "a restore that was cut short could not be rolled back yet");
+            }
+        }
+    }
+
     /// The work has a thread of its own, so it gets to its end even if whoever asked for it goes away.
     async fn with_restorer<T: Send + 'static>(
         &self,
@@ -69,7 +83,7 @@ impl Kernel {
         session: Option<SessionId>,
         work: impl FnOnce(&Restorer) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let root = PathBuf::from(self.folder(cwd).await?);
+        let root = PathBuf::from(self.kept_folder(cwd).await?);
         let (snapshots, store) = (self.snapshots(), self.store().clone());
         blocking(move || {
             let is_logged = |session: &SessionId, marker: &str| match Handle::current()

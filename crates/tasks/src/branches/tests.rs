@@ -305,11 +305,27 @@ fn a_team_follows_its_base_only_while_it_has_nothing_of_its_own() {
 }
 
 #[test]
+fn a_git_that_still_makes_a_worktree_is_waited_for() {
+    let project = Project::new("");
+    let Place { git, worktree } = project.seat("one").at;
+    let lock = git.git_dir().unwrap().join("locked");
+    fs::write(&lock, "initializing").unwrap();
+    fs::remove_file(Path::new(&worktree.path).with_file_name(".set-up.json")).unwrap();
+    // That nothing happens can be seen only by waiting.
+    let making = std::thread::spawn(move || {
+        std::thread::sleep(std::time::Duration::from_millis(300));
+        fs::remove_file(lock)
+    });
+    assert!(!worktrees::reclaim(&project.git, &worktree).unwrap());
+    making.join().unwrap().expect("its lock should be left to it");
+}
+
+#[test]
 fn a_half_made_worktree_is_made_again_in_the_same_place() {
     let project = Project::new("");
     let Place { git, worktree } = project.seat("one").at;
     assert!(worktrees::reclaim(&project.git, &worktree).unwrap());
-    fs::write(git.git_dir().unwrap().join("locked"), "initializing").unwrap();
+    fs::File::create(git.git_dir().unwrap().join("locked")).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
     fs::remove_file(Path::new(&worktree.path).with_file_name(".set-up.json")).unwrap();
     assert!(!worktrees::reclaim(&project.git, &worktree).unwrap());
     worktrees::discard(&project.git, &worktree).unwrap();

@@ -97,7 +97,7 @@ impl Trunk {
         self.recover()?;
         save(&self.0.beside(ADVANCING), Some(to.as_bytes()))?;
         let merge = self.0.call(["merge", "--quiet", "--ff-only", "--no-autostash", "--no-verify-signatures", to]);
-        let output = merge.config(&format!("branch.{branch}.mergeOptions"), "").output()?;
+        let output = merge.config(&format!("branch.{branch}.mergeOptions"), "").seen_through().output()?;
         // A git that was killed may have written some of the files.
         if output.code.is_some() {
             save(&self.0.beside(ADVANCING), None)?;

@@ -1,15 +1,19 @@
 //! One run of git, with no terminal to prompt on and a limit to its time and output.
 
 use std::ffi::{OsStr, OsString};
+use std::fs::File;
 use std::io::{Read, Write};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use reins_process::{Environment, plain_text};
+use reins_process::{Environment, plain_text, windowless};
 use reins_protocol::{ErrorCode, ReinsError, Result};
+
+use super::spool;
 
 const MAX_OUTPUT: usize = 256 << 20;
 const MAX_QUOTED: usize = 8 << 10;
@@ -28,6 +32,8 @@ pub struct Call {
     input: Option<Vec<u8>>,
     timeout: Duration,
     giving_up: Option<(Condition, ReinsError)>,
+    /// Takes all that it prints, in place of the pipes.
+    transcript: Option<Arc<File>>,
 }
 
 pub struct Output {
@@ -64,7 +70,7 @@ impl Call {
         env: Environment,
         timeout: Duration,
     ) -> Self {
-        Self { program, args, folder, env, input: None, timeout, giving_up: None }
+        Self { program, args, folder, env, input: None, timeout, giving_up: None, transcript: None }
     }
 
     pub fn arg(mut self, arg: impl AsRef<OsStr>) -> Self {
@@ -111,6 +117,15 @@ impl Call {
         self
     }
 
+    /// For a call that must get to its end even if Reins does not. The end of all that it prints counts as its stderr.
+    pub fn seen_through(mut self) -> Self {
+        // With no room for a file, pipes are better than a refusal.
+        let Ok(file) = spool::holding(&[]).map(Arc::new) else { return self };
+        self.transcript = Some(file.clone());
+        let error = too_much_output(&self.name());
+        self.give_up_when(move || spool::length(&file) > MAX_OUTPUT as u64, error)
+    }
+
     /// Its stdout. A failing status is an error that quotes it.
     pub fn bytes(self) -> Result<Vec<u8>> {
         let name = self.name();
@@ -149,16 +164,24 @@ impl Call {
             return Err(ReinsError::new(ErrorCode::NotFound, format!("There is no folder {}", self.folder.display()))
                 .hint("Put the folder back if it was moved."));
         }
-        let mut command = Command::new(&self.program);
+        let mut command = windowless(&self.program);
         command.args(&self.args).current_dir(&self.folder).env_clear().envs(self.env.vars());
-        command.stdin(if self.input.is_some() { Stdio::piped() } else { Stdio::null() });
+        let input = self.input.as_deref().map(spool::holding);
+        command.stdin(input.map_or_else(Stdio::null, |file| file.map_or_else(|_| Stdio::piped(), Stdio::from)));
         detach(command.stdout(Stdio::piped()).stderr(Stdio::piped()));
         let cannot_run = |error| ReinsError::io(format_args!("run `{name}`"), &error);
+        if let Some(file) = &self.transcript {
+            command.stdout(file.try_clone().map_err(cannot_run)?).stderr(file.try_clone().map_err(cannot_run)?);
+        }
         let mut child = command.spawn().map_err(cannot_run)?;
         if let (Some(mut stdin), Some(input)) = (child.stdin.take(), self.input) {
             thread::spawn(move || stdin.write_all(&input));
         }
         let (stdout, stderr, id) = (listen(child.stdout.take()), listen(child.stderr.take()), child.id());
+        let complaints = || match &self.transcript {
+            Some(file) => spool::end_of(file, MAX_QUOTED as u64),
+            None => gather(&stderr),
+        };
         let (ending, ended) = mpsc::channel();
         thread::spawn(move || ending.send(child.wait()));
         let (began, mut status) = (Instant::now(), None);
@@ -175,15 +198,14 @@ impl Call {
         let Some(status) = status.or_else(|| ended.recv_timeout(self.timeout.saturating_sub(began.elapsed())).ok())
         else {
             end_group(id);
-            let output = Output { code: None, stdout: Vec::new(), stderr: gather(&stderr) };
+            let output = Output { code: None, stdout: Vec::new(), stderr: complaints() };
             return Err(output
                 .failure(&format!("`{name}` did not finish within {} s", self.timeout.as_secs()))
                 .hint("Run it in a terminal, to see what it waits for."));
         };
-        let output =
-            Output { code: status.map_err(cannot_run)?.code(), stdout: gather(&stdout), stderr: gather(&stderr) };
+        let output = Output { code: status.map_err(cannot_run)?.code(), stdout: gather(&stdout), stderr: complaints() };
         if output.stdout.len() > MAX_OUTPUT {
-            return Err(ReinsError::invalid(format!("`{name}` printed more than {} MiB", MAX_OUTPUT >> 20)));
+            return Err(too_much_output(&name));
         }
         Ok(output)
     }
@@ -192,6 +214,10 @@ impl Call {
         let program = self.program.file_stem().unwrap_or_default().display();
         format!("{program} {}", self.args.first().map(OsString::as_os_str).unwrap_or_default().display())
     }
+}
+
+fn too_much_output(name: &str) -> ReinsError {
+    ReinsError::invalid(format!("`{name}` printed more than {} MiB", MAX_OUTPUT >> 20))
 }
 
 pub(super) fn text_of(bytes: &[u8]) -> String {
@@ -245,15 +271,11 @@ fn end_group(leader: u32) {
     unsafe { libc::kill(-leader.cast_signed(), libc::SIGTERM) };
 }
 
+/// It has a console of its own already, which nobody can type in.
 #[cfg(windows)]
-fn detach(command: &mut Command) {
-    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
-    std::os::windows::process::CommandExt::creation_flags(command, CREATE_NO_WINDOW);
-}
+fn detach(_: &mut Command) {}
 
 #[cfg(windows)]
 fn end_group(leader: u32) {
-    let mut command = Command::new("taskkill");
-    detach(command.args(["/T", "/F", "/PID", &leader.to_string()]));
-    let _ = command.output();
+    let _ = windowless("taskkill").args(["/T", "/F", "/PID", &leader.to_string()]).output();
 }

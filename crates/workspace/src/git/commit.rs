@@ -46,7 +46,7 @@ impl Git {
             return Ok(None);
         }
         let commit = self.write(["commit", "--quiet", "--cleanup=whitespace", "--file=-"]).input(message);
-        let output = commit.paths(only_here.then_some(".")).output()?;
+        let output = commit.paths(only_here.then_some(".")).seen_through().output()?;
         if !output.succeeded() {
             return Err(output
                 .failure("git or one of its hooks refused the commit")

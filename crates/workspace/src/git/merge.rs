@@ -64,7 +64,7 @@ impl Merge {
         if self.base_has_moved {
             let message = format!("--message=Merge branch '{}' into {}", self.base, self.branch);
             let merge = self.git.write_without_hooks(["merge", "--no-ff", "--no-autostash", &message, &self.base_tip]);
-            let output = merge.config(&format!("branch.{}.mergeOptions", self.branch), "").output()?;
+            let output = merge.config(&format!("branch.{}.mergeOptions", self.branch), "").seen_through().output()?;
             if !output.succeeded() {
                 self.git.write_without_hooks(["merge", "--abort"]).output()?;
                 return Err(output.failure(&format!("{} could not be merged into the worktree", self.base)));
@@ -87,7 +87,7 @@ impl Merge {
         let hooks: [(&str, &[&std::ffi::OsStr]); 3] =
             [(first, &[]), ("prepare-commit-msg", &[file.as_ref(), source.as_ref()]), ("commit-msg", &[file.as_ref()])];
         for (hook, args) in hooks {
-            let output = git.write(["hook", "run", "--ignore-missing", hook]).paths(args).output()?;
+            let output = git.write(["hook", "run", "--ignore-missing", hook]).paths(args).seen_through().output()?;
             if !output.succeeded() {
                 return Err(output
                     .failure(&format!("The {hook} hook refused the merge"))
@@ -131,13 +131,14 @@ impl Merge {
         let output = checkout
             .write(["merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", commit])
             .config(&format!("branch.{}.mergeOptions", self.base), "")
+            .seen_through()
             .output()?;
         if output.succeeded() {
             return Ok(());
         }
         // Git writes the files first, and may then be unable to move the branch.
         if checkout.tip(&self.base)?.as_ref() == Some(&self.base_tip) && checkout.changes()? != before {
-            checkout.write_without_hooks(["read-tree", "-m", "-u", commit, &self.base_tip]).run()?;
+            checkout.write_without_hooks(["read-tree", "-m", "-u", commit, &self.base_tip]).seen_through().run()?;
         }
         Err(output.failure(&format!("{} could not be moved to the merge", self.base)))
     }
@@ -190,7 +191,7 @@ impl Git {
         let subject = format!("--message=Merge branch '{base}' into {branch}");
         let merge =
             git.write(["merge", "--ff", "--no-autostash", "--no-rerere-autoupdate", &subject, &branch_ref(base)]);
-        let output = merge.config(&format!("branch.{branch}.mergeOptions"), "").output()?;
+        let output = merge.config(&format!("branch.{branch}.mergeOptions"), "").seen_through().output()?;
         if output.succeeded() {
             return Ok(GitOutcome::Updated { base: base.to_owned() });
         }

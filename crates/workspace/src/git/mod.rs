@@ -8,6 +8,7 @@ mod merge;
 mod overlap;
 mod publish;
 mod runner;
+mod spool;
 mod status;
 #[cfg(test)]
 pub(crate) mod testing;

@@ -11,7 +11,7 @@ use std::io::{self, ErrorKind};
 
 use reins_protocol::{ErrorCode, KeptReason, ReinsError, RestoreKind, Result, SessionId, now};
 
-use super::ledger::Record;
+use super::history::Record;
 use super::plan::{Change, Contents, Plan, shown};
 use super::steps::{Writer, steps_of};
 use super::{Restorer, checkpoint};
@@ -34,7 +34,8 @@ impl Restorer<'_> {
         }
         self.snapshots.sync()?;
         let (session, before) = (self.session.clone(), plan.now.clone());
-        let mut record = Record { id, kind, session, at: now(), before, changes: plan.changes() };
+        let root = self.root.to_str().map(str::to_owned);
+        let mut record = Record { id, root, kind, session, at: now(), before, changes: plan.changes() };
         let outcome = self.write(plan, &mut record).and_then(|()| commit(&record.id, plan));
         checkpoint();
         if let Err(error) = outcome {
@@ -43,7 +44,7 @@ impl Restorer<'_> {
             }
             return Err(error);
         }
-        let closed = self.ledger.close_journal();
+        let closed = self.history.close_journal();
         // What is in the log stands anyway, and the next use clears its journal away.
         if record.logged_in().is_none() {
             closed?;
@@ -58,7 +59,7 @@ impl Restorer<'_> {
     fn write(&self, plan: &mut Plan, record: &mut Record) -> Result<()> {
         let steps = steps_of(&record.changes);
         let writer = Writer::new(&self.root, &record.id, &plan.contents).map_err(|error| self.cannot_open(&error))?;
-        let progress = self.ledger.open_journal(record)?;
+        let progress = self.history.open_journal(record)?;
         for fate in plan.fates.values_mut() {
             fate.keep(None);
         }
@@ -80,21 +81,21 @@ impl Restorer<'_> {
         writer.flush_folders(&steps);
         checkpoint();
         record.changes = plan.changes();
-        self.ledger.save(record)?;
+        self.history.save(record)?;
         checkpoint();
         Ok(())
     }
 
     /// Deals with the journal of a restore that did not get to its end, if there is one.
     pub(super) fn settle(&self) -> Result<()> {
-        let Some(planned) = self.ledger.journal()? else { return Ok(()) };
+        let Some(planned) = self.history.journal()? else { return Ok(()) };
         let stands = planned.logged_in().map_or(Ok(false), |session| (self.is_logged)(session, &planned.id))?;
         if !stands {
             self.roll_back(&planned)?;
-            self.ledger.discard(&planned)?;
+            self.history.discard(&planned)?;
         }
         checkpoint();
-        self.ledger.close_journal()
+        self.history.close_journal()
     }
 
     /// Each reversed step expects what its step wrote, so a file that was edited since is left as it is. It can be cut
@@ -102,7 +103,7 @@ impl Restorer<'_> {
     fn roll_back(&self, planned: &Record) -> Result<()> {
         let (steps, contents) = (steps_of(&planned.changes), Contents::new(&self.snapshots));
         let writer = Writer::new(&self.root, &planned.id, &contents).map_err(|error| self.cannot_open(&error))?;
-        let progress = self.ledger.progress()?;
+        let progress = self.history.progress()?;
         let begun = progress.get()?;
         for (number, step) in steps.iter().enumerate().rev() {
             let mut outcome = writer.tidy(number, step);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use reins_protocol::{KeptReason, Result, SessionId, SnapshotId, Timestamp};
 
-use super::ledger::Record;
+use super::history::Record;
 use super::plan::Reversal;
 use crate::snapshots::{Difference, Node, Snapshots};
 

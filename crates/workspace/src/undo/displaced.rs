@@ -6,14 +6,14 @@ use std::path::Path;
 
 use reins_protocol::{ErrorCode, ReinsError, Restore, Result};
 
-use super::ledger::{Ledger, Record};
+use super::history::{History, Record};
 use super::plan::{Change, Contents, shown};
 use super::steps::Writer;
 use crate::snapshots::{Node, Snapshots};
 
 /// A project's restores that displaced something which is still held, newest first.
 pub fn restores(snapshots: &Snapshots, root: &Path) -> Result<Vec<Restore>> {
-    let all = Ledger::of(snapshots, root).held_records(snapshots, "")?.into_iter().map(Record::summary);
+    let all = History::of(snapshots, root).held_records(snapshots, "")?.into_iter().map(Record::summary);
     Ok(all.filter(|restore| restore.displaced > 0).collect())
 }
 
@@ -22,7 +22,7 @@ pub fn copy_displaced(snapshots: &Snapshots, root: &Path, id: &str, folder: &Pat
     let _hold = snapshots.hold()?;
     let start = id.trim().to_ascii_lowercase();
     let records =
-        if start.is_empty() { Vec::new() } else { Ledger::of(snapshots, root).held_records(snapshots, &start)? };
+        if start.is_empty() { Vec::new() } else { History::of(snapshots, root).held_records(snapshots, &start)? };
     let record = match records.as_slice() {
         [record] => record,
         [] => {

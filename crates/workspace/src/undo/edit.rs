@@ -6,9 +6,9 @@ use reins_protocol::{ErrorCode, FileVerdict, KeptReason, ReinsError, RestoreKind
 
 use super::Restorer;
 use super::plan::{Plan, outside, shown};
+use super::umask::new_file_mode;
 use crate::snapshots::{ContentId, Node};
 
-const NEW_FILE_MODE: u32 = 0o644;
 const MODE_BITS: u32 = 0o7777;
 const EXECUTE_BITS: u32 = 0o111;
 
@@ -74,7 +74,7 @@ impl Restorer<'_> {
 }
 
 fn mode_for(now: &Node, permissions: Option<u32>, executable: Option<bool>) -> u32 {
-    let mode = if let Node::File { mode, .. } = now { *mode } else { NEW_FILE_MODE };
+    let mode = if let Node::File { mode, .. } = now { *mode } else { new_file_mode() };
     let mode = permissions.map_or(mode, |bits| bits & MODE_BITS);
     match executable {
         // Whoever may read it may run it.

@@ -24,7 +24,7 @@ pub(super) struct Folder {
 
 impl Folder {
     pub fn open(root: &Path) -> io::Result<Self> {
-        Ok(Self { path: root.to_owned(), held: Vec::new() })
+        Ok(Self { path: reins_disk::verbatim(root).into_owned(), held: Vec::new() })
     }
 
     pub fn duplicate(&self) -> io::Result<Self> {
@@ -80,7 +80,7 @@ impl Folder {
 
     pub fn remove_file(&self, name: &OsStr) -> io::Result<()> {
         let is_link_to_folder = self.stat(name)?.is_some_and(|found| found.file_type().is_symlink_dir());
-        if is_link_to_folder { fs::remove_dir(self.path.join(name)) } else { fs::remove_file(self.path.join(name)) }
+        if is_link_to_folder { fs::remove_dir(self.path.join(name)) } else { self.displace(name, fs::remove_file) }
     }
 
     pub fn remove_folder(&self, name: &OsStr) -> io::Result<()> {
@@ -92,7 +92,7 @@ impl Folder {
     }
 
     pub fn rename_over(&self, from: &OsStr, to: &OsStr) -> io::Result<()> {
-        fs::rename(self.path.join(from), self.path.join(to))
+        self.displace(to, |to| fs::rename(self.path.join(from), to))
     }
 
     pub fn rename_if_free(&self, from: &OsStr, to: &OsStr) -> io::Result<()> {
@@ -104,6 +104,19 @@ impl Folder {
     }
 
     pub fn flush(&self) {}
+
+    /// Unlike Unix, Windows lets nothing take the place of a read-only file. If it fails, the file stays read-only.
+    fn displace(&self, name: &OsStr, act: impl FnOnce(PathBuf) -> io::Result<()>) -> io::Result<()> {
+        let path = self.path.join(name);
+        let Some(found) = self.stat(name)?.filter(|found| found.is_file() && found.permissions().readonly()) else {
+            return act(path);
+        };
+        let mut writable = found.permissions();
+        #[allow(clippy::permissions_set_readonly_false, reason = "on Windows it is one attribute, and grants nothing")]
+        writable.set_readonly(false);
+        fs::set_permissions(&path, writable)?;
+        act(path.clone()).inspect_err(|_| drop(fs::set_permissions(&path, found.permissions())))
+    }
 
     fn stat(&self, name: &OsStr) -> io::Result<Option<Metadata>> {
         match fs::symlink_metadata(self.path.join(name)) {

@@ -15,15 +15,15 @@ mod edit;
 #[cfg_attr(unix, path = "folder_unix.rs")]
 #[cfg_attr(windows, path = "folder_windows.rs")]
 mod folder;
-mod ledger;
+mod history;
 mod merge;
 mod picks;
 mod plan;
 mod shape;
 mod steps;
 #[cfg(test)]
-#[cfg(unix)]
 mod tests;
+mod umask;
 
 use std::fs::File;
 use std::io;
@@ -33,14 +33,13 @@ pub use apply::IsLogged;
 pub use blame::{PastTurn, Period, RivalTurn, SLACK_MS};
 pub use displaced::{copy_displaced, restores};
 pub use edit::{Body, Edit};
-use ledger::Ledger;
-pub use ledger::forget_restores;
+use history::History;
+pub use history::{abandoned_projects, forget_restores};
 use picks::Picks;
 use plan::Reversal;
 pub use plan::{Plan, shown};
 use reins_protocol::{Result, SessionId};
 #[cfg(test)]
-#[cfg(unix)]
 use tests::checkpoint;
 
 use crate::snapshots::{Hold, ProjectLock, Snapshots};
@@ -51,7 +50,7 @@ pub struct Restorer<'a> {
     root: PathBuf,
     /// Its snapshots are kept for as long as this session's are.
     session: Option<SessionId>,
-    ledger: Ledger,
+    history: History,
     is_logged: IsLogged<'a>,
     _guards: (ProjectLock, Hold),
 }
@@ -65,23 +64,23 @@ impl<'a> Restorer<'a> {
         is_logged: IsLogged<'a>,
     ) -> Result<Self> {
         let _guards = (snapshots.lock(root)?, snapshots.hold()?);
-        let ledger = Ledger::of(snapshots, root);
+        let history = History::of(snapshots, root);
         let restorer =
-            Self { snapshots: snapshots.clone(), root: root.to_owned(), session, ledger, is_logged, _guards };
+            Self { snapshots: snapshots.clone(), root: root.to_owned(), session, history, is_logged, _guards };
         restorer.settle()?;
         Ok(restorer)
     }
 
     /// Whether a restore is under way or was cut short. It costs one `stat`.
     pub fn is_unsettled(snapshots: &Snapshots, root: &Path) -> bool {
-        Ledger::of(snapshots, root).has_journal()
+        History::of(snapshots, root).has_journal()
     }
 
     /// `turns` are oldest first. `picks` name files that go back although they may be someone else's work.
     pub fn plan_undo(&self, turns: &[PastTurn], picks: &[String]) -> Result<Plan> {
         let mut reversals = Vec::new();
         for turn in turns.iter().rev() {
-            let mut restores = self.ledger.records(turn.period.from..=turn.period.until, "");
+            let mut restores = self.history.records(turn.period.from..=turn.period.until, "");
             // The session's own undos come between its turns, if only by less than a millisecond.
             restores.retain(|record| record.logged_in().is_none_or(|session| Some(session) != self.session.as_ref()));
             reversals.extend(blame::reversals(&self.snapshots, &self.root, turn, &restores)?);
@@ -91,7 +90,7 @@ impl<'a> Restorer<'a> {
 
     /// Takes back exactly what that restore wrote. With none, what it displaced is no longer held.
     pub fn plan_redo(&self, restore: &str) -> Result<Option<Plan>> {
-        let Some(record) = self.ledger.held_records(&self.snapshots, restore)?.pop() else { return Ok(None) };
+        let Some(record) = self.history.held_records(&self.snapshots, restore)?.pop() else { return Ok(None) };
         let reversal =
             |change: plan::Change| Reversal { path: change.path, was: change.from, made: change.to, doubt: None };
         self.plan_reversing(&Picks::default(), record.changes.into_iter().map(reversal).collect()).map(Some)
@@ -110,7 +109,7 @@ impl<'a> Restorer<'a> {
 }
 
 /// A moment at which the tests crash, or save a file as a user might.
-#[cfg(not(all(test, unix)))]
+#[cfg(not(test))]
 fn checkpoint() {}
 
 /// The tests make thousands of restores, and cannot cut the power.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use reins_protocol::{ErrorCode, FileAction, FileVerdict, KeptReason, OutsideReason, PlannedFile, Result, SnapshotId};
 use serde::{Deserialize, Serialize};
 
-use super::ledger::StoredChange;
+use super::history::StoredChange;
 use super::merge::{MAX_MERGED_BYTES, merge};
 use super::picks::Picks;
 use crate::snapshots::{ContentId, Node, Snapshots};

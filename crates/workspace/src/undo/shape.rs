@@ -7,10 +7,8 @@ use std::path::{Path, PathBuf};
 use reins_protocol::KeptReason;
 
 use super::plan::{Plan, above};
+use super::umask::new_folder_mode;
 use crate::snapshots::Node;
-
-/// For a folder that no change describes, and that is needed only to hold a file.
-const PLAIN_FOLDER: Node = Node::Folder { mode: 0o755 };
 
 impl Plan {
     pub(super) fn fit_together(&mut self, root: &Path) {
@@ -74,7 +72,7 @@ impl Plan {
         for folder in above(path) {
             if let Some(fate) = self.fates.get_mut(folder).filter(|fate| fate.wanted == Node::Absent) {
                 let known = [&fate.now, &fate.original].into_iter().find(|node| is_folder(node));
-                fate.wanted = known.cloned().unwrap_or(PLAIN_FOLDER);
+                fate.wanted = known.cloned().unwrap_or_else(|| Node::Folder { mode: new_folder_mode() });
             }
         }
     }

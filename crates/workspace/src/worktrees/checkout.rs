@@ -60,7 +60,7 @@ pub fn check_out(git: &Git, worktree: &Worktree) -> Result<()> {
         Some(_) => add.paths([path, branch]),
         None => add.args(["--no-track", "-b", branch]).paths([path, base_commit]),
     };
-    let output = add.output()?;
+    let output = add.seen_through().output()?;
     drop(adding);
     if !output.succeeded() {
         return Err(failure(format!("git could not make the worktree:\n{}", output.said())));
@@ -133,7 +133,7 @@ pub fn switch_back(git: &Git, worktree: &Worktree) -> Result<()> {
         Some(_) => switch.paths([branch]),
         None => switch.args(["--no-track", "-c", branch]),
     };
-    let output = switch.output()?;
+    let output = switch.seen_through().output()?;
     if output.succeeded() {
         return Ok(());
     }

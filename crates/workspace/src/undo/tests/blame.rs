@@ -15,7 +15,10 @@ fn preview(world: &World, turn: &PastTurn) -> Done {
 
 fn changed_at(path: &Path) -> Timestamp {
     let about = path.symlink_metadata().unwrap();
-    about.ctime() * 1000 + about.ctime_nsec() / 1_000_000
+    #[cfg(unix)]
+    return about.ctime() * 1000 + about.ctime_nsec() / 1_000_000;
+    #[cfg(windows)]
+    return about.modified().unwrap().duration_since(std::time::UNIX_EPOCH).unwrap().as_millis() as Timestamp;
 }
 
 /// Another session's turn in this folder.
@@ -67,7 +70,7 @@ fn what_is_in_doubt_stays_unless_it_is_picked() {
 fn another_session_is_suspected_only_of_what_changed_in_its_folder_while_it_ran() {
     for folder in ["project/inner", "project", ""] {
         let mut world = World::with(&[("project/inner/theirs", "old")]);
-        let folder = world.at(folder).canonicalize().unwrap();
+        let folder = dunce::canonicalize(world.at(folder)).unwrap();
         world.root = world.at("project");
         let mut rivals = Vec::new();
         let mut turn = world.turn(|| {

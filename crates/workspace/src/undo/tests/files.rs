@@ -205,3 +205,22 @@ fn a_read_only_folder_of_the_turns_goes_and_one_of_the_users_is_not_forced() {
     // So that the scratch folder can be removed.
     ["cache/in", "cache", "locked"].into_iter().for_each(|name| world.chmod(name, 0o755));
 }
+
+#[test]
+fn a_file_that_comes_back_with_no_known_mode_heeds_the_umask() {
+    // The umask is the whole process's, so the test runs itself in another.
+    if std::env::var_os("HAS_UMASK").is_none() {
+        let mut again = std::process::Command::new("sh");
+        again.args(["-c", r#"umask 027; exec "$0" heeds_the_umask"#]).arg(std::env::current_exe().unwrap());
+        let said = String::from_utf8(again.env("HAS_UMASK", "1").output().unwrap().stdout).unwrap();
+        return assert!(said.contains("1 passed"), "{said}");
+    }
+    let world = World::with(&[]);
+    let bring_back = |path: &str, executable| {
+        let write = Body::File { bytes: Vec::new(), permissions: None, executable: Some(executable) };
+        Edit { path: path.into(), expect: Body::Absent, write }
+    };
+    world.restoring("own", |restorer| restorer.edit(vec![bring_back("in/a", false), bring_back("run", true)])).unwrap();
+    let modes = ["in", "in/a", "run"].map(|path| world.at(path).metadata().unwrap().mode() & 0o777);
+    assert_eq!(modes, [0o750, 0o640, 0o750]);
+}

@@ -1,14 +1,19 @@
 //! A project on disk, with turns and a log that stand in for the kernel's.
 
 mod blame;
+#[cfg(unix)]
 mod crashes;
+#[cfg(unix)]
 mod files;
 mod merges;
+#[cfg(unix)]
 mod random;
+mod systems;
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashSet};
 use std::fs;
+#[cfg(unix)]
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::{Path, PathBuf};
@@ -80,7 +85,7 @@ fn tree_of(root: &Path) -> Tree {
     while let Some(folder) = folders.pop() {
         for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
             let about = path.symlink_metadata().unwrap();
-            let found = match about.mode() & 0o7777 {
+            let found = match mode_of(&about) {
                 _ if about.is_symlink() => Found::Link(path.read_link().unwrap()),
                 mode if about.is_dir() => Found::Folder(mode),
                 mode => Found::File(fs::read(&path).unwrap(), mode),
@@ -90,6 +95,13 @@ fn tree_of(root: &Path) -> Tree {
         }
     }
     tree
+}
+
+fn mode_of(about: &fs::Metadata) -> u32 {
+    #[cfg(unix)]
+    return about.mode() & 0o7777;
+    #[cfg(windows)]
+    return if about.permissions().readonly() { 0o400 } else { 0o600 };
 }
 
 struct Done {
@@ -116,7 +128,7 @@ impl World {
     fn with(files: &[(&str, &str)]) -> Self {
         let scratch = tempfile::tempdir().unwrap();
         let [root, elsewhere, home] =
-            ["my 项目", "elsewhere", "home"].map(|name| scratch.path().canonicalize().unwrap().join(name));
+            ["my 项目", "elsewhere", "home"].map(|name| dunce::canonicalize(scratch.path()).unwrap().join(name));
         [&root, &elsewhere, &home].into_iter().for_each(|folder| fs::create_dir(folder).unwrap());
         let world = Self { root, elsewhere, snapshots: Snapshots::new(&home), log: RefCell::default(), scratch };
         files.iter().for_each(|(path, text)| world.write(path, text));
@@ -143,9 +155,15 @@ impl World {
     }
 
     fn chmod(&self, path: impl AsRef<Path>, mode: u32) {
-        fs::set_permissions(self.at(path), fs::Permissions::from_mode(mode)).unwrap();
+        let mut permissions = self.at(&path).metadata().unwrap().permissions();
+        #[cfg(unix)]
+        permissions.set_mode(mode);
+        #[cfg(windows)]
+        permissions.set_readonly(mode & 0o200 == 0);
+        fs::set_permissions(self.at(path), permissions).unwrap();
     }
 
+    #[cfg(unix)]
     fn link(&self, path: impl AsRef<Path>, target: impl AsRef<Path>) {
         self.remove(&path);
         std::os::unix::fs::symlink(target, self.at(path)).unwrap();

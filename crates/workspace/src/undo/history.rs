@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 use super::flush;
 use super::folder::Folder;
 use super::plan::{Change, shown};
-use crate::snapshots::{ContentId, Node, Snapshots};
+use crate::snapshots::{ContentId, Node, ProjectLock, Snapshots};
 
 const RESTORES: &str = "restores";
 const FILES_SHOWN: usize = 20;
@@ -28,6 +28,8 @@ const FILES_SHOWN: usize = 20;
 #[derive(Serialize, Deserialize)]
 pub(super) struct Record {
     pub id: String,
+    /// So that a start of Reins finds the project. None if its path is not Unicode.
+    pub root: Option<String>,
     pub kind: RestoreKind,
     pub session: Option<SessionId>,
     pub at: Timestamp,
@@ -58,9 +60,9 @@ impl Record {
     }
 }
 
-pub(super) struct Ledger(PathBuf);
+pub(super) struct History(PathBuf);
 
-impl Ledger {
+impl History {
     pub fn of(snapshots: &Snapshots, root: &Path) -> Self {
         Self(snapshots.home().join(RESTORES).join(ContentId::of(root.as_os_str().as_encoded_bytes()).to_string()))
     }
@@ -153,13 +155,25 @@ impl Ledger {
     }
 }
 
+/// The projects in which a crash cut a restore short.
+pub fn abandoned_projects(snapshots: &Snapshots) -> Vec<String> {
+    #[derive(Deserialize)]
+    struct Journal {
+        root: String,
+    }
+    let journals =
+        files_in(&snapshots.home().join(RESTORES)).filter_map(|history| fs::read(history.join("journal")).ok());
+    let roots = journals.filter_map(|bytes| serde_json::from_slice::<Journal>(&bytes).ok()).map(|journal| journal.root);
+    roots.filter(|root| matches!(ProjectLock::try_take(snapshots.home(), Path::new(root)), Ok(Some(_)))).collect()
+}
+
 /// Forgets, in every project, the restores whose snapshot is pruned and those of erased sessions.
 pub fn forget_restores(snapshots: &Snapshots, erased: &[SessionId]) {
-    for ledger in files_in(&snapshots.home().join(RESTORES)).map(Ledger) {
-        for record in ledger.records(0..=Timestamp::MAX, "") {
+    for history in files_in(&snapshots.home().join(RESTORES)).map(History) {
+        for record in history.records(0..=Timestamp::MAX, "") {
             let is_erased = record.session.as_ref().is_some_and(|id| erased.contains(id));
             if is_erased || snapshots.has(&record.before) == Ok(false) {
-                let _ = ledger.discard(&record);
+                let _ = history.discard(&record);
             }
         }
     }
