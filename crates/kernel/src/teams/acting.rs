@@ -74,14 +74,30 @@ impl Kernel {
                 let model = model.clone();
                 SessionConfig { model, access: was.access, plan: was.plan, ..SessionConfig::new(harness.clone()) }
             }
+            TeamAction::AddTask { task, owner: Some(owner) } => {
+                let team = self.team_get(lead.clone(), None).await?;
+                let Some(owner) = team.member(*owner) else { return Ok(()) };
+                return self.admit_reviewers(task, &owner.spec.config.harness, &session.cwd).await;
+            }
+            TeamAction::Assign { task, owner: Some(owner) } => {
+                let team = self.team_get(lead.clone(), None).await?;
+                let Some((task, owner)) = team.task(*task).zip(team.member(*owner)) else { return Ok(()) };
+                return self.admit_reviewers(&task.spec, &owner.spec.config.harness, &session.cwd).await;
+            }
             _ => return Ok(()),
         };
         self.admit_session(&session.cwd, &self.within_parent(lead, &config).await?).await?;
         if let TeamAction::Delegate { task, .. } = action {
-            for check in &task.checks {
-                if let Check::Review { review } = check {
-                    self.admit_reviewer(review, &config.harness, &session.cwd).await?;
-                }
+            self.admit_reviewers(task, &config.harness, &session.cwd).await?;
+        }
+        Ok(())
+    }
+
+    /// Fails if one of a task's reviews could not run on what `author` writes.
+    pub(super) async fn admit_reviewers(&self, task: &TaskSpec, author: &HarnessId, cwd: &str) -> Result<()> {
+        for check in &task.checks {
+            if let Check::Review { review } = check {
+                self.admit_reviewer(review, author, cwd).await?;
             }
         }
         Ok(())

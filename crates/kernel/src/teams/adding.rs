@@ -61,10 +61,8 @@ impl Call {
             self.kernel.admit_session(&self.lead.cwd, &config).await?;
         }
         for task in team.tasks.iter().skip(tasks) {
-            for check in &task.spec.checks {
-                if let (Check::Review { review }, Some(owner)) = (check, team.owner(task)) {
-                    self.kernel.admit_reviewer(review, &owner.spec.config.harness, &self.lead.cwd).await?;
-                }
+            if let Some(owner) = team.owner(task) {
+                self.kernel.admit_reviewers(&task.spec, &owner.spec.config.harness, &self.lead.cwd).await?;
             }
         }
         Ok(())
