@@ -12,7 +12,7 @@ use tokio::task::JoinHandle;
 
 use crate::find::is_script;
 use crate::platform::{Leash, Tree};
-use crate::{Environment, StderrTail};
+use crate::{Environment, StderrTail, shim};
 
 /// The most that [`Launch::output`] accepts.
 const MAX_OUTPUT: usize = 16 << 20;
@@ -40,6 +40,10 @@ impl Launch {
         if is_script(&program) {
             let args = std::iter::once(program.into()).chain(self.args.iter().cloned()).collect();
             return Self { program: "node".into(), args, ..self.clone() }.spawn(stderr);
+        }
+        if let Some((program, script)) = shim::behind(&program) {
+            let args = script.into_iter().map(Into::into).chain(self.args.iter().cloned()).collect();
+            return Self { program, args, ..self.clone() }.spawn(stderr);
         }
         let mut tree = Tree::spawn(self, &program)?;
         let (stdin, stdout) = (tree.root.stdin.take(), tree.root.stdout.take());
@@ -96,9 +100,15 @@ impl Launch {
     /// A command that runs `executable` in this launch's folder and environment, on behalf of `program`.
     pub(crate) fn command(&self, executable: &Path, program: &Path) -> Command {
         let mut command = Command::new(executable);
-        command.current_dir(&self.cwd).env_clear().envs(self.env.clone().with_node_for(program).vars());
+        command.current_dir(&self.cwd).env_clear().envs(self.env_for(program).vars());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
+    }
+
+    pub(crate) fn env_for(&self, program: &Path) -> Environment {
+        let env = self.env.clone().with_node_for(program);
+        // Or `cmd.exe` would look in the project first for the `node` that a shim names.
+        if shim::is_batch(program) { env.with("NoDefaultCurrentDirectoryInExePath", "1") } else { env }
     }
 
     /// Where the program is, if it and its folder exist.

@@ -14,10 +14,13 @@ mod interpreter;
 mod keyboard;
 mod launch;
 mod lines;
+mod open_files;
+mod shim;
 mod stderr;
 mod terminal;
 #[cfg(unix)]
 mod unix;
+mod unsupervised;
 #[cfg(windows)]
 mod windows;
 
@@ -26,10 +29,12 @@ pub use interpreter::Interpreter;
 pub use keyboard::discard_typed_input;
 pub use launch::{Child, Launch};
 pub use lines::{LineError, LineReader, MAX_LINE};
+pub use open_files::raise_open_file_limit;
 pub use stderr::{StderrTail, plain_text};
 pub use terminal::{Screen, Terminal};
 #[cfg(unix)]
 use unix as platform;
+pub use unsupervised::windowless;
 #[cfg(windows)]
 use windows as platform;
 

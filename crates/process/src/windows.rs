@@ -85,7 +85,7 @@ pub(crate) fn spawn_on_terminal(
     command.args(&launch.args);
     command.cwd(&launch.cwd);
     command.env_clear();
-    launch.env.clone().with_node_for(program).vars().for_each(|(name, value)| command.env(name, value));
+    launch.env_for(program).vars().for_each(|(name, value)| command.env(name, value));
     let mut root = pair.slave.spawn_command(command).map_err(io::Error::other)?;
     let process = root.as_raw_handle().ok_or(io::ErrorKind::NotFound)?;
     // SAFETY: `job` and `root` keep both handles open.

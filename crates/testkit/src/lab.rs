@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
 use crate::{Model, Program, install, recipe};
@@ -32,6 +32,10 @@ impl Lab {
     /// Only the named harnesses are on its `PATH`. One that the cache lacks is installed first.
     pub fn new(harnesses: &[&str]) -> Result<Self> {
         let recipes = harnesses.iter().map(|id| recipe(id)).collect::<Result<Vec<_>>>()?;
+        ensure!(
+            cfg!(unix) || recipes.iter().all(|recipe| matches!(recipe.program, Program::BuiltIn)),
+            "only the built-in harness runs in a lab on Windows, where no variable keeps others from the user's settings"
+        );
         let scratch = scratch_folder()?;
         let root = dunce::canonicalize(scratch.path())?;
         let (home, project) = (root.join("home"), root.join("my 项目"));
@@ -56,6 +60,12 @@ impl Lab {
         // With no address, a client would find the user's own bus, and the keyring on it.
         set("DBUS_SESSION_BUS_ADDRESS", &format!("unix:path={}", root.join("no-bus").display()));
         set("SHELL", "/bin/bash");
+        if cfg!(windows) {
+            set("SystemRoot", &std::env::var("SystemRoot")?);
+            for (name, folder) in [("USERPROFILE", &home), ("TEMP", &temporary), ("TMP", &temporary)] {
+                set(name, &folder.to_string_lossy());
+            }
+        }
         for name in ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy", "all_proxy"] {
             set(name, model.dead_end());
         }
@@ -116,7 +126,8 @@ fn system_path(root: &Path) -> Result<Vec<PathBuf>> {
 
 #[cfg(not(unix))]
 fn system_path(_root: &Path) -> Result<Vec<PathBuf>> {
-    anyhow::bail!("the lab runs only on Unix, where setting HOME keeps a harness from the user's own settings")
+    let system = PathBuf::from(std::env::var("SystemRoot")?).join("System32");
+    Ok(vec![system.join(r"WindowsPowerShell\v1.0"), system])
 }
 
 fn write(path: &Path, content: &str) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Between the paths that a model writes and those on disk.
 
-use std::path::{Component, Path, PathBuf, Prefix};
+use std::path::{Path, PathBuf};
 
 use reins_process::Launch;
 
@@ -24,11 +24,15 @@ impl Project {
             (Ok(rest), Some(home)) => home.join(rest),
             _ => self.root.join(written),
         };
-        // Merely asking Windows about such a path signs in to the machine that it names.
-        if is_remote(&path) && !path.starts_with(&self.root) {
+        if reins_disk::is_elsewhere(&path, &self.root) {
             return Err(format!("{written} is a network or device path outside the project, and cannot be used."));
         }
         Ok(path.components().collect())
+    }
+
+    /// Whether the path is in the project, and the project's folder has been moved or deleted.
+    pub fn is_gone_around(&self, path: &Path) -> bool {
+        path.starts_with(&self.root) && !self.root.is_dir()
     }
 
     /// Where a search starts: the project's folder, unless the model names a place.
@@ -44,9 +48,4 @@ impl Project {
             Err(_) => path.to_string_lossy().into_owned(),
         }
     }
-}
-
-fn is_remote(path: &Path) -> bool {
-    let is_disk = |prefix| matches!(prefix, Prefix::Disk(_) | Prefix::VerbatimDisk(_));
-    matches!(path.components().next(), Some(Component::Prefix(prefix)) if !is_disk(prefix.kind()))
 }

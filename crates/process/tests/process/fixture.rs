@@ -1,7 +1,8 @@
 //! Stands in for Reins in the tests: it is the supervisor, and a parent that can be killed.
 //!
 //! `reins-process-fixture PROGRAM ARGS…` runs a supervised program and passes on its stdout. With no arguments,
-//! it prints a line and sleeps. With `ON_TERMINAL` set, the program gets a terminal.
+//! it prints a line and sleeps. With `ON_TERMINAL` set, the program gets a terminal. With `PRINT_ARGUMENTS`
+//! set, it only prints its arguments.
 
 use std::io;
 
@@ -10,6 +11,11 @@ use reins_process::{Environment, Launch, StderrTail};
 fn main() -> io::Result<()> {
     reins_process::supervise_if_asked();
     let mut args = std::env::args_os().skip(1);
+    if std::env::var_os("PRINT_ARGUMENTS").is_some() {
+        print!("{:?}", args.collect::<Vec<_>>());
+        return Ok(());
+    }
+    reins_process::raise_open_file_limit();
     let Some(program) = args.next() else {
         println!("ready");
         std::thread::sleep(std::time::Duration::from_secs(300));

@@ -79,3 +79,9 @@ async fn output_reports_failure_hanging_and_flooding() {
     let error = home.sh("yes").output(PATIENCE).await.unwrap_err();
     assert_eq!(error.to_string(), "/bin/sh printed more than 16 MiB");
 }
+
+#[tokio::test]
+async fn the_open_file_limit_of_a_macos_app_is_raised() {
+    let script = format!("ulimit -S -n 256 && exec '{}' /bin/sh -c 'ulimit -n'", crate::FIXTURE);
+    assert_eq!(Home::new().sh(&script).output(PATIENCE).await.unwrap(), "1024\n");
+}
