@@ -33,6 +33,12 @@ CREATE INDEX sessions_attention ON sessions (updated_at) WHERE attention;
 CREATE INDEX sessions_pinned ON sessions (updated_at) WHERE pinned;
 CREATE INDEX sessions_archived ON sessions (updated_at) WHERE archived;
 CREATE INDEX sessions_deleted ON sessions (deleted_at) WHERE deleted_at IS NOT NULL;
+-- A query finds these three only if it repeats their expressions: see sessions.rs and workflows.rs.
+CREATE INDEX sessions_of_parent ON sessions (iif(json_valid(body), body ->> 'parent', NULL))
+    WHERE iif(json_valid(body), body ->> 'parent', NULL) IS NOT NULL;
+CREATE INDEX sessions_in_worktree ON sessions (iif(json_valid(body), body ->> '$.worktree.path', NULL))
+    WHERE iif(json_valid(body), body ->> '$.worktree.path', NULL) IS NOT NULL;
+CREATE INDEX sessions_of_workflows ON sessions (updated_at) WHERE instr(body, '"workflow":{');
 
 CREATE TABLE turns (
     session INTEGER NOT NULL,
@@ -41,6 +47,7 @@ CREATE TABLE turns (
     body    TEXT NOT NULL,
     PRIMARY KEY (session, number)
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX turns_handed_off ON turns (session, number) WHERE instr(body, '"handoff":{');
 
 -- Undos and redos. See undos.rs.
 CREATE TABLE undos (
@@ -64,11 +71,13 @@ CREATE TABLE items (
     retracted INTEGER NOT NULL DEFAULT 0,
     text_from INTEGER NOT NULL DEFAULT 0,
     span      INTEGER, -- its place in the trajectory
+    ran_until INTEGER, -- for a tool call, a time after which it surely did nothing; see activity.rs
     body      TEXT NOT NULL,
     UNIQUE (session, id)
 ) STRICT;
 CREATE INDEX items_open ON items (session) WHERE open;
 CREATE INDEX items_prose ON items (session, role, turn, id) WHERE role IS NOT NULL;
+CREATE INDEX items_ran ON items (session, ran_until) WHERE ran_until IS NOT NULL;
 
 CREATE TABLE requests (
     session INTEGER NOT NULL,
@@ -79,6 +88,7 @@ CREATE TABLE requests (
     PRIMARY KEY (session, id)
 ) STRICT;
 CREATE INDEX requests_open ON requests (session, id) WHERE open;
+CREATE INDEX requests_granted ON requests (session, id) WHERE granted;
 
 CREATE TABLE threads (
     session     INTEGER NOT NULL,

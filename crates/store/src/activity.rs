@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use reins_protocol::{Result, Session, SessionId, Timestamp, Turn};
+use reins_protocol::{Item, ItemKind, ItemStatus, Result, Session, SessionId, Timestamp, Turn};
 use rusqlite::{Connection, params};
 
 use crate::Store;
@@ -75,18 +75,24 @@ fn descends_from(db: &Connection, session: &Session, ancestor: &SessionId) -> bo
     std::iter::successors(session.parent.clone(), parent_of).any(|parent| parent == *ancestor)
 }
 
-/// A call that was cut off, or never closed, lasts to the end of its turn. One that was refused never ran.
+/// None for what is no call, or was refused and so never ran. The end of one that was cut off is its turn's, which is
+/// not known yet.
+pub(crate) fn ran_until(item: &Item) -> Option<Timestamp> {
+    let has_run = matches!(item.kind, ItemKind::Tool { .. }) && item.status != ItemStatus::Refused;
+    has_run.then(|| item.ended_at.filter(|_| item.status != ItemStatus::Stopped).unwrap_or(Timestamp::MAX))
+}
+
+/// A call that was cut off lasts to the end of its turn, and one that never closed lasts for ever.
+pub(crate) const CALLS_BETWEEN: &str = "SELECT * FROM (
+        SELECT items.body ->> 'started_at' AS opened, max(
+            ifnull(items.body ->> 'ended_at', ?4),
+            iif(items.body ->> 'status' = 'stopped', ifnull(turns.body ->> 'ended_at', ?4), 0)) AS closed
+        FROM items INDEXED BY items_ran LEFT JOIN turns ON turns.session = items.session AND number = turn
+        WHERE items.session = ?1 AND ran_until >= ?2)
+    WHERE closed >= ?2 AND opened <= ?3 ORDER BY opened";
+
 fn calls(db: &Connection, session: SessionKey, from: Timestamp, until: Timestamp) -> Fallible<Vec<CallTime>> {
-    let mut query = db.prepare_cached(
-        "SELECT * FROM (
-             SELECT items.body ->> 'started_at' AS opened, max(
-                 ifnull(items.body ->> 'ended_at', ?4),
-                 iif(items.body ->> 'status' = 'stopped', ifnull(turns.body ->> 'ended_at', ?4), 0)) AS closed
-             FROM items LEFT JOIN turns ON turns.session = items.session AND number = turn
-             WHERE items.session = ?1 AND ifnull(role = 'command', 1) AND items.body ->> '$.kind.type' = 'tool'
-             AND items.body ->> 'status' != 'refused')
-         WHERE closed >= ?2 AND opened <= ?3",
-    )?;
+    let mut query = db.prepare_cached(CALLS_BETWEEN)?;
     let times = query.query_map(params![session, from, until, Timestamp::MAX], |row| Ok((row.get(0)?, row.get(1)?)))?;
     Ok(times.collect::<Result<_, _>>()?)
 }

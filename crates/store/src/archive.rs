@@ -15,7 +15,7 @@ use crate::blobs::{path_of, unreadable};
 use crate::error::Fallible;
 use crate::json::Json;
 use crate::projection::{Projection, new_session};
-use crate::sessions::{SessionKey, find};
+use crate::sessions::{PARENT, SessionKey, find};
 use crate::{Durability, Store};
 
 /// A longer text event is read as several, so that its size costs no memory.
@@ -110,17 +110,17 @@ impl Logs<'_> {
     /// A session, then its descendants: each before its children, and older ones first. Deleted children are left out.
     pub fn family(&self, id: &SessionId) -> Result<Vec<Log>> {
         let read = || -> Fallible<Vec<Log>> {
-            let mut query = self.db.prepare(
-                "SELECT id, body ->> 'parent' AS parent FROM sessions
-                 WHERE parent IS NOT NULL AND deleted_at IS NULL AND id <> ? ORDER BY key DESC",
-            )?;
-            let links = query.query_map([id.as_str()], |row| Ok((SessionId(row.get(0)?), SessionId(row.get(1)?))))?;
-            let links = links.collect::<Result<Vec<_>, _>>()?;
-            let (mut family, mut next) = (Vec::new(), vec![id]);
-            while let Some(id) = next.pop() {
-                let found = find(self.db, id)?;
+            let mut children = self.db.prepare(&format!(
+                "SELECT id FROM sessions INDEXED BY sessions_of_parent
+                 WHERE {PARENT} = ? AND deleted_at IS NULL AND id <> ? ORDER BY key DESC"
+            ))?;
+            let (mut family, mut next) = (Vec::new(), vec![id.clone()]);
+            while let Some(parent) = next.pop() {
+                let found = find(self.db, &parent)?;
                 family.push(Log { key: found.key, head: found.head, session: found.session });
-                next.extend(links.iter().filter(|(_, parent)| parent == id).map(|(child, _)| child));
+                for child in children.query_map([parent.as_str(), id.as_str()], |row| row.get(0))? {
+                    next.push(SessionId(child?));
+                }
             }
             Ok(family)
         };

@@ -7,8 +7,8 @@ use crate::Store;
 use crate::json;
 use crate::sessions::{SessionKey, find};
 
-const STANDING: &str = "SELECT body ->> 'handoff' FROM turns
-    WHERE session = ? AND NOT undone AND body ->> 'handoff' IS NOT NULL ORDER BY number DESC";
+pub(crate) const STANDING: &str = r#"SELECT body ->> 'handoff' FROM turns INDEXED BY turns_handed_off
+    WHERE session = ? AND NOT undone AND instr(body, '"handoff":{') ORDER BY number DESC"#;
 
 impl Store {
     /// Those that have neither failed nor been undone, newest first.

@@ -202,11 +202,15 @@ impl<'db> Projection<'db> {
                 (self.session.last_status, self.session.updated_at) = (Some(*status), at);
                 self.session.unread |= matches!(status, TurnStatus::Completed | TurnStatus::Failed);
             }
-            Event::Item { item } => self.run(
-                "INSERT INTO items (session, id, turn, role, open, body, span) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
-                 ON CONFLICT DO UPDATE SET role = ?4, open = ?5, body = ?6",
-                params![key, item.id, item.turn, role(item), item.status == ItemStatus::Running, Json(item), span],
-            )?,
+            Event::Item { item } => {
+                let (open, ran_until) = (item.status == ItemStatus::Running, crate::activity::ran_until(item));
+                self.run(
+                    "INSERT INTO items (session, id, turn, role, open, body, span, ran_until)
+                     VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
+                     ON CONFLICT DO UPDATE SET role = ?4, open = ?5, body = ?6, ran_until = ?8",
+                    params![key, item.id, item.turn, role(item), open, Json(item), span, ran_until],
+                )?;
+            }
             Event::Text { item, offset: 0, .. } => {
                 self.run("UPDATE items SET text_from = ? WHERE session = ? AND id = ?", params![seq, key, item])?;
             }

@@ -1,6 +1,6 @@
 //! What a harness reads of a session through the bridge. Undone turns and retracted items are never in it.
 
-use reins_protocol::{ChipSource, Item, ItemId, ItemKind, ItemView, Result, SessionId};
+use reins_protocol::{Chip, ChipSource, HarnessId, Item, ItemId, ItemKind, ItemView, Result, SessionId};
 use rusqlite::{Connection, Params, params};
 
 use crate::error::Fallible;
@@ -58,49 +58,42 @@ impl Store {
 
     /// The sessions that the user has referenced in this one's prompts, in the order of their first mention.
     pub async fn referenced(&self, id: &SessionId) -> Result<Vec<SessionId>> {
-        let id = id.clone();
-        self.read(move |db| {
-            // Words that are added to a running turn have no role, so no index finds every prompt.
-            let sql = format!(
-                r#"SELECT body FROM items
-                   WHERE session = ? AND instr(body, '"type":"session"') AND NOT retracted AND {NOT_UNDONE} ORDER BY id"#
-            );
-            let items: Vec<Item> = json::all(db, &sql, params![find(db, &id)?.key])?;
-            let mut sessions = Vec::new();
-            for item in items {
-                let ItemKind::Prompt { chips, .. } = item.kind else { continue };
-                for chip in chips {
-                    if let ChipSource::Session { session } = chip.source
-                        && !sessions.contains(&session)
-                    {
-                        sessions.push(session);
-                    }
-                }
+        let mut sessions = Vec::new();
+        for chip in self.chips_by_prompt(id, "session").await?.into_iter().flatten() {
+            if let ChipSource::Session { session } = chip.source
+                && !sessions.contains(&session)
+            {
+                sessions.push(session);
             }
-            Ok(sessions)
-        })
-        .await
+        }
+        Ok(sessions)
     }
 
     /// The harnesses that the user has named in this session's prompts, in the order of their first mention.
-    pub async fn named_harnesses(&self, id: &SessionId) -> Result<Vec<reins_protocol::HarnessId>> {
-        let id = id.clone();
-        self.read(move |db| {
-            let sql = format!(
-                r#"SELECT body FROM items
-                   WHERE session = ? AND instr(body, '"type":"harness"') AND NOT retracted AND {NOT_UNDONE} ORDER BY id"#
-            );
-            let items: Vec<Item> = json::all(db, &sql, params![find(db, &id)?.key])?;
-            let mut named = Vec::new();
-            for item in items {
-                let ItemKind::Prompt { chips, .. } = item.kind else { continue };
-                for harness in reins_protocol::named_harnesses(&chips) {
-                    if !named.contains(harness) {
-                        named.push(harness.clone());
-                    }
+    pub async fn named_harnesses(&self, id: &SessionId) -> Result<Vec<HarnessId>> {
+        let mut named = Vec::new();
+        for chips in self.chips_by_prompt(id, "harness").await? {
+            for harness in reins_protocol::named_harnesses(&chips) {
+                if !named.contains(harness) {
+                    named.push(harness.clone());
                 }
             }
-            Ok(named)
+        }
+        Ok(named)
+    }
+
+    /// The chips of each prompt that has one with this type of source, oldest first.
+    async fn chips_by_prompt(&self, id: &SessionId, source: &str) -> Result<Vec<Vec<Chip>>> {
+        let (id, mark) = (id.clone(), format!(r#""type":"{source}""#));
+        self.read(move |db| {
+            let sql = format!(
+                "SELECT body FROM items INDEXED BY items_prose
+                 WHERE session = ? AND role IN ('prompt', 'steer') AND instr(body, ?) AND NOT retracted AND {NOT_UNDONE}
+                 ORDER BY id"
+            );
+            let items: Vec<Item> = json::all(db, &sql, params![find(db, &id)?.key, mark])?;
+            let chips = |item: Item| if let ItemKind::Prompt { chips, .. } = item.kind { chips } else { Vec::new() };
+            Ok(items.into_iter().map(chips).collect())
         })
         .await
     }

@@ -16,6 +16,12 @@ pub type SessionKey = i64;
 /// SQL for a session's parent. A damaged summary must not make a query about other sessions fail.
 pub const PARENT: &str = "iif(json_valid(sessions.body), sessions.body ->> 'parent', NULL)";
 
+pub(crate) const CHILDREN: &str = "SELECT body FROM sessions INDEXED BY sessions_of_parent
+    WHERE iif(json_valid(body), body ->> 'parent', NULL) IN (SELECT value FROM json_each(?)) ORDER BY key DESC";
+pub(crate) const IN_WORKTREE: &str = "SELECT body FROM sessions INDEXED BY sessions_in_worktree
+    WHERE cwd = ? AND iif(json_valid(body), body ->> '$.worktree.path', NULL) = ? ORDER BY key DESC";
+pub(crate) const GRANTED: &str = "SELECT body FROM requests INDEXED BY requests_granted WHERE session = ? AND granted";
+
 pub struct Found {
     pub key: SessionKey,
     pub head: Seq,
@@ -106,17 +112,13 @@ impl Store {
 
     /// The children of these sessions, deleted ones too, newest first.
     pub async fn children(&self, parents: Vec<SessionId>) -> Result<Vec<Session>> {
-        let sql =
-            format!("SELECT body FROM sessions WHERE {PARENT} IN (SELECT value FROM json_each(?)) ORDER BY key DESC");
-        self.read(move |db| Ok(json::all(db, &sql, [Json(&parents)])?)).await
+        self.read(move |db| Ok(json::all(db, CHILDREN, [Json(&parents)])?)).await
     }
 
     /// All that work in a worktree, children and deleted ones too, newest first.
     pub async fn sessions_in(&self, worktree: &reins_protocol::Worktree) -> Result<Vec<Session>> {
-        let sql = "SELECT body FROM sessions
-                   WHERE cwd = ? AND iif(json_valid(body), body ->> '$.worktree.path', NULL) = ? ORDER BY key DESC";
         let place = [worktree.project.clone(), worktree.path.clone()];
-        self.read(move |db| Ok(json::all(db, sql, place)?)).await
+        self.read(move |db| Ok(json::all(db, IN_WORKTREE, place)?)).await
     }
 
     /// Sessions with a turn, item or request still open, a queue that drains or a team at work. Either a process runs
@@ -142,8 +144,7 @@ impl Store {
                     row.get(0)
                 })
             };
-            let granted: Vec<Request> =
-                json::all(db, "SELECT body FROM requests WHERE session = ? AND granted", [key])?;
+            let granted: Vec<Request> = json::all(db, GRANTED, [key])?;
             let scope = |request: Request| match request.kind {
                 RequestKind::Approval { scope, .. } if request.origin.is_none() => scope,
                 _ => None,

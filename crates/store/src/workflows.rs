@@ -7,6 +7,11 @@ use crate::log::known_event;
 use crate::sessions::find;
 use crate::{Store, json};
 
+/// The quotes of a title are escaped, so none can match.
+pub(crate) const RUNS: &str = r#"SELECT body FROM sessions INDEXED BY sessions_of_workflows
+    WHERE instr(body, '"workflow":{') AND (?1 IS NULL OR cwd = ?1) AND deleted_at IS NULL
+    ORDER BY updated_at DESC, key DESC LIMIT ?2"#;
+
 pub(crate) fn project(session: &mut Session, at: Timestamp, change: &WorkflowChange) {
     // A crash is noticed at any later time, and that is no sign of life.
     let is_settling = match change {
@@ -55,12 +60,6 @@ impl Store {
 
     /// Of one project or of all, newest first.
     pub async fn workflow_runs(&self, cwd: Option<String>, limit: u32) -> Result<Vec<Session>> {
-        // Two texts, so that each uses its index. The quotes of a title are escaped, so none can match.
-        let project = if cwd.is_some() { "cwd = ?1" } else { "?1 IS NULL" };
-        let sql = format!(
-            r#"SELECT body FROM sessions WHERE {project} AND deleted_at IS NULL AND instr(body, '"workflow":{{')
-               ORDER BY updated_at DESC, key DESC LIMIT ?2"#
-        );
-        self.read(move |db| Ok(json::all(db, &sql, params![cwd, limit])?)).await
+        self.read(move |db| Ok(json::all(db, RUNS, params![cwd, limit])?)).await
     }
 }

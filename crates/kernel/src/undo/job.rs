@@ -49,7 +49,7 @@ impl Kernel {
             return Ok(Job { session, marker, files });
         }
 
-        let mut turns = turns::chosen(self.store().turns(id, 1, TurnNumber::MAX).await?, target, scope)?;
+        let mut turns = turns::chosen(turns::latest(self.store(), &session, target, scope).await?, target, scope)?;
         let numbers = |turns: &[Turn]| turns.iter().map(|turn| turn.number).collect::<Vec<_>>();
         let conversation_turns = if scope.has_conversation() { numbers(&turns) } else { Vec::new() };
         turns.retain(|turn| scope.has_files() && !turn.undone.files);

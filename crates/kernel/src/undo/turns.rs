@@ -1,14 +1,36 @@
 //! Which turns a request means, and what went on while they ran.
 
 use reins_protocol::*;
-use reins_store::{Activity, CallTime};
+use reins_store::{Activity, CallTime, Store};
 use reins_workspace::undo::{PastTurn, Period, RivalTurn, SLACK_MS};
 
-/// Oldest first. With both, it is the turns that are still in the conversation that count: the files of a turn that
-/// left it were kept on purpose.
+/// As much of a session's end as holds the turns that are meant, and at least its last turn.
+pub(super) async fn latest(store: &Store, of: &Session, target: UndoTarget, scope: UndoScope) -> Result<Vec<Turn>> {
+    let (mut reach, wanted) = match target {
+        UndoTarget::Last { count } => (count.max(1), count as usize),
+        UndoTarget::From { turn } => (of.turns.saturating_sub(turn).saturating_add(1), 0),
+        UndoTarget::Redo => (1, 0),
+    };
+    loop {
+        let first = of.turns.saturating_sub(reach) + 1;
+        let turns = store.turns(&of.id, first, TurnNumber::MAX).await?;
+        if first == 1 || turns.iter().filter(|turn| remains(turn, scope)).count() >= wanted {
+            return Ok(turns);
+        }
+        reach = reach.saturating_mul(4);
+    }
+}
+
+/// With both, it is the turns that are still in the conversation that count: the files of a turn that left it were
+/// kept on purpose.
+fn remains(turn: &Turn, scope: UndoScope) -> bool {
+    !if scope.has_conversation() { turn.undone.conversation } else { turn.undone.files }
+}
+
+/// Oldest first.
 pub(super) fn chosen(mut turns: Vec<Turn>, target: UndoTarget, scope: UndoScope) -> Result<Vec<Turn>> {
     let last = turns.last().map_or(0, |turn| turn.number);
-    turns.retain(|turn| !if scope.has_conversation() { turn.undone.conversation } else { turn.undone.files });
+    turns.retain(|turn| remains(turn, scope));
     match target {
         UndoTarget::Last { count: 0 } => {
             return Err(ReinsError::invalid("The number of turns to undo is 0").hint("Give 1 or more."));

@@ -10,6 +10,7 @@ use crate::{Store, lock, open};
 mod activity;
 mod finding;
 mod forks;
+mod plans;
 mod trajectory;
 mod upkeep;
 mod usage;
