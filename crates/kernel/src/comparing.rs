@@ -103,7 +103,8 @@ impl Kernel {
             usage += turn.usage;
             // An interrupted turn is ended by the next launch, so its end says nothing of how long it ran.
             if turn.status != TurnStatus::Interrupted {
-                millis += turn.ended_at.unwrap_or_else(now).abs_diff(turn.started_at);
+                // A clock that was set back can put its end before its start.
+                millis += u64::try_from(turn.ended_at.unwrap_or_else(now) - turn.started_at).unwrap_or(0);
             }
         }
         let last = turns.pop();

@@ -73,6 +73,7 @@ impl Kernel {
     pub(crate) async fn thread_plan(&self, row: Harness, account: Option<&str>, cwd: &Path) -> Result<ThreadPlan> {
         let launch = self.launch(&row, account, cwd).await?;
         Ok(ThreadPlan {
+            folder: reins_session::FolderId::of(cwd),
             driver: row.driver,
             launch,
             capabilities: row.capabilities,

@@ -87,6 +87,15 @@ impl Kernel {
             .hint("Read them, then run `reins project trust` in that folder."))
     }
 
+    /// For the folder of a session, which was there once.
+    pub(crate) async fn kept_folder(&self, path: &str) -> Result<String> {
+        self.folder(path).await.map_err(|error| match error.code {
+            ErrorCode::NotFound => ReinsError::new(ErrorCode::FolderGone, format!("The folder {path} is gone"))
+                .hint("Put it back, or mount its disk, and try again. The session is kept."),
+            _ => error,
+        })
+    }
+
     /// The one spelling of an existing folder, so that two ways to write it are one project.
     pub async fn folder(&self, path: &str) -> Result<String> {
         let typed = self.expand_home(path);

@@ -52,7 +52,8 @@ impl Kernel {
             let config = config.clone();
             async move { live.configure(config).await }
         })
-        .await
+        .await?;
+        self.lower_children(&session).await
     }
 
     pub async fn session_send(&self, session: SessionId, prompt: Prompt) -> Result<TurnNumber> {
@@ -161,6 +162,7 @@ impl Kernel {
     /// How to start a session's harness, if it may be started now.
     pub(crate) async fn plan_turn(self, session: Session) -> Result<ThreadPlan> {
         self.require_worktree(&session).await?;
+        self.kept_folder(&session.cwd).await?;
         let lowered = self.lowered(&session).await?;
         let plan = self.plan_thread(&session.id, &session.cwd, lowered.as_ref().unwrap_or(&session.config)).await?;
         self.require_no_git_work(&session)?;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use reins_protocol::{Compacted, Result, SessionId, SnapshotUpdate};
+use reins_protocol::{Compacted, Result, SessionId, SnapshotUpdate, Timestamp, now};
 use reins_workspace::snapshots::Snapshots;
 use reins_workspace::undo::forget_restores;
 
@@ -15,6 +15,8 @@ use crate::{Feed, Kernel, blocking};
 const REPORT_EVERY_MS: u64 = 200;
 /// For takes and restores to get out of the way.
 const PRUNE_PATIENCE: Duration = Duration::from_secs(10);
+/// A year into the epoch.
+const EARLIEST_PRUNING: Timestamp = 365 * 24 * 60 * 60 * 1000;
 
 impl Kernel {
     pub(crate) fn snapshots(&self) -> Snapshots {
@@ -45,8 +47,9 @@ impl Kernel {
     }
 
     pub async fn storage_prune(&self) -> Result<Compacted> {
-        let snapshots = self.snapshots();
-        blocking(move || snapshots.prune(PRUNE_PATIENCE).inspect(|_| forget_restores(&snapshots, &[]))).await
+        // What an erasure has freed is marked with the time 0, and must go whatever the clock says.
+        let (snapshots, at) = (self.snapshots(), (now() - self.doubted_time().await?).max(EARLIEST_PRUNING));
+        blocking(move || snapshots.prune_as_of(at, PRUNE_PATIENCE).inspect(|_| forget_restores(&snapshots, &[]))).await
     }
 
     /// For upkeep that nobody waits for. What it leaves, the next pruning removes.

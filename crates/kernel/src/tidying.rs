@@ -30,7 +30,7 @@ impl Kernel {
         self.erase_expired().await?;
         let last: Option<Timestamp> = store.note(BLOBS_TIDIED_AT.to_owned()).await?;
         if last.is_none_or(|last| now().abs_diff(last) > BLOBS_TIDIED_EVERY) {
-            store.sweep(UNSENT_KEPT).await?;
+            store.sweep(UNSENT_KEPT + Duration::from_millis(self.doubted_time().await?.unsigned_abs())).await?;
             self.prune_snapshots().await;
             store.set_note(BLOBS_TIDIED_AT.to_owned(), Some(now())).await?;
         }

@@ -20,6 +20,10 @@ impl Kernel {
     pub async fn image_add_file(&self, path: &std::path::Path) -> Result<Image> {
         use tokio::io::AsyncReadExt;
         let failed = |error| ReinsError::io(format_args!("read {}", path.display()), &error);
+        // Opening a pipe would wait for a writer.
+        if !tokio::fs::metadata(path).await.map_err(failed)?.is_file() {
+            return Err(ReinsError::invalid(format!("{} is not a file", path.display())).hint("Name an image file."));
+        }
         let mut bytes = Vec::new();
         let file = tokio::fs::File::open(path).await.map_err(failed)?;
         file.take(reins_session::MAX_IMAGE_BYTES as u64 + 1).read_to_end(&mut bytes).await.map_err(failed)?;

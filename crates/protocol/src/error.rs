@@ -69,6 +69,10 @@ pub enum ErrorCode {
     /// The snapshot was pruned, or cannot be read.
     SnapshotGone,
     DiskFull,
+    /// The disk is mounted so that nothing can be written to it.
+    ReadOnly,
+    /// The folder that a session works in was moved or deleted, or its disk is not mounted.
+    FolderGone,
     DatabaseLocked,
     /// The data was written by a newer Reins.
     DatabaseTooNew,
@@ -105,12 +109,21 @@ impl ReinsError {
 
     /// An error from the file system, met while `doing` something such as "write settings.toml".
     pub fn io(doing: impl fmt::Display, cause: &std::io::Error) -> Self {
-        use std::io::ErrorKind::{QuotaExceeded, StorageFull};
+        use std::io::ErrorKind::{QuotaExceeded, ReadOnlyFilesystem, StorageFull};
         match cause.kind() {
-            StorageFull | QuotaExceeded => Self::disk_full(),
+            // It may be a project's disk, and not the home's.
+            StorageFull | QuotaExceeded => {
+                Self { message: format!("Could not {doing}: the disk is full"), ..Self::disk_full() }
+            }
+            ReadOnlyFilesystem => Self::read_only(doing),
             _ => Self::new(ErrorCode::Storage, format!("Could not {doing}: {cause}"))
                 .hint("Check that the path exists and that you may use it."),
         }
+    }
+
+    pub fn read_only(doing: impl fmt::Display) -> Self {
+        Self::new(ErrorCode::ReadOnly, format!("Could not {doing}: it is read-only"))
+            .hint("Make it writable and try again. What was already saved is safe.")
     }
 
     pub fn disk_full() -> Self {

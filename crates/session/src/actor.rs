@@ -267,6 +267,7 @@ impl Actor {
                 let saved = self.journal.save().await;
                 let _ = reply.send(Ok(self.journal.attach()));
                 if let Err(error) = saved {
+                    self.journal.repeat_unsaved();
                     self.cannot_save(&error);
                 }
             }
@@ -296,8 +297,10 @@ impl Actor {
             self.configure(config).await?;
         }
         let outdated = self.thread.as_ref().is_some_and(|thread| thread.is_outdated(&plan));
-        // A background job can put off a new proxy, but must not keep the prompt on the wrong account.
-        if outdated && !self.has_background_work() || self.thread_account() != self.config.account {
+        // A background job can put off a new proxy, but must not keep the prompt on the wrong account, or in
+        // the wrong folder.
+        let astray = self.thread.as_ref().is_some_and(|thread| thread.is_astray(&plan));
+        if outdated && !self.has_background_work() || astray || self.thread_account() != self.config.account {
             self.end_thread(Thread::close);
         }
         let store = &self.services.store;
@@ -398,6 +401,9 @@ impl Actor {
     /// Work that cannot be recorded must not go on.
     fn cannot_save(&mut self, error: &ReinsError) {
         tracing::error!(session = %self.journal.session().id, %error, "the log could not be saved");
+        if self.turn.is_some() && !self.is_ending() {
+            self.notice(if error.code == ErrorCode::DiskFull { Notice::DiskFull } else { Notice::NotSaved }, "");
+        }
         self.abandon(TurnStatus::Failed, Some(Failure::new(FailureClass::Unknown, error.to_string())));
         self.finish_turn();
         self.drop_after_hooks();

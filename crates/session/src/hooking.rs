@@ -131,6 +131,7 @@ impl Actor {
         let has_worked = matches!(turn.phase, Phase::Working);
         (turn.phase, turn.stop_by) = (Phase::Ending { status, failure }, None);
         turn.held.clear();
+        self.notice_lost_folder();
         // An unprompted turn can be over before its first hooks are, and the others then follow those.
         if self.hooking.is_none() || !has_worked || status == TurnStatus::Cancelled {
             self.run_ending_hooks(status);

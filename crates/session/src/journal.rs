@@ -145,6 +145,11 @@ impl Journal {
         self.set_session(Session { state: SessionState::Idle, last_status, ..self.session.clone() });
     }
 
+    /// For a new subscriber, which finds none of it in the log.
+    pub fn repeat_unsaved(&mut self) {
+        self.announced.fill(Announced::default());
+    }
+
     pub fn announce_session(&self) {
         let _ = self.services.changes.send(Change::Session { session: Box::new(self.session.clone()) });
     }

@@ -18,6 +18,7 @@ use tokio::time::{Instant, sleep_until};
 
 use crate::bridge::Plan;
 use crate::briefing::joined;
+use crate::folder::FolderId;
 use crate::instructions::{Recalled, Telling, takes_preface};
 use crate::screen::Screen;
 
@@ -30,6 +31,8 @@ const REPORT_BACKLOG: usize = 16;
 pub struct ThreadPlan {
     pub driver: Arc<dyn Driver>,
     pub launch: Launch,
+    /// What was at the path that it is to run in, when this was planned.
+    pub folder: Option<FolderId>,
     pub capabilities: Capabilities,
     pub bridge: Option<Plan>,
     /// The rules and memory that a new thread would be given now. None for a harness that gets no prompt.
@@ -126,6 +129,11 @@ impl Thread {
     /// the user's MCP servers.
     pub fn is_outdated(&self, plan: &ThreadPlan) -> bool {
         !self.plan.starts_like(plan)
+    }
+
+    /// Whether another folder has taken the place of the one that it works in.
+    pub fn is_astray(&self, plan: &ThreadPlan) -> bool {
+        self.plan.folder != plan.folder
     }
 
     /// The thread as if it had just been opened, with these reports still to be read.
@@ -230,7 +238,7 @@ impl ThreadPlan {
     /// The instructions do not count, since a thread keeps those that it began with.
     pub(crate) fn starts_like(&self, other: &Self) -> bool {
         let (one, two) = (&self.launch, &other.launch);
-        (&one.program, &one.args) == (&two.program, &two.args)
+        (&one.program, &one.args, self.folder) == (&two.program, &two.args, other.folder)
             && one.env.vars().eq(two.env.vars())
             && self.bridge.as_ref().zip(other.bridge.as_ref()).is_none_or(|(one, two)| one.matches(two))
     }

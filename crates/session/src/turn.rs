@@ -8,6 +8,7 @@ use tokio::time::Instant;
 
 use crate::actor::Actor;
 use crate::briefing::joined;
+use crate::folder::FolderId;
 use crate::hooking::Phase;
 use crate::items::{ItemReport, Sweep};
 use crate::options;
@@ -75,6 +76,14 @@ impl Actor {
         self.items
             .whole(self.last_turn, ItemKind::Notice { notice }, detail)
             .for_each(|event| self.journal.push(event));
+    }
+
+    /// Or else the user would see only that every tool failed.
+    pub fn notice_lost_folder(&mut self) {
+        let plan = self.turn.as_ref().and_then(|turn| turn.plan.as_ref()).filter(|plan| plan.folder.is_some());
+        if plan.is_some_and(|plan| FolderId::of(&plan.launch.cwd).is_none()) {
+            self.notice(Notice::FolderGone, &self.journal.session().cwd.clone());
+        }
     }
 
     pub async fn take_reports(&mut self, reports: Vec<Report>) {

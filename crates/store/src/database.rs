@@ -35,7 +35,8 @@ pub struct Database {
 }
 
 impl Shared {
-    /// A damaged database is no error here: each use of it is one, and a backup can still be restored.
+    /// A damaged database is no error here: each use of it is one, and a backup can still be restored. Nor
+    /// is a full disk, so a window that opened on one works as soon as there is room.
     pub fn open(home: &Path) -> Fallible<Self> {
         let shared = Self {
             home: home.to_owned(),
@@ -46,6 +47,7 @@ impl Shared {
         match shared.attach() {
             Ok(_) => {}
             Err(error) if error.0.code == ErrorCode::DatabaseDamaged => drop(shared.met_damage.send_replace(true)),
+            Err(error) if error.0.code == ErrorCode::DiskFull => {}
             Err(error) => return Err(error),
         }
         Ok(shared)

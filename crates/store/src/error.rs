@@ -6,6 +6,7 @@ use std::path::Path;
 
 use reins_protocol::{ErrorCode, ReinsError};
 use rusqlite::ErrorCode as Sqlite;
+use rusqlite::ffi::SQLITE_IOERR_SHMSIZE;
 
 pub type Fallible<T> = Result<T, StoreError>;
 
@@ -44,6 +45,11 @@ impl From<rusqlite::Error> for StoreError {
     fn from(error: rusqlite::Error) -> Self {
         Self(match error.sqlite_error_code() {
             Some(Sqlite::DiskFull) => ReinsError::disk_full(),
+            // This is how a full disk shows to the first process that opens the database.
+            _ if error.sqlite_error().is_some_and(|error| error.extended_code == SQLITE_IOERR_SHMSIZE) => {
+                ReinsError::disk_full()
+            }
+            Some(Sqlite::ReadOnly) => ReinsError::read_only("write to Reins's database"),
             Some(Sqlite::DatabaseBusy | Sqlite::DatabaseLocked) => {
                 ReinsError::new(ErrorCode::DatabaseLocked, "Another program has locked Reins's database")
                     .hint("Close whatever has reins.db open and try again. What was already saved is safe.")

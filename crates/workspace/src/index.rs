@@ -6,6 +6,7 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant, SystemTime};
 
 use ignore::{WalkBuilder, WalkState};
+use reins_disk::has_endless_ignore_file;
 
 /// A walk of a home folder or a slow disk gives what it has by then.
 const WALK_PATIENCE: Duration = Duration::from_secs(4);
@@ -35,7 +36,11 @@ impl Index {
     pub fn walk(root: &Path, max_entries: usize) -> Self {
         let (began, seen, (sender, found)) = (Instant::now(), AtomicUsize::new(0), mpsc::channel());
         let mut walk = WalkBuilder::new(root);
-        walk.hidden(false).require_git(false).filter_entry(|entry| !is_noise(entry));
+        walk.standard_filters(!root.ancestors().any(has_endless_ignore_file)).hidden(false).require_git(false);
+        walk.filter_entry(|entry| {
+            let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+            !(is_noise(entry) || is_folder && has_endless_ignore_file(entry.path()))
+        });
         walk.build_parallel().run(|| {
             Box::new(|entry| {
                 if seen.fetch_add(1, Ordering::Relaxed) >= max_entries || began.elapsed() > WALK_PATIENCE {

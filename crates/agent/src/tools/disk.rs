@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use encoding_rs::{Encoding, UTF_8};
 use ignore::WalkBuilder;
+use reins_disk::has_endless_ignore_file;
 
 pub const MAX_FILE_BYTES: u64 = 16 << 20;
 /// Git looks this far for a zero byte, too.
@@ -62,8 +63,12 @@ pub fn walk(scope: &Path) -> io::Result<Box<dyn Iterator<Item = Option<PathBuf>>
     // In a repository, a `.gitignore` above its top must not count. Outside one, they all do.
     let in_repository = scope.ancestors().any(|folder| folder.join(".git").exists());
     let mut walk = WalkBuilder::new(scope);
+    walk.standard_filters(!scope.ancestors().any(has_endless_ignore_file));
     walk.hidden(false).require_git(in_repository).sort_by_file_name(|one, other| one.cmp(other));
-    walk.filter_entry(|entry| !matches!(entry.file_name().to_str(), Some(".git" | ".hg" | ".jj" | ".svn")));
+    walk.filter_entry(|entry| {
+        let is_endless = entry.file_type().is_some_and(|kind| kind.is_dir()) && has_endless_ignore_file(entry.path());
+        !is_endless && !matches!(entry.file_name().to_str(), Some(".git" | ".hg" | ".jj" | ".svn"))
+    });
     Ok(Box::new(walk.build().map(|entry| {
         let entry = entry.ok()?;
         entry.file_type()?.is_file().then(|| entry.into_path())

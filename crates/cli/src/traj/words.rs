@@ -56,6 +56,8 @@ pub fn status(status: SpanStatus) -> (Words, Tint) {
 }
 
 pub fn duration(page: &Page, ms: i64) -> String {
+    // A clock that was set back can put an end before its start.
+    let ms = ms.max(0);
     let [milli, second, minute, hour] =
         [("ms", "毫秒"), ("s", "秒"), ("m", "分"), ("h", "小时")].map(|unit| page.say(unit));
     let (seconds, space) = (ms / 1000, page.say((" ", "")));

@@ -5,6 +5,7 @@ use std::time::Duration;
 use reins_protocol::{MemoryChange, MemoryMode, Result, Timestamp};
 
 use crate::Kernel;
+use crate::expiry::DOUBTED_FOR;
 
 const HOUR: i64 = 60 * 60 * 1000;
 /// Well clear of the launch.
@@ -33,6 +34,10 @@ impl Kernel {
         let last = self.store().note::<Timestamp>(LAST_DONE.into()).await?;
         let is_recent = last.is_some_and(|last| (last..last + 24 * HOUR).contains(&now));
         if is_recent || self.memory_settings().await.mode == MemoryMode::Off {
+            return Ok(());
+        }
+        // It archives entries by their dates.
+        if self.doubted_time().await? > DOUBTED_FOR {
             return Ok(());
         }
         self.store().set_note(LAST_DONE.into(), Some(now)).await?;

@@ -26,7 +26,7 @@ impl Kernel {
 
     /// Also finishes an erasure that was cut off.
     pub(crate) async fn erase_expired(&self) -> Result<()> {
-        let expired = self.store().deleted_before(restore_horizon()).await?;
+        let expired = self.store().deleted_before(restore_horizon() - self.doubted_time().await?).await?;
         if !expired.is_empty() || self.store().has_condemned().await? {
             self.condemn(expired).await?;
             self.store().erase_condemned().await?;

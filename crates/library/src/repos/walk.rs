@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
+use reins_disk::has_endless_ignore_file;
 use reins_protocol::{ScanLimit, ScanLimitKind};
 
 use super::manifests;
@@ -73,10 +74,12 @@ pub fn repositories(root: &Path, limits: &mut Vec<ScanLimit>) -> Vec<PathBuf> {
 /// Without those that git ignores, and those of repositories that lie inside it. Outer ones come first.
 pub fn manifests(root: &Path, limits: &mut Vec<ScanLimit>) -> Vec<PathBuf> {
     let mut walk = WalkBuilder::new(root);
+    walk.standard_filters(!root.ancestors().any(has_endless_ignore_file)).hidden(true);
     walk.parents(false).git_global(false).require_git(false).max_depth(Some(MANIFEST_DEPTH + 1));
     walk.sort_by_file_name(Ord::cmp).filter_entry(|entry| {
         let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-        !(is_folder && (is_passed_over(entry.path()) || entry.path().join(".git").exists()))
+        let path = entry.path();
+        !(is_folder && (is_passed_over(path) || path.join(".git").exists() || has_endless_ignore_file(path)))
     });
     // Those at the top matter most, so no limit may cut them off.
     let at_top = manifests::NAMES.iter().map(|name| root.join(name));

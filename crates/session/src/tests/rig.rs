@@ -93,6 +93,7 @@ impl Rig {
         let env = Environment::from_vars([("A", "b")]);
         let launch = Launch { program: "h".into(), args: vec![], cwd: "/p".into(), env, supervisor: "s".into() };
         let plan = ThreadPlan {
+            folder: None,
             lowered: None,
             aside: None,
             screen: None,

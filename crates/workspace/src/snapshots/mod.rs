@@ -224,11 +224,16 @@ impl Snapshots {
     /// Removes what is past its time, and gives the store's size before and after. If snapshots stay in use for
     /// longer than `patience`, it fails as `storage_busy`, and the next pruning carries on.
     pub fn prune(&self, patience: Duration) -> Result<Compacted> {
+        self.prune_as_of(now(), patience)
+    }
+
+    /// [`Self::prune`], for a caller that does not take the clock's word for the time.
+    pub fn prune_as_of(&self, now: reins_protocol::Timestamp, patience: Duration) -> Result<Compacted> {
         let (path, folder) = (self.database.path(), &self.database.folder);
         let size = |extension| fs::metadata(path.with_extension(extension)).map_or(0, |file| file.len());
         let before = size("db") + size("db-wal");
         if path.exists() {
-            let prune = Prune { folder, now: now(), max_bytes: prune::MAX_STORE_BYTES, patience };
+            let prune = Prune { folder, now, max_bytes: prune::MAX_STORE_BYTES, patience };
             self.database.with(|db| prune.run(db))?;
         }
         let after = size("db") + size("db-wal");

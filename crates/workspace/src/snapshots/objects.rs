@@ -18,6 +18,8 @@ pub const PART: usize = 1 << 20;
 const BATCH_BYTES: usize = 2 << 20;
 /// A big snapshot gives up before it takes the last of the disk, which the log and the user need more.
 const SPARE_DISK: u64 = 256 << 20;
+/// A small one leaves this, or the turn that it is for could not be saved.
+const SPARE_FOR_LOG: u64 = 1 << 20;
 const LEVEL: i32 = 1;
 
 const PLAIN: u8 = 0;
@@ -147,9 +149,7 @@ impl<'a> Writer<'a> {
         }
         let full = std::mem::take(&mut *batch);
         drop(batch);
-        if fs4::available_space(self.folder).is_ok_and(|free| free < SPARE_DISK) {
-            return Err(ReinsError::disk_full().into());
-        }
+        self.require_room(SPARE_DISK)?;
         // If the snapshot is never finished, nothing needs these.
         self.write(full, |db| db.execute("UPDATE state SET untidy = 1", []))
     }
@@ -157,7 +157,16 @@ impl<'a> Writer<'a> {
     /// Writes what is left, and `last` in the same transaction.
     pub fn finish(&self, last: impl FnOnce(&Transaction) -> rusqlite::Result<usize>) -> Fallible<()> {
         let rest = std::mem::take(&mut *locked(&self.batch));
+        // It is written twice: to the write-ahead log, and from there to the database.
+        self.require_room(2 * rest.bytes as u64 + SPARE_FOR_LOG)?;
         self.write(rest, last)
+    }
+
+    fn require_room(&self, bytes: u64) -> Fallible<()> {
+        if fs4::available_space(self.folder).is_ok_and(|free| free < bytes) {
+            return Err(ReinsError::disk_full().into());
+        }
+        Ok(())
     }
 
     fn write(&self, batch: Batch, last: impl FnOnce(&Transaction) -> rusqlite::Result<usize>) -> Fallible<()> {

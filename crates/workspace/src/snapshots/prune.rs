@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 use std::thread::sleep;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use reins_protocol::{ErrorCode, ReinsError, SessionId, Timestamp};
 use rusqlite::{Connection, TransactionBehavior};
@@ -124,8 +124,9 @@ impl Prune<'_> {
     /// The marks stay, since they say which file is the one in use.
     fn remove_damaged(&self) {
         let marks = (1..).map(|number: u32| self.folder.join(format!("{number}.damaged")));
+        let now = UNIX_EPOCH + Duration::from_millis(self.now.unsigned_abs());
         for (mark, facts) in marks.map_while(|mark| fs::metadata(&mark).ok().map(|facts| (mark, facts))) {
-            if facts.modified().is_ok_and(|at| at.elapsed().is_ok_and(|age| age > DAMAGED_KEPT_FOR)) {
+            if facts.modified().is_ok_and(|at| now.duration_since(at).is_ok_and(|age| age > DAMAGED_KEPT_FOR)) {
                 for extension in ["db", "db-wal", "db-shm"] {
                     let _ = fs::remove_file(mark.with_extension(extension));
                 }

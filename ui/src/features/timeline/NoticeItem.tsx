@@ -1,7 +1,9 @@
 import clsx from "clsx";
 import {
   CircleSlash,
+  FolderX,
   FoldVertical,
+  HardDrive,
   type LucideIcon,
   OctagonX,
   RefreshCw,
@@ -28,6 +30,9 @@ const ICONS: Record<Notice, LucideIcon> = {
   account_switched: UsersRound,
   empty_turn: CircleSlash,
   forced_stop: OctagonX,
+  disk_full: HardDrive,
+  not_saved: HardDrive,
+  folder_gone: FolderX,
   hook_refused: ShieldX,
   hook_failed: TriangleAlert,
   hook_context: Webhook,

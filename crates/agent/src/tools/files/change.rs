@@ -80,6 +80,10 @@ impl Original {
 
     fn replace(self, bytes: &[u8]) -> Result<(), String> {
         let failed = |error: io::Error| format!("Cannot write {}: {error}.", self.label);
+        // Making it again, with one file in it, would stand in the way of putting it back.
+        if self.files.project.is_gone_around(&self.path) {
+            return Err("The project's folder is gone, so nothing was written. Tell the user.".to_owned());
+        }
         // The user may have taken long to answer, and may have edited the file or moved a link meanwhile.
         let current = match load(&self.real, MAX_FILE_BYTES) {
             Err(error) if error.kind() == ErrorKind::NotFound => None,
@@ -130,7 +134,7 @@ fn write_atomically(real: &Path, bytes: &[u8], exists: bool) -> io::Result<()> {
     if exists {
         inherit(file.as_file(), &real.metadata()?)?;
         file.as_file().sync_all()?;
-        file.persist(real)?;
+        reins_disk::replace(file, real)?;
     } else {
         file.persist_noclobber(real)?;
     }
