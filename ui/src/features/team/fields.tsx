@@ -14,7 +14,7 @@ interface ChoiceButtonProps extends ComponentProps<"button"> {
   icon?: ReactNode;
 }
 
-export const ChoiceButton = ({ label, chosen, icon, ...props }: ChoiceButtonProps) => (
+const ChoiceButton = ({ label, chosen, icon, ...props }: ChoiceButtonProps) => (
   <Button variant="ghost" aria-label={`${label}: ${chosen}`} className="min-w-0 border text-ink!" {...props}>
     {icon}
     <span className="truncate">{chosen}</span>
@@ -29,7 +29,7 @@ interface OneOfProps<T> {
   onChange(value: T): void;
 }
 
-export function OneOf<T>(props: OneOfProps<T>) {
+function OneOf<T>(props: OneOfProps<T>) {
   const chosen = props.choices.find(({ value }) => value === props.value);
   return (
     <Menu
