@@ -22,7 +22,7 @@ const PREFACE: &str = "Third-party software in Reins
 
 Reins holds these packages, unchanged; some only on one system. The source of each is at the address given.
 Their licence files follow the list. For a package that comes with none, the list names its authors, and the standard
-text of its licence applies.
+text of its licence applies. Zstandard offers a choice of BSD and GPL, and Reins takes BSD.
 ";
 
 struct Package {

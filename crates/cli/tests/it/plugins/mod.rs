@@ -1,6 +1,6 @@
 //! Plugins: installing and approving them, and their tools, commands and listeners.
 
-mod modules;
+pub mod modules;
 mod sandbox;
 
 use std::fs;

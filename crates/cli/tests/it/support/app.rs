@@ -31,7 +31,7 @@ impl App {
         Self::open(lab)
     }
 
-    fn open(lab: Lab) -> Self {
+    pub fn open(lab: Lab) -> Self {
         let runtime = Runtime::new().unwrap();
         let environment = Environment::from_vars(&lab.environment);
         let options = Options { home: lab.reins_home.clone(), helper: REINS.into(), environment, login_shell: false };
@@ -186,6 +186,12 @@ impl Conversation<'_> {
     #[track_caller]
     pub fn await_snapshot(&mut self) {
         while !matches!(self.next_in_turn(), Event::Snapshots { .. }) {}
+    }
+
+    /// Reads on past the end of a turn, and answers nothing.
+    #[track_caller]
+    pub fn pass_turn(&mut self) {
+        while !matches!(self.next_event(), Event::TurnEnded { .. }) {}
     }
 
     /// Every event that was waited for or passed so far.
