@@ -259,6 +259,7 @@ fn a_rule_that_cannot_work_is_refused() {
     {
         assert!(check_rule(rule).is_err(), "{rule}");
     }
+    assert!(check_rule(&format!("edit({}a{})", "{a,".repeat(200), "}".repeat(200))).is_err());
     bench(&[" Bash( git\u{A0}status ) "], &[], &[]).expect(Ask, "allow", [bash("git status")]);
 }
 

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use globset::{GlobBuilder, GlobMatcher};
+use globset::{GlobBuilder, GlobSet};
 use reins_protocol::{ReinsError, Result};
 
 use super::failure;
@@ -19,7 +19,7 @@ pub(super) struct Pattern(Vec<Part>);
 
 enum Part {
     /// The text is tried as a name too, so `[id].json` needs no escapes.
-    Name(String, Option<GlobMatcher>),
+    Name(String, Option<GlobSet>),
     AnyFolders,
 }
 
@@ -36,8 +36,8 @@ impl Pattern {
         let part = |name: &str| match name {
             "**" => Ok(Part::AnyFolders),
             _ if !name.contains(['*', '?', '[', '{']) => Ok(Part::Name(name.to_owned(), None)),
-            _ => match GlobBuilder::new(name).build() {
-                Ok(glob) => Ok(Part::Name(name.to_owned(), Some(glob.compile_matcher()))),
+            _ => match GlobBuilder::new(name).build().and_then(|glob| GlobSet::new([glob])) {
+                Ok(glob) => Ok(Part::Name(name.to_owned(), Some(glob))),
                 Err(error) => Err(mistake(None, &format!("{text:?} in `copy` is not a glob: {}", error.kind()))),
             },
         };

@@ -8,7 +8,7 @@ mod tests;
 use std::path::Path;
 use std::sync::Arc;
 
-use globset::{GlobBuilder, GlobMatcher};
+use globset::{GlobBuilder, GlobSet};
 
 use super::Tool;
 use super::project::Project;
@@ -18,7 +18,7 @@ pub fn tools(project: &Project) -> Vec<Arc<dyn Tool>> {
 }
 
 /// A pattern for paths below a folder. As in an ignore file, one without a slash matches names at any depth.
-struct PathPattern(GlobMatcher);
+struct PathPattern(GlobSet);
 
 impl PathPattern {
     fn new(written: &str, scope: &Path) -> Result<Self, String> {
@@ -31,8 +31,8 @@ impl PathPattern {
             Err(_) => format!("**/{written}"),
         };
         let pattern = if pattern.ends_with('/') { pattern + "**" } else { pattern };
-        let glob = GlobBuilder::new(&pattern).literal_separator(true).build();
-        Ok(Self(glob.map_err(|error| format!("{written} is not a valid glob: {}.", error.kind()))?.compile_matcher()))
+        let glob = GlobBuilder::new(&pattern).literal_separator(true).build().and_then(|glob| GlobSet::new([glob]));
+        Ok(Self(glob.map_err(|error| format!("{written} is not a valid glob: {}.", error.kind()))?))
     }
 
     fn matches(&self, file: &Path, scope: &Path) -> bool {

@@ -8,7 +8,7 @@ mod python;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use globset::Glob;
+use globset::{Glob, GlobSet};
 use reins_protocol::{EvidenceVia, RelationKind};
 
 use super::place;
@@ -195,7 +195,7 @@ impl Manifest {
         for part in Path::new(local(pattern).unwrap_or(".")) {
             let glob =
                 part.to_str().filter(|part| part.contains(['*', '?', '['])).and_then(|part| Glob::new(part).ok());
-            let Some(matcher) = glob.map(|glob| glob.compile_matcher()) else {
+            let Some(matcher) = glob.and_then(|glob| GlobSet::new([glob]).ok()) else {
                 found.iter_mut().for_each(|folder| folder.push(part));
                 continue;
             };
