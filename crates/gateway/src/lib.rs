@@ -7,6 +7,8 @@ mod bot;
 mod command;
 mod feishu;
 mod following;
+#[cfg(any(test, feature = "fuzz"))]
+pub mod fuzz;
 mod guests;
 mod host;
 mod link;

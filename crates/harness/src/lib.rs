@@ -8,6 +8,8 @@ pub mod catalog;
 mod driver;
 mod drivers;
 mod failure;
+#[cfg(any(test, feature = "fuzz"))]
+pub mod fuzz;
 pub mod history;
 mod interactive;
 pub mod login;

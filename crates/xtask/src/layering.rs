@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 /// A crate may use only those on earlier rows. Tests may also use `testkit`.
 const LAYERS: &[&[&str]] = &[
     &["protocol"],
-    &["redact"],
+    &["redact", "disk"],
     &["store"],
     &["process"],
     &["workspace"],
@@ -17,7 +17,7 @@ const LAYERS: &[&[&str]] = &[
     &["tasks"],
     &["automation", "plugins", "browser", "gateway"],
     &["kernel"],
-    &["cli", "desktop"],
+    &["cli", "desktop", "fuzz"],
     &["testkit"],
     &["xtask"],
 ];

@@ -1,12 +1,19 @@
 //! `cargo xtask`: the commands that build, open, check and measure Reins on a fresh machine.
 
+mod audit;
 mod bench;
 #[cfg(test)]
+mod consoles;
+mod dist;
+mod fuzz;
+#[cfg(test)]
 mod layering;
+mod notices;
 mod run;
 mod setup;
 mod tally;
 mod test;
+mod wine;
 mod workspace;
 
 use std::process::ExitCode;
@@ -19,6 +26,11 @@ const USAGE: &str = "usage: cargo xtask <command>
 
   run [--release]          build the app and open it
   test [--all-harnesses]   run every check, with five real harnesses or with all
+  wine [NAME...]           on Linux, build for Windows and run its tests under Wine
+  audit [--offline]        check the crates in use: licences, sources, unused ones and, online, advisories
+  notices FILE             write the licences of the crates and npm packages that ship
+  fuzz [NAME...]           fuzz the parsers, each for ten minutes of CPU time or for --minutes N
+  dist [--appimage]        build this system's packages; docs/install.md has the other flags
   bench [NAME...]          measure a release build against its targets; --minutes N streams for less time";
 
 fn main() -> ExitCode {
@@ -30,11 +42,20 @@ fn main() -> ExitCode {
 }
 
 fn dispatch(args: &[&str]) -> Result<ExitCode> {
+    if std::env::var_os(fuzz::WRAPPING).is_some() {
+        return fuzz::wrap_rustc(args);
+    }
     match args {
         ["run"] => run::run(&Workspace::find()?, false)?,
         ["run", "--release"] => run::run(&Workspace::find()?, true)?,
         ["test"] => return Ok(test::test(false)),
         ["test", "--all-harnesses"] => return Ok(test::test(true)),
+        ["wine", filters @ ..] => return wine::wine(&Workspace::find()?, filters),
+        ["audit"] => audit::audit(&Workspace::find()?, false)?,
+        ["audit", "--offline"] => audit::audit(&Workspace::find()?, true)?,
+        ["notices", file] => notices::write(&Workspace::find()?, file.as_ref())?,
+        ["fuzz", args @ ..] => fuzz::fuzz(&Workspace::find()?, args)?,
+        ["dist", args @ ..] => dist::dist(&Workspace::find()?, args)?,
         ["bench", args @ ..] => bench::bench(&Workspace::find()?, args)?,
         [] | ["help" | "--help" | "-h"] => println!("{USAGE}"),
         _ => bail!("`{}` is not a command\n\n{USAGE}", args.join(" ")),

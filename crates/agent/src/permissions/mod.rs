@@ -5,9 +5,13 @@
 
 mod command;
 mod disguises;
+#[cfg(any(all(test, unix), feature = "fuzz"))]
+pub mod fuzz;
 mod paths;
 mod readers;
 mod rule;
+#[cfg(test)]
+mod spelling_tests;
 #[cfg(test)]
 #[cfg(unix)]
 mod tests;

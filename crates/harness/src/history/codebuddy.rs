@@ -31,11 +31,17 @@ impl Source for CodeBuddy {
 
     fn read(&mut self, listed: &Listed, sink: &mut dyn Sink) -> Result<(), Halt> {
         let path = Path::new(&listed.place);
-        read(path, &folders::subagents_of(path), 0, sink)
+        read(path, &mut Subagents { folder: folders::subagents_of(path), read: HashSet::new() }, 0, sink)
     }
 }
 
-fn read(path: &Path, subagents: &Path, depth: u32, sink: &mut dyn Sink) -> Result<(), Halt> {
+struct Subagents {
+    folder: PathBuf,
+    /// They may name each other, perhaps in a circle.
+    read: HashSet<PathBuf>,
+}
+
+fn read(path: &Path, subagents: &mut Subagents, depth: u32, sink: &mut dyn Sink) -> Result<(), Halt> {
     let (mut opening, mut titles) = (None, <[String; 3]>::default());
     let tree = Tree::read(path, sink, &mut |tree, record, sink| {
         let kind = record.word("type");
@@ -83,11 +89,11 @@ fn read(path: &Path, subagents: &Path, depth: u32, sink: &mut dyn Sink) -> Resul
 
 struct Reader<'r, 's> {
     draft: Draft<'s>,
-    subagents: &'r Path,
+    subagents: &'r mut Subagents,
     depth: u32,
     /// The lines of results that came before their calls.
     early: HashMap<String, String>,
-    /// The replies whose usage has been counted, and the subagents that have been read.
+    /// The replies whose usage has been counted.
     seen: HashSet<String>,
 }
 
@@ -150,9 +156,9 @@ impl Reader<'_, '_> {
         let failed = details.has("error") || !["", "completed"].contains(&record.word("status"));
         let place = self.draft.result(record.word("callId"), record.joined("output"), failed, at);
         let agent = details.object("subAgent").word("sessionId");
-        let is_new = !agent.is_empty() && self.depth < MAX_DEPTH && self.seen.insert(agent.to_owned());
-        match (place, is_new.then(|| folders::subagent_file(self.subagents, agent)).flatten()) {
-            (Some(place), Some(file)) => {
+        let is_named = !agent.is_empty() && self.depth < MAX_DEPTH;
+        match (place, is_named.then(|| folders::subagent_file(&self.subagents.folder, agent)).flatten()) {
+            (Some(place), Some(file)) if self.subagents.read.insert(file.clone()) => {
                 self.draft.nest(place, &mut |sink| read(&file, self.subagents, self.depth + 1, sink))
             }
             _ => Ok(()),

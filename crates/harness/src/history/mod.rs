@@ -14,6 +14,8 @@ pub mod hooks;
 mod lines;
 mod pi;
 pub(crate) mod reported;
+#[cfg(any(test, feature = "fuzz"))]
+pub(crate) mod samples;
 mod source;
 #[cfg(test)]
 mod tests;

@@ -143,3 +143,11 @@ fn one_line(text: &str) -> Option<String> {
     let line: String = text.trim().chars().filter(|c| !is_unsafe(*c)).take(MAX_NAME_LENGTH).collect();
     (!line.is_empty()).then_some(line)
 }
+
+/// Each offer's manifest, and where its package is.
+#[cfg(any(test, feature = "fuzz"))]
+pub(crate) fn read_index(url: &str, bytes: &[u8], home: &std::path::Path) -> Result<Vec<(SkinManifest, String)>> {
+    let (location, pictures) = (Location::of_index(url)?, Pictures::new(home.join("pictures"), home.join("cache")));
+    let offers = read(&location, bytes, &pictures)?.offers.into_iter();
+    offers.map(|offer| Ok((offer.manifest, location.follow(&offer.url)?.url().to_string()))).collect()
+}

@@ -35,6 +35,8 @@ use reins_protocol::{
 
 pub use self::download::Download;
 use self::index::Offer;
+#[cfg(any(test, feature = "fuzz"))]
+pub(crate) use self::index::read_index;
 use self::pictures::{Pictures, pictures_of};
 pub use self::publish::{Published, pack_skin, write_index};
 pub use self::worn::FirstFrame;

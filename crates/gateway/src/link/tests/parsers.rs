@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use crate::feishu::content::hear;
 use crate::feishu::frame::{Frame, Parts};
+use crate::fuzz::{event, part};
 use crate::link::{Dialect, Failure, seconds};
 use crate::qq::content::{plain, read, unlink};
 use crate::wire::Heard;
@@ -24,30 +25,6 @@ const DIALECT: Dialect = Dialect {
     too_often: &[],
     verdicts: &[&[8]],
 };
-
-fn part(id: &str, sum: usize, seq: usize, payload: &[u8]) -> Frame {
-    let headers = [("message_id", id.to_owned()), ("sum", sum.to_string()), ("seq", seq.to_string())];
-    Frame {
-        headers: headers.map(|(key, value)| (key.to_owned(), value)).into(),
-        payload: payload.into(),
-        ..Frame::default()
-    }
-}
-
-fn event(kind: &str, content: Value) -> Value {
-    let mention = |key: &str, id: &str| json!({ "key": key, "id": { "open_id": id }, "name": id });
-    json!({
-        "header": { "event_type": "im.message.receive_v1" },
-        "event": {
-            "sender": { "sender_id": { "open_id": "ann" }, "sender_type": "user" },
-            "message": {
-                "message_id": "m", "chat_id": "c", "chat_type": "group", "message_type": kind,
-                "content": content.to_string(),
-                "mentions": [mention("@_user_1", "bot"), mention("@_user_10", "bo")],
-            },
-        },
-    })
-}
 
 fn text_of(event: &Value, bot: &str) -> Option<String> {
     match hear(event.to_string().as_bytes(), bot)? {

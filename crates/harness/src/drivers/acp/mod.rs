@@ -247,3 +247,24 @@ fn failure(error: &RpcError) -> Failure {
     let status = ["http_status", "status", "statusCode"].iter().find_map(|name| error.data[name].as_u64()).or(code);
     classify((error.code == Some(AUTHENTICATION_REQUIRED)).then_some(FailureClass::Login), status, &message)
 }
+
+#[cfg(any(test, feature = "fuzz"))]
+pub fn fuzzed(name: &str, spec: &ThreadSpec) -> Option<impl Translator + use<>> {
+    let profile: &'static dyn Profile = match name {
+        "any" => &profile::Standard,
+        "antigravity" => &profiles::antigravity::Antigravity,
+        "cline" => &profiles::cline::Cline,
+        "codebuddy" => &profiles::codebuddy::CodeBuddy,
+        "copilot" => &profiles::copilot::Copilot,
+        "cursor" => &profiles::cursor::Cursor,
+        "dsh" => &profiles::dsh::Dsh,
+        "grok" => &profiles::grok::Grok,
+        "hermes" => &profiles::hermes::Hermes,
+        "kiro" => &profiles::kiro::Kiro,
+        "qoder" => &profiles::qoder::Qoder,
+        "qwen" => &profiles::qwen::Qwen,
+        "trae" => &profiles::trae::Trae,
+        _ => return None,
+    };
+    Some(Acp::new(profile, spec))
+}

@@ -91,3 +91,10 @@ fn too_old_to_ask(printed: &str) -> Option<&str> {
     let numbers: Vec<u32> = version.split(['.', '-', '+']).map_while(|part| part.parse().ok()).collect();
     (numbers.len() >= FIRST_TO_ASK.len() && numbers[..] < FIRST_TO_ASK[..]).then_some(version)
 }
+
+#[cfg(any(test, feature = "fuzz"))]
+pub fn fuzzed<'a>(lines: impl Iterator<Item = &'a [u8]>) -> Vec<crate::Report> {
+    let (mut steps, mut out) = (steps::Steps::new(1), super::stdio::Outbox::default());
+    lines.for_each(|line| drop(steps.line(line, &mut out)));
+    out.reports
+}

@@ -279,3 +279,8 @@ fn report_item(
     }
     out.report(item(kind, status));
 }
+
+#[cfg(any(test, feature = "fuzz"))]
+pub fn fuzzed(spec: &ThreadSpec) -> impl Translator + use<> {
+    Claude::new(spec)
+}

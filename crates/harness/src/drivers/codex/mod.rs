@@ -294,3 +294,8 @@ impl Translator for Codex {
         self.list_options(out);
     }
 }
+
+#[cfg(any(test, feature = "fuzz"))]
+pub fn fuzzed(spec: &ThreadSpec) -> impl Translator + use<> {
+    Codex::new(spec)
+}

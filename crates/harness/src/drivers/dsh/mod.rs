@@ -144,3 +144,8 @@ fn prepare(launch: &mut Launch, profile: &str, plugin_config: Value, changes: &[
     }
     Ok(plugin)
 }
+
+#[cfg(any(test, feature = "fuzz"))]
+pub fn fuzzed(spec: &ThreadSpec) -> impl super::server::Translator + use<> {
+    web::Web::new(spec)
+}

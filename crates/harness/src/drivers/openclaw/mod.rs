@@ -301,3 +301,8 @@ impl Translator for OpenClaw {
 fn lost() -> ThreadError {
     ThreadError::CannotResume("OpenClaw no longer has this conversation".to_owned())
 }
+
+#[cfg(any(test, feature = "fuzz"))]
+pub fn fuzzed(spec: &ThreadSpec) -> impl Translator + use<> {
+    OpenClaw::new(spec)
+}

@@ -279,3 +279,8 @@ fn refusal(reply: &Reply) -> Failure {
         }
     }
 }
+
+#[cfg(any(test, feature = "fuzz"))]
+pub fn fuzzed(spec: &ThreadSpec) -> impl Translator + use<> {
+    OpenCode::new(spec)
+}

@@ -194,3 +194,8 @@ impl Pi {
 fn item(key: &str, parent: &Option<Key>, kind: ItemKind, status: ItemStatus) -> Report {
     Report::Item { key: key.to_owned(), parent: parent.clone(), kind, status }
 }
+
+#[cfg(any(test, feature = "fuzz"))]
+pub fn fuzzed(name: &str, spec: &ThreadSpec) -> impl Translator + use<> {
+    Pi::new(if name == "pi" { Dialect::Pi } else { Dialect::Omp }, spec)
+}

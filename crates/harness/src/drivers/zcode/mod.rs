@@ -257,3 +257,8 @@ fn drop_envelopes(out: &mut Outbox) {
         message.remove("jsonrpc");
     }
 }
+
+#[cfg(any(test, feature = "fuzz"))]
+pub fn fuzzed(spec: &ThreadSpec) -> impl Translator + use<> {
+    ZCode::new(spec)
+}

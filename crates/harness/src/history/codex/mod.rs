@@ -6,7 +6,8 @@
 mod calls;
 mod records;
 
-use std::collections::HashMap;
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -29,6 +30,8 @@ pub struct Codex {
     rollouts: HashMap<String, PathBuf>,
     /// The names that threads were given. They are read with the first conversation.
     titles: Option<HashMap<String, String>>,
+    /// The files of the conversation that is being read. They name each other, perhaps in a circle.
+    entered: RefCell<HashSet<PathBuf>>,
 }
 
 impl Source for Codex {
@@ -61,13 +64,14 @@ impl Source for Codex {
         if let Some(title) = self.titles.get_or_insert_with(|| titles(&self.home)).get(&listed.thread) {
             sink.title(title);
         }
+        self.entered.get_mut().clear();
         self.read_thread(&listed.thread, Path::new(&listed.place), 0, sink)
     }
 }
 
 impl Codex {
     pub fn new(home: PathBuf) -> Self {
-        Self { home, rollouts: HashMap::new(), titles: None }
+        Self { home, rollouts: HashMap::new(), titles: None, entered: RefCell::default() }
     }
 
     fn read_thread(&self, thread: &str, path: &Path, depth: u32, sink: &mut dyn Sink) -> Result<(), Halt> {
@@ -77,6 +81,9 @@ impl Codex {
     }
 
     fn read_rollout(&self, path: &Path, bytes: u64, bases: u32, reader: &mut Reader) -> Result<(), Halt> {
+        if !self.entered.borrow_mut().insert(path.to_owned()) {
+            return Ok(());
+        }
         let (mut lines, mut undone, mut has_header) = (Lines::open_start(path, bytes)?, Vec::new(), false);
         while lines.advance(reader.draft.sink, 1)? {
             let text = lines.text();

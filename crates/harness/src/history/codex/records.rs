@@ -1,8 +1,6 @@
 //! A rollout tells most things twice: as `response_item`s, which the model is sent, and as events, which the user was
 //! shown. Prompts are taken only from events, so nothing that Codex adds for the model can pass for one.
 
-use std::collections::HashSet;
-
 use reins_protocol::{ItemKind, SkipReason, Timestamp, TurnStatus, Usage};
 use serde_json::Value;
 
@@ -31,7 +29,6 @@ pub struct Reader<'c, 's> {
     model: String,
     /// The running total, as it was last given. It is repeated with each change of the rate limits.
     total: String,
-    subagents: HashSet<String>,
 }
 
 impl<'c, 's> Reader<'c, 's> {
@@ -48,7 +45,6 @@ impl<'c, 's> Reader<'c, 's> {
             prompts: 0,
             model: String::new(),
             total: String::new(),
-            subagents: HashSet::new(),
         }
     }
 
@@ -192,7 +188,7 @@ impl<'c, 's> Reader<'c, 's> {
     fn nest(&mut self, place: Option<usize>, child: String) -> Result<(), Halt> {
         let (codex, depth) = (self.codex, self.depth + 1);
         match (place, codex.rollouts.get(&child)) {
-            (Some(place), Some(path)) if depth <= MAX_DEPTH && self.subagents.insert(child.clone()) => {
+            (Some(place), Some(path)) if depth <= MAX_DEPTH => {
                 self.draft.nest(place, &mut |sink| codex.read_thread(&child, path, depth, sink))
             }
             _ => Ok(()),

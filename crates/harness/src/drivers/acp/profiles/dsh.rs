@@ -15,7 +15,7 @@ pub fn driver() -> Arc<dyn Driver> {
     crate::drivers::acp::driver(&Dsh)
 }
 
-struct Dsh;
+pub struct Dsh;
 
 impl Profile for Dsh {
     /// Every call is of the kind `other`, with the tool's name as its title.
