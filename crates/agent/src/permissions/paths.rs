@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use globset::{GlobBuilder, GlobMatcher};
+use globset::{GlobBuilder, GlobSet};
 
 use super::rule::Reach;
 
@@ -32,7 +32,7 @@ impl Project {
 
     pub fn place(&self, path: &Path) -> Place {
         let path = self.real.join(path.strip_prefix(&self.written).unwrap_or(path));
-        let real = resolve(&path);
+        let real = if reins_disk::is_elsewhere(&path, &self.real) { Some(without_dots(&path)) } else { resolve(&path) };
         let inside = real.as_ref().and_then(|real| real.strip_prefix(&self.real).ok()).map(Path::to_owned);
         Place { written: without_dots(&path), real, inside }
     }
@@ -40,6 +40,7 @@ impl Project {
     pub fn can_name_commands(&self, place: &Place) -> bool {
         let paths = place.inside.as_deref().into_iter().chain(place.written.strip_prefix(&self.real).ok());
         paths.flat_map(Path::iter).any(reins_harness::trust::can_name_commands)
+            || place.inside.as_ref().is_some_and(|inside| reins_harness::trust::is_in_a_home(&self.real, inside))
     }
 }
 
@@ -55,12 +56,12 @@ impl Place {
 
 /// Follows every link, even one to a file that does not exist yet, and spells what exists as the disk does.
 fn resolve(path: &Path) -> Option<PathBuf> {
-    if let Ok(real) = dunce::canonicalize(path) {
+    if let Ok(real) = reins_disk::real_path(path) {
         return Some(real);
     }
     let walked = walk(PathBuf::new(), path, &mut 0)?;
     walked.ancestors().find_map(|existing| {
-        let mut real = dunce::canonicalize(existing).ok()?;
+        let mut real = reins_disk::real_path(existing).ok()?;
         real.extend(walked.strip_prefix(existing).ok()?);
         Some(real)
     })
@@ -77,7 +78,7 @@ fn walk(mut real: PathBuf, path: &Path, links: &mut u32) -> Option<PathBuf> {
                     *links += 1;
                     real = walk(real, &target, links)?;
                 }
-                Err(_) => real.push(name),
+                Err(_) => real.push(reins_disk::as_opened(name)),
             },
             root => real.push(root),
         }
@@ -118,9 +119,9 @@ pub fn pattern_for(inside: &Path) -> Option<String> {
 /// As in `.gitignore`, a pattern with no slash matches a name at any depth, and a folder stands for all that is in it.
 pub struct PathPattern {
     /// For whole paths.
-    globs: Vec<GlobMatcher>,
+    globs: Vec<GlobSet>,
     /// For a name at any depth, with the project's folder. What is above that does not count for a path in it.
-    anywhere: Option<(GlobMatcher, PathBuf)>,
+    anywhere: Option<(GlobSet, PathBuf)>,
     /// What it names, if it has no wildcard.
     exact: Option<PathBuf>,
     reach: Reach,
@@ -133,7 +134,8 @@ impl PathPattern {
         let compile = |glob: &str| {
             let mut builder = GlobBuilder::new(glob);
             let glob = builder.literal_separator(true).backslash_escape(false).case_insensitive(any_case).build();
-            glob.map_err(|error| error.kind().to_string())
+            // `compile_matcher` panics where this gives an error.
+            glob.and_then(|glob| GlobSet::new([glob])).map_err(|error| error.kind().to_string())
         };
         let pattern = pattern.replace('\\', "/");
         let pattern = if pattern == "/" { "/**" } else { pattern.trim_end_matches('/') };
@@ -158,17 +160,17 @@ impl PathPattern {
         }
         let is_name = !pattern.contains('/') && !matches!(pattern, "." | ".." | "~");
         let anywhere = match is_name || pattern.starts_with("**/") {
-            true => Some((compile(&format!("**/{pattern}"))?.compile_matcher(), project.real.clone())),
+            true => Some((compile(&format!("**/{pattern}"))?, project.real.clone())),
             false => None,
         };
         globs.dedup();
-        let globs = globs.iter().map(|glob| Ok(compile(glob)?.compile_matcher())).collect::<Result<_, String>>()?;
+        let globs = globs.iter().map(|glob| compile(glob)).collect::<Result<_, String>>()?;
         Ok(Self { globs, anywhere, exact: rest.is_empty().then(|| start.clone()), reach })
     }
 
     pub fn matches(&self, place: &Place) -> bool {
         let generous = self.reach == Reach::Generous;
-        let covers = |glob: &GlobMatcher, path: &Path| path.ancestors().any(|folder| glob.is_match(folder));
+        let covers = |glob: &GlobSet, path: &Path| path.ancestors().any(|folder| glob.is_match(folder));
         place.real().into_iter().chain(generous.then_some(place.written.as_path())).any(|path| {
             self.globs.iter().any(|glob| covers(glob, path))
                 || self.anywhere.as_ref().is_some_and(|(glob, project)| match path.strip_prefix(project) {

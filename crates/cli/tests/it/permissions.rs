@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use reins_protocol::{Access, Answer, ErrorCode, ItemStatus, RequestKind};
+use reins_protocol::{Access, Answer, ErrorCode, ItemStatus, RequestKind, SessionConfig};
 
 use crate::support::{App, model_heard, project_files, script};
 
@@ -64,4 +64,16 @@ fn a_deny_rule_holds_at_full_access_for_commands_reads_and_searches() {
     session.turn(prompt).replied("Tried");
     assert!(model_heard(&app.lab, "Read(diary.txt)") && !model_heard(&app.lab, "marmalade"));
     assert_eq!(project_files(&app.lab), ["diary.txt"]);
+}
+
+#[test]
+fn an_edit_of_reinss_own_home_asks_in_a_project_that_holds_it() {
+    let app = App::new(&["reins"]);
+    let config = SessionConfig { access: Access::Edits, ..SessionConfig::new("reins".into()) };
+    let created = app.call(app.kernel.session_create(app.lab.root.to_str().unwrap().to_owned(), config));
+    let (own, plain) = (app.lab.reins_home.join("rules/mine.md"), app.lab.root.join("plain.md"));
+    let write = |path| serde_json::json!({ "write": { "path": path, "content": "x" } });
+    let work = script![write(&own), write(&plain), { "text": "Done" }];
+    let outcome = app.watch(created.id).turn_answering(work, Answer::Refuse { reason: None }).replied("Done");
+    assert_eq!((outcome.requests.len(), own.exists(), plain.exists()), (1, false, true));
 }

@@ -4,6 +4,8 @@ use std::path::{Component, Path, PathBuf};
 
 use reins_protocol::{Access, SessionConfig, ToolAction, ToolCall};
 
+use crate::trust::{can_name_commands, is_in_a_home};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
     Allow,
@@ -51,7 +53,7 @@ pub fn exact_scope(call: &ToolCall) -> String {
 }
 
 fn edits_stay_in(project: &Path, call: &ToolCall) -> bool {
-    let is_ordinary = |path: PathBuf| !path.iter().any(crate::trust::can_name_commands);
+    let is_ordinary = |path: PathBuf| !path.iter().any(can_name_commands) && !is_in_a_home(project, &path);
     !call.changes.is_empty() && call.changes.iter().all(|change| within(project, &change.path).is_some_and(is_ordinary))
 }
 
@@ -62,13 +64,16 @@ pub fn within(project: &Path, path: &str) -> Option<PathBuf> {
         return None;
     }
     let full = project.join(path);
+    if reins_disk::is_elsewhere(&full, project) {
+        return None;
+    }
     let existing = full.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok())?;
     let rest = full.strip_prefix(existing).ok()?;
     if rest.components().any(|part| part == Component::ParentDir) {
         return None;
     }
-    let real = dunce::canonicalize(existing).ok()?.join(rest);
-    real.strip_prefix(dunce::canonicalize(project).ok()?).ok().map(Path::to_owned)
+    let real = reins_disk::real_path(existing).ok()?.join(rest);
+    real.strip_prefix(reins_disk::real_path(project).ok()?).ok().map(Path::to_owned)
 }
 
 #[cfg(test)]
@@ -101,6 +106,25 @@ mod tests {
         for path in ["../a", "new/../../a", "/etc/a", "~/a", ".git/hooks/pre-commit", ".Claude/settings.json", ""] {
             assert_eq!(verdict(Access::Edits, false, project.path(), &edit(path)), Verdict::Ask, "{path}");
         }
+    }
+
+    #[test]
+    fn another_systems_spelling_of_a_file_that_names_commands_asks() {
+        let project = tempfile::tempdir().unwrap();
+        for path in [".claude./settings.json", ".git /config", ".mcp.json::$DATA", ".mcp.jſon"] {
+            assert_eq!(verdict(Access::Edits, false, project.path(), &edit(path)), Verdict::Ask, "{path}");
+        }
+    }
+
+    #[test]
+    fn reinss_home_asks_in_a_project_that_holds_it_and_not_in_a_worktree_that_it_holds() {
+        let user = tempfile::tempdir().unwrap();
+        for folder in ["data/run/sessions", "data/run/peers", "data/worktrees/app/one"] {
+            std::fs::create_dir_all(user.path().join(folder)).unwrap();
+        }
+        let edits = |project: &str, path| verdict(Access::Edits, false, &user.path().join(project), &edit(path));
+        assert_eq!([edits("", "data/settings.toml"), edits("data", "new/hooks.toml")], [Verdict::Ask; 2]);
+        assert_eq!([edits("", "notes/a.md"), edits("data/worktrees/app/one", "a.rs")], [Verdict::Allow; 2]);
     }
 
     #[cfg(unix)]

@@ -24,7 +24,14 @@ use sources::{Format, Reach, SOURCES, Source};
 /// Whether an edit of a file of this name, or in a folder of this name, could become a command that runs later.
 pub fn can_name_commands(name: &OsStr) -> bool {
     let tops = SOURCES.iter().filter_map(|source| source.pattern.split('/').next());
-    tops.chain([".git"]).any(|top| name.eq_ignore_ascii_case(top))
+    tops.chain([".git"]).any(|top| reins_disk::may_be_named(name, top))
+}
+
+/// Whether a path from the top of a project is in a home of Reins's that the project holds, as `~` does. An edit there
+/// could raise the session's own access. A home is known by folders that each one has, so any counts, under any name.
+pub fn is_in_a_home(project: &Path, inside: &Path) -> bool {
+    let is_home = |folder: PathBuf| ["run/sessions", "run/peers"].iter().all(|mark| folder.join(mark).is_dir());
+    inside.ancestors().map(|above| project.join(above)).any(is_home)
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
