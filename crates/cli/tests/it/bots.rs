@@ -170,7 +170,7 @@ fn on_qq_messages_queue_behind_a_question_and_stop_drops_them() {
 #[test]
 fn a_chats_work_stops_when_the_leave_for_it_is_taken_back() {
     let question = json!({ "ask": { "question": "Which?", "options": ["Plum", "Sloe"] } });
-    for change in ["unpair", "lower", "remove"] {
+    for change in ["unpair", "lower", "disable", "by hand", "remove"] {
         let rig = Rig::new("feishu", &["--access", "edits"]).paired(&[]);
         assert!(rig.ask(script![question]).contains("Which?"));
         assert!(rig.ask("never sent").starts_with("Queued."));
@@ -178,7 +178,13 @@ fn a_chats_work_stops_when_the_leave_for_it_is_taken_back() {
         let changed = match change {
             "unpair" => rig.lab.reins(&["bot", "people", "work", "--remove", "owner"]),
             "lower" => rig.add("feishu", &["--replace", "--access", "ask"]),
-            _ => rig.lab.reins(&["bot", "remove", "work"]),
+            "by hand" => {
+                let path = rig.lab.reins_home.join("settings.toml");
+                let off = fs::read_to_string(&path).unwrap().replace("[bot.work]", "[bot.work]\nenabled = false");
+                fs::write(path, off).unwrap();
+                rig.lab.reins(&["bot", "list"])
+            }
+            _ => rig.lab.reins(&["bot", change, "work"]),
         };
         changed.exited(0);
         eventually(change, || rig.lab.reins(&["queue", "list", id.as_str(), "--json"]).json()["paused"] == true);

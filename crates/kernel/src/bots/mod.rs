@@ -44,6 +44,9 @@ impl Kernel {
                 let file = file?;
                 self.edit_bots(vec![(vec!["bot".into(), name.clone(), "enabled".into()], (!on).then(|| false.into()))])
                     .await?;
+                if !on {
+                    self.stop_chats(&file, None).await;
+                }
                 file.change(|record| record.revision = now()).await?;
             }
             BotAction::Remove => {

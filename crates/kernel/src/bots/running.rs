@@ -41,15 +41,15 @@ impl Kernel {
             let mut lowered = Vec::new();
             for (name, (was, task)) in running.extract_if(.., |name, (was, _)| wanted.get(name) != Some(&*was)) {
                 task.abort();
-                if let Some(new) = wanted.get(&name)
-                    && new.settings.access < was.settings.access
-                {
-                    lowered.push((self.bot_record(&name, &was.settings), new.settings.access));
+                // One that was switched off or removed has none.
+                let access = wanted.get(&name).map(|new| new.settings.access);
+                if access < Some(was.settings.access) {
+                    lowered.push((self.bot_record(&name, &was.settings), access));
                 }
             }
             // The settings may have been edited by hand, which no command has seen.
             for (file, access) in lowered {
-                self.stop_chats(&file, Some(access)).await;
+                self.stop_chats(&file, access).await;
             }
             while tasks.try_join_next().is_some() {}
             for (name, bot) in wanted {
