@@ -368,10 +368,17 @@ fn shell_text(arguments: &[Template]) -> Option<usize> {
     let takes_script = |index: &usize| word(*index) == "--command" || has_letter(*index, &['c']);
     (0..arguments.len()).find_map(|shell| {
         let mut later = shell + 1..arguments.len();
+        // What follows a script's file is the script's own. A word after a doubtful option may be that option's value.
+        let is_file = |index: &usize| {
+            let takes_nothing = |flags: &str| flags == "-" || flags.chars().all(|flag| "eluvx".contains(flag));
+            let is_free = *index == shell + 1
+                || !has_value(&(index - 1)) && word(index - 1).strip_prefix(['-', '+']).is_none_or(takes_nothing);
+            !has_value(&shell) && !has_value(index) && !is_flag(index) && is_free
+        };
         // A program that a value names may be a shell.
         match program(&arguments[shell]).or_else(|| (shell == 0).then(|| "sh".to_owned()))?.as_str() {
             "sh" | "bash" | "zsh" | "dash" | "ash" | "ksh" | "mksh" | "csh" | "tcsh" | "fish" => {
-                later.find(takes_script)?;
+                later.find(|index| takes_script(index) || is_file(index)).filter(takes_script)?;
                 later.find(|index| !is_flag(index)).filter(has_value)
             }
             // These join all their arguments into one line.

@@ -222,9 +222,9 @@ fn a_worktree_keeps_its_steps_apart_and_time_runs_out() {
 }
 
 #[test]
-fn unattended_commands_come_from_no_file_that_a_harness_could_edit() {
+fn an_unattended_run_comes_from_no_file_that_a_harness_could_edit() {
     let app = App::new(&["reins"]);
-    let text = "step = [{ id = 'a', pause = 'Go on?' }, { id = 'b', needs = 'a', run = 'true' }]";
+    let text = "step = [{ id = 'a', pause = 'Go on?' }, { id = 'b', needs = 'a', harness = 'reins', prompt = 'Hi' }]";
     fs::write(app.lab.project.join("flow.toml"), text).unwrap();
     let request = |workflow: String| WorkflowStart {
         workflow,

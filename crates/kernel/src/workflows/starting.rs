@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use reins_automation::workflow::{self, Action, File, Step, Workflow};
+use reins_automation::workflow::{self, Action, File, Workflow};
 use reins_protocol::*;
 
 use crate::routing::not_here;
@@ -113,22 +113,21 @@ impl Kernel {
         if file.source == WorkflowSource::Project || runs_the_gate {
             self.require_trust(cwd).await?;
         }
-        let runs_commands = workflow.steps.iter().any(Step::runs_commands);
-        if file.source == WorkflowSource::Project || !request.unattended || !runs_commands {
+        if file.source == WorkflowSource::Project || !request.unattended {
             return Ok(());
         }
         let Some(written) = file.path.clone() else { return Ok(()) };
         // A link counts both where it stands and where it leads.
         let paths = blocking(move || Ok([dunce::canonicalize(&written).unwrap_or_else(|_| written.clone()), written]));
         let (paths, own) = (paths.await?, self.shared.options.home.join("workflows"));
-        // A harness that may only edit, or a pull, could otherwise choose the commands of the next run.
+        // A harness that may only edit, or a pull, could otherwise choose the commands and prompts of the next run.
         let mut projects = self.store().projects().await?;
         projects.push(cwd.clone());
         match paths.iter().find(|path| !path.starts_with(&own) && projects.iter().any(|top| path.starts_with(top))) {
             None => Ok(()),
             Some(path) => Err(ReinsError::new(
                 ErrorCode::Untrusted,
-                format!("{} is among a project's files, where trust does not cover its commands", path.display()),
+                format!("{} is among a project's files, where trust does not cover it", path.display()),
             )
             .hint(
                 "To run it unattended, move it to .reins/workflows and trust the project, or to your own workflows.",

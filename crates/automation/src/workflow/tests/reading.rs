@@ -163,11 +163,22 @@ fn a_shells_script_is_found_behind_its_options() {
         "'bash', '-co', 'pipefail'",
         "'bash', '-c', '-o', 'pipefail'",
         "'sh', '-c', '+e'",
+        "'bash', '--rcfile', 'rc', '-c'",
+        "'bash', '-eo', 'pipefail', '-c'",
+        "'bash', 'wrapper.sh', 'sh', '-c'",
         "'fish', '--command'",
         "'{{ inputs.x }}', '-c'",
     ] {
         let start = format!("input.x = {{}}\n[[step]]\nid = 'a'\nrun = [{shell}, ");
         assert_mistakes(&[start.as_str(), "'echo {{ inputs.x }}'] #! the shell would run it"].concat());
         assert_mistakes(&[start.as_str(), "'echo', '{{ inputs.x }}']"].concat());
+    }
+}
+
+#[test]
+fn an_option_after_a_scripts_file_is_not_the_shells() {
+    for shell in ["'bash'", "'bash', '-eu'", "'bash', '-o', 'pipefail'", "'env', 'sh', '--'"] {
+        let start = format!("input.x = {{}}\n[[step]]\nid = 'a'\nrun = [{shell}, ");
+        assert_mistakes(&[start.as_str(), "'s.sh', '-c', '{{ inputs.x }}']"].concat());
     }
 }
