@@ -112,7 +112,8 @@ impl Kernel {
         };
         let setup =
             Setup { installed, environment: self.environment().await, supervisor: self.shared.options.helper.clone() };
-        let config = self.store().session(&session).await?.config;
+        let found = self.store().session(&session).await?;
+        let config = self.lowered(&found).await?.unwrap_or(found.config);
         let driver = Driver { ask: self.asker_for(session.clone()), session, config, setup, longest_wait };
         let mut outcome = self.shared.browsers.act(&driver, &action).await;
         if outcome.as_ref().is_err_and(|error| error.code == ErrorCode::Busy) && self.close_a_spent_browser().await {

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 
-use reins_protocol::{Access, Answer, RequestKind};
+use reins_protocol::{Access, Answer, RequestKind, Shelf};
 use reins_testkit::Lab;
 use serde_json::json;
 
@@ -72,4 +72,26 @@ fn a_subagents_site_asks_with_read_only_access_and_another_process_closes_the_br
     assert_eq!(app.lab.reins(&["--json", "browser", "close", session.as_str()]).json()["open"], json!([]));
     assert_eq!(app.lab.reins(&["--json", "browser", "close", session.as_str()]).error_code(), "not_found");
     await_no_processes(&app.lab);
+}
+
+#[test]
+fn a_turn_that_the_user_began_in_a_child_follows_its_parent_down() {
+    let app = App::new(&["reins"]);
+    app.lab.reins(&["browser", "enable"]).exited(0);
+    let mut parent = app.session("reins", Access::Ask);
+    parent.turn(script![{"subagent": "Hello"}, {"text": "Done"}]).replied("Done");
+    let sessions = app.call(app.kernel.session_list_with_children(Shelf::Current));
+    let id = sessions.into_iter().find(|session| session.parent.is_some()).unwrap().id;
+    let click = json!({"tool": "browser_click", "args": {"ref": "e1"}});
+    let mut child = app.watch(id);
+    child.finish();
+    child.send(script![{"shell": "touch a"}, click, {"shell": "touch b"}, {"text": "Tried"}]);
+    let request = child.await_request();
+
+    parent.configure(|config| config.access = Access::ReadOnly);
+    child.answer(&request, Answer::Refuse { reason: None });
+    child.finish().replied("Tried");
+    assert!(
+        model_heard(&app.lab, "Clicking and typing are refused") && model_heard(&app.lab, "This session is read-only")
+    );
 }

@@ -2,6 +2,7 @@
 
 use std::convert::Infallible;
 
+use futures::future::BoxFuture;
 use reins_protocol::*;
 use reins_session::LiveSession;
 use tokio::sync::broadcast::error::RecvError;
@@ -39,6 +40,21 @@ impl Kernel {
         }
         let config = SessionConfig { access: of.config.access, plan: of.config.plan, ..wanted.clone() };
         self.within_parent(lead, &config).await
+    }
+
+    /// For turns that nobody supervises, such as one that the user began in a child's own session. Any process may run them.
+    pub(crate) fn lower_children<'a>(&'a self, parent: &'a SessionId) -> BoxFuture<'a, Result<()>> {
+        Box::pin(async move {
+            for child in self.store().children(vec![parent.clone()]).await? {
+                if child.state != SessionState::Idle
+                    && let Some(config) = self.lowered(&child).await?
+                    && self.session_configure(child.id.clone(), config).await.is_err()
+                {
+                    self.session_stop(child.id).await?;
+                }
+            }
+            Ok(())
+        })
     }
 
     /// Follows the parent down in the middle of the child's turn, and stops a child that cannot. Both run here.
