@@ -40,6 +40,13 @@ impl Kernel {
         Some(wording::assignment(long, &history))
     }
 
+    /// Whether a task has been open at any time since the session began. A model may have written it, or its
+    /// checkpoints, from a tool's output.
+    pub(crate) async fn may_know_of_long_tasks(&self, session: &Session) -> Result<bool> {
+        let tasks = self.store().book(Place::of(&session.cwd).await?.project, None).await?.tasks;
+        Ok(tasks.iter().any(|long| !long.task.progress.state.has_ended() || long.updated_at >= session.created_at))
+    }
+
     pub(super) async fn task_of(&self, session: &SessionId, place: &Place) -> Result<Option<TaskId>> {
         let attached = self.store().attached(session).await?;
         Ok(attached.filter(|attached| attached.project == place.project).map(|attached| attached.task))

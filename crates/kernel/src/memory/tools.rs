@@ -58,7 +58,8 @@ impl Kernel {
         let content = tools::draft_of(arguments)?;
         // If a harness ran this `reins`, the prompts are that harness's and not the user's.
         let is_nested = self.shared.options.environment.get(SESSION_VARIABLE).is_some();
-        let untrusted = is_nested || is_untrusted(self.store(), session, &content).await?;
+        let was_briefed = self.may_know_of_long_tasks(session).await?;
+        let untrusted = is_nested || is_untrusted(self.store(), session, &content, was_briefed).await?;
         let proposal = Proposal { content, source: source_of(session), untrusted };
         Ok(tools::reply_to(&self.memory_propose(&session.cwd, proposal).await?).to_owned())
     }

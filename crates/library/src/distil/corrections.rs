@@ -131,8 +131,14 @@ fn stands_alone(text: &str) -> bool {
 /// The profile goes to every project, so it takes only what is clearly about the person.
 fn is_about_the_user(rule: &str) -> bool {
     let manner = "in english|in chinese|briefly|concisely|中文|英文|英语|简洁|简短";
-    after_any(rule, "i prefer|call me|叫我").is_some()
-        || has_any(rule, "answer|reply|respond|speak|回答|回复|交流") && has_any(rule, manner)
+    let is_personal = after_any(rule, "i prefer|call me|叫我").is_some()
+        || has_any(rule, "answer|reply|respond|speak|回答|回复|交流") && has_any(rule, manner);
+    is_personal && !has_any(rule, THE_PROJECT)
+}
+
+/// "I prefer pnpm over npm" is said in one project, and only the user knows whether it holds in the others.
+pub fn may_be_of_one_project(text: &str) -> bool {
+    has_any(text, THE_PROJECT) || has_any(text, "prefer|prefers|here|喜欢|偏好|倾向|这里")
 }
 
 /// A name such as `pnpm` keeps its letters.

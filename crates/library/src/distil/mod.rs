@@ -18,6 +18,7 @@ mod tests;
 use reins_protocol::{Chip, ChipSource, ItemKind, ItemStatus, ItemView, MemoryDraft, ToolAction};
 use reins_redact::{PLACEHOLDER, redact};
 
+pub(crate) use self::corrections::may_be_of_one_project;
 pub use self::progress::Progress;
 pub use self::records::{Record, Records};
 

@@ -108,7 +108,13 @@ fn only_what_is_about_the_person_goes_to_the_profile() {
     for prompt in ["Always answer in Chinese", "I prefer small commits over large ones", "以后请用中文回答"] {
         assert_eq!(kind(prompt), MemoryKind::Profile, "{prompt}");
     }
-    assert_eq!(kind("Always respond with 404 for unknown ids"), MemoryKind::Constraint);
+    for prompt in [
+        "Always respond with 404 for unknown ids",
+        "I prefer pnpm over npm in this repo",
+        "In this project, always answer in English",
+    ] {
+        assert_eq!(kind(prompt), MemoryKind::Constraint, "{prompt}");
+    }
 }
 
 #[test]

@@ -13,6 +13,7 @@ use super::file::TextFile;
 use super::shelf::{broken_file, place_of};
 use super::text::{checked, fingerprint, id_for, today};
 use super::{Memory, ProjectKey, backups, promote};
+use crate::distil::may_be_of_one_project;
 
 pub const INBOX_FILE: &str = "inbox.json";
 /// For each project, so that a busy one cannot shut out the others.
@@ -135,7 +136,9 @@ impl Memory {
         let replaced = content.replaces.as_deref().map(|id| shelf.find(id).ok_or_else(|| no_entry(id))).transpose()?;
         let overrules_the_user = replaced.is_some_and(|held| !held.entry.automatic);
         let can_be_saved = shelf.broken.is_empty() && has_room(&shelf, &content, None).is_ok();
-        if settings.mode == MemoryMode::Auto && !untrusted && !overrules_the_user && can_be_saved {
+        let may_reach_too_far = content.kind.is_general() && may_be_of_one_project(&content.text);
+        if settings.mode == MemoryMode::Auto && !untrusted && !may_reach_too_far && !overrules_the_user && can_be_saved
+        {
             let saved = shelf.save(&content, Saving { source, automatic: true })?;
             if inbox.withdraw(&shelf.place(), &content.text) {
                 inbox.save()?;

@@ -8,7 +8,8 @@ use super::text::{gist, parts};
 use super::tools::{PROPOSE, SEARCH};
 
 /// False only if the model has read nothing but the user's typing, or if the user typed these very sentences.
-pub async fn is_untrusted(store: &Store, session: &Session, content: &MemoryDraft) -> Result<bool> {
+/// `was_briefed` says that it may have been told what other models wrote, which no item of its log shows.
+pub async fn is_untrusted(store: &Store, session: &Session, content: &MemoryDraft, was_briefed: bool) -> Result<bool> {
     // A model writes a child's prompts, and a gate sends its checks' output as one.
     if session.parent.is_some() || session.gate.is_some() {
         return Ok(true);
@@ -16,7 +17,12 @@ pub async fn is_untrusted(store: &Store, session: &Session, content: &MemoryDraf
     let everything = || Stretch::Before(ItemId::MAX);
     let (foreign, _) = store.stretch(&session.id, everything(), brings_foreign_text).await?;
     // The model has read this project's memory, which the profile or a general note would take to every other.
-    if !content.kind.is_general() && foreign.is_empty() && session.origin.is_none() && session.handoff.is_none() {
+    if !content.kind.is_general()
+        && foreign.is_empty()
+        && !was_briefed
+        && session.origin.is_none()
+        && session.handoff.is_none()
+    {
         return Ok(false);
     }
     // A fork has the prompts of a session whose parent and gate it does not have.
