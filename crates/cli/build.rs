@@ -1,4 +1,5 @@
 //! Says where the interface is, and builds it if it is to be embedded and nobody has, as under `cargo install --git`.
+//! Also tells the linker what this system's loader can read.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -9,6 +10,7 @@ use std::{env, fs, io};
 const SOURCES: [&str; 5] = ["package.json", "package-lock.json", ".npmrc", "icons", "ui"];
 
 fn main() -> ExitCode {
+    pack_relocations();
     declare_interface().map_or_else(
         |error| {
             eprintln!("error: {error}");
@@ -16,6 +18,21 @@ fn main() -> ExitCode {
         },
         |()| ExitCode::SUCCESS,
     )
+}
+
+/// Each start of `reins`, and of each supervisor, reads the whole table of relocations: megabytes, unless it is packed.
+/// glibc reads a packed one from 2.36 on, so what is built on such a system needs at least that.
+fn pack_relocations() {
+    let target = env::var("TARGET").unwrap_or_default();
+    if !target.ends_with("-linux-gnu") || env::var("HOST").ok() != Some(target) {
+        return;
+    }
+    let Ok(said) = Command::new("getconf").arg("GNU_LIBC_VERSION").output() else { return };
+    let said = String::from_utf8_lossy(&said.stdout);
+    let minor = said.trim().strip_prefix("glibc 2.").and_then(|rest| rest.split('.').next()?.parse::<u32>().ok());
+    if minor.is_some_and(|minor| minor >= 36) {
+        println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
+    }
 }
 
 fn declare_interface() -> Result<(), Box<dyn Error>> {

@@ -35,7 +35,7 @@ pub struct DelegateArgs {
     flags: DelegateFlags,
 }
 
-/// Those that `/delegate` takes too.
+// Those that `/delegate` takes too.
 #[derive(clap::Args)]
 pub struct DelegateFlags {
     /// The model [default: the harness's own choice]

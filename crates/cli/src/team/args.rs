@@ -134,7 +134,7 @@ pub enum Steer {
     Resume { id: String },
 }
 
-/// What a task must pass, and how long it gets.
+// What a task must pass, and how long it gets.
 #[derive(Args)]
 pub struct TaskFlags {
     /// A command that must exit with 0; may be repeated

@@ -23,7 +23,7 @@ pub struct UndoArgs {
     pub flags: UndoFlags,
 }
 
-/// What `/undo` in a chat takes too.
+// What `/undo` in a chat takes too.
 #[derive(Args)]
 pub struct UndoFlags {
     /// Undo this turn and all after it
