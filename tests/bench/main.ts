@@ -2,15 +2,18 @@
 
 import { cpus, loadavg, totalmem } from "node:os";
 import { parseArgs } from "node:util";
+import { acpx } from "./acpx";
 import { agent } from "./agent";
 import { ahead } from "./ahead";
 import { exporting } from "./export";
 import { idle } from "./idle";
 import { importing } from "./import";
 import { launch } from "./launch";
+import { LOAD_MINUTES, load } from "./load";
 import { longReply } from "./long-reply";
 import { opening } from "./opening";
 import { review } from "./review";
+import { scaling } from "./scaling";
 import { search } from "./search";
 import { shortTurn } from "./short-turn";
 import { snapshot } from "./snapshot";
@@ -22,15 +25,18 @@ import { usageReport } from "./usage-report";
 
 const { values, positionals } = parseArgs({
   args: process.argv.slice(1),
-  options: { minutes: { type: "string", default: String(MINUTES) } },
+  options: { minutes: { type: "string" } },
   allowPositionals: true,
 });
-const minutes = Number(values.minutes);
-if (!(minutes >= 0.5)) throw new Error(`--minutes takes a number from 0.5 up, not "${values.minutes}"`);
+const minutes = values.minutes === undefined ? undefined : Number(values.minutes);
+if (minutes !== undefined && !(minutes >= 0.5))
+  throw new Error(`--minutes takes a number from 0.5 up, not "${values.minutes}"`);
 
 const BENCHMARKS: Record<string, Benchmark> = {
   "long-reply": longReply,
   "short-turn": shortTurn,
+  acpx,
+  scaling,
   snapshot,
   agent,
   ahead,
@@ -44,7 +50,8 @@ const BENCHMARKS: Record<string, Benchmark> = {
   review,
   search,
   idle,
-  streaming: () => streaming(minutes),
+  streaming: () => streaming(minutes ?? MINUTES),
+  load: () => load(minutes ?? LOAD_MINUTES),
 };
 
 const chosen = (positionals.length > 0 ? positionals : Object.keys(BENCHMARKS)).map((name) => {
@@ -64,5 +71,6 @@ for (const benchmark of chosen) {
   }
 }
 console.log(`\n${table(figures)}`);
-if (minutes < MINUTES) console.log(`\nThis was a tuning run. The targets are for ${MINUTES} minutes of streaming.`);
+if (minutes)
+  console.log(`\nThe targets are for ${MINUTES} minutes of streaming and ${LOAD_MINUTES} of load, not ${minutes}.`);
 if (!figures.every(isMet)) process.exitCode = 1;

@@ -30,6 +30,12 @@ pub fn install_lark_sdk() -> Result<PathBuf> {
     Ok(cached("lark-oapi", "1.7.5", |into| into.pip("lark-oapi"))?.join("venv/bin/python"))
 }
 
+/// The command of `acpx`, which a benchmark compares `reins run` with: a Node of its own, and its script.
+pub fn install_acpx() -> Result<[PathBuf; 2]> {
+    let prefix = cached("acpx", "0.19.1", |into| into.npm("acpx", &[]).and_then(|()| into.newer_node()))?;
+    Ok([prefix.join("bin/node"), prefix.join("node_modules/acpx/dist/cli.js")])
+}
+
 /// Callers in other processes wait for the first one.
 fn cached(id: &str, version: &'static str, steps: fn(&Installer) -> Result<()>) -> Result<PathBuf> {
     let cache = dirs::cache_dir().context("this system has no cache folder")?.join("reins").join("harnesses");

@@ -17,7 +17,7 @@ mod lab;
 mod model;
 mod recipes;
 
-pub use install::{Installer, install, install_lark_sdk, install_mcp_server};
+pub use install::{Installer, install, install_acpx, install_lark_sdk, install_mcp_server};
 pub use lab::Lab;
 pub use model::{INPUT_TOKENS, Model, ModelRequest, OUTPUT_TOKENS, script};
 pub use recipes::{EVERYDAY, HANDSHAKES, Program, RECIPES, Recipe, VARIANTS, harness_of, recipe};

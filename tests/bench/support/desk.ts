@@ -12,7 +12,7 @@ import type { Figure } from "./figures";
 export const REINS = "reins-desktop";
 export const EMPTY = "examples/empty";
 export const DELTAS_PER_SECOND = 200;
-const STREAMER = join(import.meta.dirname, "streamer.mjs");
+export const STREAMER = join(import.meta.dirname, "streamer.mjs");
 const PATIENCE_MS = 30_000;
 
 /** What `reins-history` made. */

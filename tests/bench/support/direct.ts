@@ -5,14 +5,14 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import type { Lab } from "../../journeys/support/programs";
 
-/** The few fields of both wires that are read here. */
+/** The few fields of the wires that are read here. */
 interface Message {
   id?: number;
   method?: string;
   type?: string;
   error?: unknown;
-  result?: string | { thread?: { id: string } };
-  params?: { item?: { type: string; text?: string } };
+  result?: string | { thread?: { id: string }; sessionId?: string };
+  params?: { item?: { type: string; text?: string }; update?: { sessionUpdate: string; content?: { text?: string } } };
   is_error?: boolean;
 }
 
@@ -75,6 +75,29 @@ export const HARNESSES: Harness[] = [
     },
   },
 ];
+
+export const ACP_HARNESS: Harness = {
+  id: "cline",
+  name: "Cline",
+  args: ["--acp"],
+  deltaMark: '"agent_message_chunk"',
+  async converse({ send, until }, text, cwd) {
+    let reply = "";
+    const ask = (id: number, method: string, params: object) => {
+      send({ jsonrpc: "2.0", id, method, params });
+      return until((message) => {
+        const update = message.params?.update;
+        if (update?.sessionUpdate === "agent_message_chunk") reply += update.content?.text;
+        return message.id === id && !message.method;
+      });
+    };
+    await ask(1, "initialize", { protocolVersion: 1, clientCapabilities: {} });
+    const { result } = await ask(2, "session/new", { cwd, mcpServers: [] });
+    const sessionId = typeof result === "object" && result.sessionId;
+    await ask(3, "session/prompt", { sessionId, prompt: [{ type: "text", text }] });
+    return reply;
+  },
+};
 
 /** Starts the harness, runs one turn, closes its stdin and waits for it to exit. Gives every line that it wrote. */
 export async function driveDirectly(lab: Lab, harness: Harness, prompt: string) {

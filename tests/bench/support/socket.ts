@@ -7,6 +7,11 @@ interface Frame {
   error?: { message: string };
 }
 
+interface Ending {
+  type: string;
+  error?: { message: string };
+}
+
 export class Socket {
   private readonly listeners = new Map<number, (frame: Frame) => void>();
 
@@ -14,6 +19,9 @@ export class Socket {
     socket.onmessage = ({ data }) => {
       const frame: Frame = JSON.parse(data);
       this.listeners.get(frame.id)?.(frame);
+    };
+    socket.onclose = () => {
+      for (const [id, listener] of this.listeners) listener({ id, error: { message: "The connection was closed" } });
     };
   }
 
@@ -33,7 +41,17 @@ export class Socket {
 
   /** Reads a stream until `pick` finds something in one of its items. */
   first<Item, T>(command: string, args: object, pick: (item: Item) => T | undefined): Promise<T> {
-    return this.ask(command, args, ({ item }) => (item === undefined ? undefined : pick(item as Item)));
+    const stream = this.listeners.size + 1;
+    const found = this.ask(command, args, ({ item }) => (item === undefined ? undefined : pick(item as Item)));
+    return found.finally(() => this.socket.send(JSON.stringify({ id: 0, command: "stream_close", args: { stream } })));
+  }
+
+  /** Reads a job's stream, and gives its item of the type "done". */
+  async done<T>(command: string, args: object): Promise<T> {
+    const isLast = ({ type }: Ending) => type === "done" || type === "failed";
+    const last = await this.first(command, args, (item: Ending) => (isLast(item) ? item : undefined));
+    if (last.error) throw new Error(last.error.message);
+    return last as T;
   }
 
   close() {
@@ -45,7 +63,7 @@ export class Socket {
     this.socket.send(JSON.stringify({ id, command, args }));
     return new Promise((resolve, reject) => {
       this.listeners.set(id, (frame) => {
-        if (frame.error) return reject(new Error(frame.error.message));
+        if (frame.error) return reject(new Error(frame.error.message, { cause: frame.error }));
         const picked = pick(frame);
         if (picked !== undefined) resolve(picked);
       });

@@ -3,6 +3,7 @@
 //
 //   node streamer.mjs REPLIES.json DELTAS_PER_SECOND
 
+import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -17,27 +18,31 @@ const send = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: "2.0
 const update = (update) => send({ method: "session/update", params: { sessionId, update } });
 const say = (text) => update({ sessionUpdate: "agent_message_chunk", content: { type: "text", text } });
 
-function* deltas(first) {
+function* deltas(first, hash) {
   for (let index = first; ; index++) {
     yield* replies[index % replies.length].match(TOKEN);
     const call = { toolCallId: `${index}`, kind: "execute", title: "npm test", rawInput: { command: "npm test" } };
     const content = [{ type: "content", content: { type: "text", text: `${index} passed` } }];
+    hash.update(content[0].content.text);
     update({ sessionUpdate: "tool_call", ...call, status: "in_progress" });
     update({ sessionUpdate: "tool_call_update", toolCallId: call.toolCallId, status: "completed", content });
   }
 }
 
-/** The prompt ends in the number of the first reply, and the seconds. */
+/** The prompt ends in the number of the first reply, and the seconds. The turn ends in a hash of all its text. */
 async function stream(id, prompt) {
   const [first, seconds] = prompt.split(" ").slice(-2).map(Number);
-  const source = deltas(first);
+  const hash = createHash("sha256");
+  const source = deltas(first, hash);
   const start = performance.now();
   for (let sent = 0; sent < seconds * rate; sent++) {
     const early = start + (1000 * sent) / rate - performance.now();
     if (early > 0) await sleep(early);
-    say(source.next().value);
+    const delta = source.next().value;
+    hash.update(delta);
+    say(delta);
   }
-  say(`\n\nThat was ${seconds} seconds.`);
+  say(`\n\nThat was ${seconds} seconds. It began at ${first}, and hashes to ${hash.digest("hex").slice(0, 12)}.`);
   send({ id, result: { stopReason: "end_turn" } });
 }
 

@@ -23,7 +23,7 @@ export interface Usage {
 }
 
 /** The kernel keeps the peak, so a sample can miss only what comes after it. */
-const peakOf = (pid: number) => 1024 * Number(/^VmHWM:\s*(\d+)/m.exec(procFile(pid, "status") ?? "")?.[1] ?? 0);
+export const peakOf = (pid: number) => 1024 * Number(/^VmHWM:\s*(\d+)/m.exec(procFile(pid, "status") ?? "")?.[1] ?? 0);
 
 /** From the scheduler's nanoseconds, since a supervisor may use less than one tick. */
 function cpuOfLiveThreads(pid: number): number {
@@ -32,12 +32,12 @@ function cpuOfLiveThreads(pid: number): number {
 }
 
 /** The app and its webview's processes. Each harness is below a supervisor, and both are left out. */
-function windowProcesses(app: number): number[] {
+export function windowProcesses(app: number): number[] {
   const own = childrenOf(app).filter((child) => nameOf(child) !== SUPERVISOR);
   return [app, ...own.flatMap(treeOf)];
 }
 
-const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
+export const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 
 /** Their proportional set size, in bytes. */
 export function memoryOf(processes: number[], part: "Pss" | "Pss_File" = "Pss"): number {

@@ -15,6 +15,10 @@ export const procFile = (pid: number, file: string) => unlessGone(() => readFile
 
 export const threadsOf = (pid: number) => unlessGone(() => readdirSync(`/proc/${pid}/task`)) ?? [];
 
+export const openFilesOf = (pid: number) => unlessGone(() => readdirSync(`/proc/${pid}/fd`)) ?? [];
+
+export const executableOf = (pid: number) => unlessGone(() => readlinkSync(`/proc/${pid}/exe`));
+
 /** The fields of `stat` that follow the name, which may hold spaces. The first is the state. */
 export const statOf = (pid: number) => procFile(pid, "stat")?.split(") ").at(-1)?.split(" ") ?? [];
 

@@ -4,12 +4,13 @@ use std::io;
 
 use anyhow::{Result, bail};
 use reins_testkit::chat::{APP_ID, FakeChat, SECRET};
-use reins_testkit::{EVERYDAY, HANDSHAKES, Lab, RECIPES, install, recipe};
+use reins_testkit::{EVERYDAY, HANDSHAKES, Lab, RECIPES, install, install_acpx, recipe};
 use serde_json::json;
 
 const USAGE: &str = "\
 reins-lab [HARNESS...]          opens a lab, prints {root, project, env, badHarness}, and removes it when stdin closes
 reins-lab chat feishu|qq        serves a fake chat service until stdin closes, and prints {url, tokenUrl, appId, secret}
+reins-lab acpx                  installs acpx into the cache, and prints its command as a list
 reins-lab install [HARNESS...]  fills the cache, with those of every test run if none is named, or with --all";
 
 fn main() -> Result<()> {
@@ -25,6 +26,7 @@ fn main() -> Result<()> {
             };
             ids.iter().try_for_each(|id| install(recipe(id)?).map(drop))?;
         }
+        Some((first, _)) if first == "acpx" => println!("{}", json!(install_acpx()?)),
         Some((first, service)) if first == "chat" => {
             let fake = match service {
                 [name] if name == "feishu" => FakeChat::feishu()?,

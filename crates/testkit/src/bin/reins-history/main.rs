@@ -4,7 +4,8 @@
 //! It is the same every time, and is kept in the user's cache folder until this program changes.
 //!
 //! `reins-history --showcase HOME CWD` instead adds one session to a home, and prints its id. `--few FOLDER` writes
-//! only those four sessions, which is quick enough in a debug build.
+//! only those four sessions, which is quick enough in a debug build. `--sized FOLDER SESSIONS` writes that many,
+//! with ten items for each in the long one.
 
 mod bulk;
 mod dice;
@@ -50,9 +51,14 @@ async fn main() -> Result<()> {
     match &std::env::args().skip(1).collect::<Vec<_>>()[..] {
         [] => cached_home().await,
         [flag, home, cwd] if flag == "--showcase" => add_showcase(Path::new(home), cwd).await,
-        [flag, folder] if flag == "--few" => make(Path::new(folder), 4).await,
+        [flag, folder] if flag == "--few" => make(Path::new(folder), 4, LONG_ITEMS).await,
+        [flag, folder, sessions] if flag == "--sized" => {
+            let sessions: u32 = sessions.parse()?;
+            ensure!((10..=100_000).contains(&sessions), "--sized takes 10 to 100,000 sessions");
+            make(Path::new(folder), sessions.into(), 10 * sessions).await
+        }
         [flag, rest @ ..] if flag == "--native" => native::write(rest),
-        _ => bail!("usage: reins-history [--showcase HOME CWD | --few FOLDER | --native … | --bulk …]"),
+        _ => bail!("usage: reins-history [--showcase HOME CWD | --few FOLDER | --sized … | --native … | --bulk …]"),
     }
 }
 
@@ -96,7 +102,7 @@ async fn cached_home() -> Result<()> {
         if folder.exists() {
             fs::remove_dir_all(&folder)?;
         }
-        make(&folder, SESSIONS).await?;
+        make(&folder, SESSIONS, LONG_ITEMS).await?;
         fs::write(folder.join("version"), version)?;
     }
     let [home, text, replies] = ["home", "text", "replies.json"].map(|name| folder.join(name));
@@ -108,7 +114,7 @@ async fn cached_home() -> Result<()> {
     Ok(())
 }
 
-async fn make(folder: &Path, sessions: u64) -> Result<()> {
+async fn make(folder: &Path, sessions: u64, long_items: u32) -> Result<()> {
     for name in ["home", "text"] {
         fs::create_dir_all(folder.join(name))?;
     }
@@ -124,7 +130,7 @@ async fn make(folder: &Path, sessions: u64) -> Result<()> {
     for age in (0..sessions).rev() {
         let (id, items, project) = match age {
             0 => (SHORT.to_owned(), SHORT_ITEMS, 0),
-            1 => (LONG.to_owned(), LONG_ITEMS, 0),
+            1 => (LONG.to_owned(), long_items, 0),
             2 => (THOUSAND.to_owned(), 1000, 0),
             3 => (EMPTY.to_owned(), 0, 0),
             _ => (format!("session-{age}"), 3 + dice.skewed(75) as u32, dice.skewed(projects.len())),
