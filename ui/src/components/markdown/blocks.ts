@@ -1,15 +1,36 @@
-import { Lexer, Marked, type Token } from "marked";
+import { Lexer, Marked, type Token, type TokensList } from "marked";
 import { mathSyntax } from "./mathSyntax";
 
 /** Inline syntax costs more than linear time, so a paragraph longer than this stays plain. */
 const LONGEST_INLINE = 20_000;
+/** Each level is a call, here and in drawing, so what lies deeper stays plain too. */
+const DEEPEST = 32;
 
 class BoundedLexer extends Lexer {
-  override inlineTokens(source: string, tokens: Token[] = []): Token[] {
-    if (source.length <= LONGEST_INLINE) return super.inlineTokens(source, tokens);
-    tokens.push({ type: "text", raw: source, text: source });
-    return tokens;
+  private depth = 0;
+
+  override blockTokens(source: string, tokens?: Token[], clipped?: boolean): TokensList;
+  override blockTokens(source: string, tokens: Token[] = [], clipped?: boolean): Token[] {
+    return this.deeper(source, tokens, () => super.blockTokens(source, tokens, clipped));
   }
+
+  override inlineTokens(source: string, tokens: Token[] = []): Token[] {
+    if (source.length > LONGEST_INLINE) return plain(source, tokens);
+    return this.deeper(source, tokens, () => super.inlineTokens(source, tokens));
+  }
+
+  private deeper(source: string, tokens: Token[], read: () => Token[]): Token[] {
+    if (this.depth >= DEEPEST) return plain(source, tokens);
+    this.depth++;
+    const found = read();
+    this.depth--;
+    return found;
+  }
+}
+
+function plain(source: string, tokens: Token[]): Token[] {
+  tokens.push({ type: "text", raw: source, text: source });
+  return tokens;
 }
 
 const { defaults } = new Marked({ gfm: true, breaks: true, extensions: mathSyntax });
