@@ -26,16 +26,18 @@ pub struct Aim {
 }
 
 impl Course {
-    /// Half of the moments are spread evenly over time. The rest are spread over the steps, or short ones would be missed.
+    /// Two moments in five are spread evenly over time, and two over the steps, or short ones would be missed. The fifth
+    /// is in the last step, in which work is made final.
     pub fn aim(&self, dice: &mut Dice) -> Aim {
-        let (by_time, fraction) = (dice.fraction() < 0.5, dice.fraction());
+        let (way, fraction) = (dice.fraction(), dice.fraction());
+        let (by_time, is_last) = (way < 0.4, (0.4..0.6).contains(&way));
         let weight = |(_, lasted): &(usize, Duration)| if by_time { lasted.as_secs_f64() } else { 1.0 };
         let mut left = fraction * self.0.iter().map(weight).sum::<f64>();
         let is_reached = |step| {
             left -= weight(step);
             left < 0.0
         };
-        let place = self.0.iter().position(is_reached).unwrap_or(self.0.len() - 1);
+        let place = self.0.iter().position(is_reached).filter(|_| !is_last).unwrap_or(self.0.len() - 1);
         let (after, lasted) = self.0[place];
         let before = self.0.get(place + 1).map_or(usize::MAX, |(next, _)| *next);
         Aim { after, delay: lasted.mul_f64(dice.fraction()), before }
