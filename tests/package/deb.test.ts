@@ -84,10 +84,21 @@ test.for([
   expect(existsSync(proof)).toBe(false);
 });
 
+test("reins serves the interface, and has its skins", async ({ lab }) => {
+  // A debug build reads them from the checkout.
+  if (process.env.DEBUG_BUILD) share(join(import.meta.dirname, "../.."), "ro");
+  await lab.serve();
+  const page = await (await fetch(lab.url)).text();
+  const code = await fetch(new URL(/<script[^>]* src="([^"]+)"/.exec(page)?.[1] ?? "/missing", lab.url));
+  expect([code.status, code.headers.get("content-type")]).toEqual([200, expect.stringContaining("javascript")]);
+  expect(JSON.parse(await lab.reins("--json", "skin", "list"))).not.toEqual([]);
+});
+
 test("the window opens, and runs a turn that asks for approval", async ({ lab }) => {
   const screen = await Screen.open();
   onTestFinished(screen.close);
-  const app = await App.launch(binary("reins-desktop"), screen, lab.facts.env);
+  // The driver runs as root, and would leave dconf a file that the user cannot write.
+  const app = await App.launch(binary("reins-desktop"), screen, { ...lab.facts.env, GSETTINGS_BACKEND: "memory" });
   try {
     const window = new Window(app.page);
     await cue(lab, "Who am I?", { shell: "id -un > proof.txt" }, { text: "It is in proof.txt." });

@@ -73,6 +73,8 @@ test("a portable AppImage opens once, keeps to its folder, and passes on none of
   await window.pane(0).turnsAre("completed");
   await app.page.click(`${marked("item-message")}//a`);
   await expect.poll(() => existsSync(`${root}/opened`) && readFileSync(`${root}/opened`, "utf8")).toBe(`${LINK}\n`);
+  await window.press("Show or hide the right panel");
+  await app.page.click('//button[text()="Review changes"]');
   await window.press("Show or hide the terminal");
   await app.page.type('//textarea[@aria-label="Terminal input"]', record("terminal") + ENTER);
 
