@@ -26,9 +26,11 @@ impl Kernel {
         let (row, name) = (self.harness(&id).await?, name.trim().to_lowercase());
         home_variable(&row)?;
         if !is_account_name(&name) {
-            return Err(
-                ReinsError::invalid(format!("`{name}` cannot be an account's name")).hint(format!("Use {NAME_RULE}."))
-            );
+            return Err(ReinsError::invalid(format!(
+                "`{}` cannot be an account's name",
+                reins_protocol::title_of(&name)
+            ))
+            .hint(format!("Use {NAME_RULE}.")));
         }
         if self.account(&row, &name).await.is_ok() {
             return Err(ReinsError::invalid(format!("{} already has an account `{name}`", row.name))

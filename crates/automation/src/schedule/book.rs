@@ -89,7 +89,10 @@ impl Book {
     pub fn save(&self, replaces: Option<&str>, mut draft: ScheduleDraft, now: &Now) -> Result<String> {
         preview(&draft.when, now)?;
         draft.when = tidy(&draft.when);
-        if serde_json::to_vec(&draft.job).map_err(ReinsError::internal)?.len() > MAX_JOB_BYTES {
+        // The rest of the job has room of its own, so that a prompt of just that size fits.
+        let prompt = if let reins_protocol::ScheduleJob::Prompt { text, .. } = &draft.job { text.len() } else { 0 };
+        let whole = serde_json::to_vec(&draft.job).map_err(ReinsError::internal)?.len();
+        if prompt > MAX_JOB_BYTES || whole > MAX_JOB_BYTES + prompt {
             return Err(ReinsError::invalid("A schedule's prompt or inputs can be 64 KB at most")
                 .hint("Save the text in a file, and name the file."));
         }
@@ -274,7 +277,12 @@ impl Book {
 }
 
 fn parse(path: &Path) -> io::Result<Record> {
-    if fs::metadata(path)?.len() > MAX_FILE_BYTES {
+    let found = fs::metadata(path)?;
+    // A pipe would be waited on for ever, and a device has no size.
+    if !found.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    if found.len() > MAX_FILE_BYTES {
         return Err(io::Error::other("it is over 1 MB"));
     }
     let record: Record = serde_json::from_str(fs::read_to_string(path)?.trim_start_matches('\u{FEFF}'))?;

@@ -132,7 +132,8 @@ impl Kernel {
 }
 
 async fn seal(Draft { name, server, marked, replace }: Draft, old: Option<&McpServer>) -> Result<Sealed> {
-    mcp::check_name(&name).map_err(|why| ReinsError::invalid(format!("`{name}` {why}")))?;
+    mcp::check_name(&name)
+        .map_err(|why| ReinsError::invalid(format!("`{}` {why}", reins_protocol::title_of(&name))))?;
     if old.is_some() && !replace {
         return Err(ReinsError::new(ErrorCode::Exists, format!("There is already an MCP server `{name}`"))
             .hint(format!("Choose another name, or remove it first with `reins mcp remove {name}`.")));

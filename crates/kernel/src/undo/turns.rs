@@ -52,8 +52,9 @@ pub(super) fn chosen(mut turns: Vec<Turn>, target: UndoTarget, scope: UndoScope)
 
 /// The time about which the store is asked. It is a little wider than the turns, since calls near them count.
 pub(super) fn time_of(turns: &[Turn]) -> (Timestamp, Timestamp) {
-    let from = turns.first().map_or(0, |turn| turn.started_at);
-    (from - SLACK_MS, turns.last().map_or(0, |turn| period(turn).until).saturating_add(SLACK_MS))
+    // They are not in order if the clock was set back meanwhile.
+    let times = || turns.iter().flat_map(|turn| [turn.started_at, turn.ended_at.unwrap_or(Timestamp::MAX)]);
+    (times().min().unwrap_or(0) - SLACK_MS, times().max().unwrap_or(0).saturating_add(SLACK_MS))
 }
 
 /// The turn as the engine takes it, or why its files cannot go back. Its snapshots may yet prove to be pruned.
@@ -101,5 +102,5 @@ pub(super) fn shared(turn: TurnNumber) -> UndoGap {
 }
 
 fn period(turn: &Turn) -> Period {
-    Period { from: turn.started_at, until: turn.ended_at.unwrap_or(Timestamp::MAX) }
+    Period { from: turn.started_at, until: turn.ended_at.unwrap_or(Timestamp::MAX).max(turn.started_at) }
 }

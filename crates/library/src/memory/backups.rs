@@ -12,11 +12,16 @@ use super::markdown::lead_of;
 use super::text::gist;
 
 const FOLDER: &str = "backups";
+/// A file that is refused for its size is hashed each time that memory is read, and may be of any size.
+const MAX_COPIED_BYTES: u64 = 16 << 20;
 
 /// The copy is named after its bytes, so the same file is copied once.
 pub fn keep(memory: &Path, place: &str, path: &Path) -> io::Result<PathBuf> {
     if !path.is_file() {
         return Err(io::ErrorKind::NotFound.into());
+    }
+    if path.metadata()?.len() > MAX_COPIED_BYTES {
+        return Err(io::ErrorKind::FileTooLarge.into());
     }
     let mut hasher = blake3::Hasher::new();
     io::copy(&mut File::open(path)?, &mut hasher)?;
@@ -27,7 +32,7 @@ pub fn keep(memory: &Path, place: &str, path: &Path) -> io::Result<PathBuf> {
         fs::create_dir_all(&folder)?;
         let mut staged = tempfile::NamedTempFile::new_in(&folder)?;
         io::copy(&mut File::open(path)?, &mut staged)?;
-        staged.persist(&copy)?;
+        reins_disk::replace(staged, &copy)?;
     }
     Ok(copy)
 }

@@ -69,7 +69,7 @@ pub fn draft(name: &str, text: &str) -> Result<Role> {
 
 fn usable(role: Role) -> Result<Role> {
     let Some(problem) = &role.problem else { return Ok(role) };
-    let place = role.path.clone().unwrap_or_else(|| format!("The role {:?}", role.name));
+    let place = role.path.clone().unwrap_or_else(|| format!("The role {:?}", reins_protocol::title_of(&role.name)));
     let line = problem.line.map(|line| format!(", line {line}")).unwrap_or_default();
     Err(ReinsError::invalid(format!("{place}{line}: {}", problem.message)))
 }

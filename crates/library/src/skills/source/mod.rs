@@ -164,7 +164,7 @@ fn inner_path(written: &str) -> Result<String> {
         "it has \"..\""
     } else if path.contains(char::is_control) || cfg!(windows) && path.contains(':') {
         "it has a character that no file name may have"
-    } else if parts.len() > MAX_DEPTH {
+    } else if parts.len() > MAX_DEPTH + 1 {
         return Err(ReinsError::invalid(format!("{} is over 32 folders deep", shown(written))).hint(SMALLER));
     } else {
         return Ok(parts.join("/"));
