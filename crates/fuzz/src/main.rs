@@ -31,14 +31,18 @@ static RUN: LazyLock<Run> = LazyLock::new(|| {
     use reins_harness::fuzz::{history, wire};
 
     let name = env::var("REINS_FUZZ_TARGET").expect("REINS_FUZZ_TARGET names a target");
-    let (target, seeds, source): (Target, _, _) = match name.as_str() {
-        "wire" => (wire::run, wire::seeds(), "harness/src/drivers"),
-        "history" => (history::run, history::seeds(), "harness/src/history"),
-        "skins" => (reins_skins::fuzz::run, reins_skins::fuzz::seeds(), "skins/src"),
-        "permissions" => (permissions::run, permissions::seeds(), "agent/src/permissions"),
-        "bots" => (|input, _| reins_gateway::fuzz::run(input), reins_gateway::fuzz::seeds(), "gateway/src"),
+    match name.as_str() {
+        "wire" => prepare(wire::run, &wire::seeds(), "harness/src/drivers"),
+        "history" => prepare(history::run, &history::seeds(), "harness/src/history"),
+        "skins" => prepare(reins_skins::fuzz::run, &reins_skins::fuzz::seeds(), "skins/src"),
+        "permissions" => prepare(permissions::run, &permissions::seeds(), "agent/src/permissions"),
+        "bots" => prepare(|input, _| reins_gateway::fuzz::run(input), &reins_gateway::fuzz::seeds(), "gateway/src"),
         _ => panic!("{name} is not a target"),
-    };
+    }
+});
+
+/// `source` is the parser's folder, whose words the mutator learns.
+fn prepare(target: Target, seeds: &[Vec<u8>], source: &str) -> Run {
     let folder = PathBuf::from(env::var_os("REINS_FUZZ_FOLDER").expect("REINS_FUZZ_FOLDER names a folder"));
     let [seed_folder, scratch] = ["seeds", "scratch"].map(|name| folder.join(name));
     for folder in [&seed_folder, &scratch] {
@@ -49,8 +53,8 @@ static RUN: LazyLock<Run> = LazyLock::new(|| {
         fs::write(seed_folder.join(number.to_string()), seed).expect("a seed can be written");
     }
     let sources = rust_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(source));
-    Run { target, scratch, vocabulary: Vocabulary::new(&seeds, &sources) }
-});
+    Run { target, scratch, vocabulary: Vocabulary::new(seeds, &sources) }
+}
 
 fuzz_target!(init: start(), |input: &[u8]| (RUN.target)(input, &RUN.scratch));
 
@@ -69,7 +73,7 @@ fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
 /// libFuzzer's own limit is on the clock, which says little on a busy machine.
 fn start() {
     LazyLock::force(&RUN);
-    let Some(seconds) = env::var("REINS_FUZZ_SECONDS").ok().and_then(|seconds| seconds.parse().ok()) else { return };
+    let Ok(Ok(seconds)) = env::var("REINS_FUZZ_SECONDS").map(|seconds| seconds.parse::<libc::time_t>()) else { return };
     thread::spawn(move || {
         while cpu_seconds() < seconds {
             thread::sleep(Duration::from_millis(500));
