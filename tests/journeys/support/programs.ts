@@ -14,8 +14,14 @@ export function binary(name: string): string {
 }
 
 /** Starts a program whose first line is JSON, and waits for that line. */
-export async function launch<T>(name: string, args: string[], options: SpawnOptions = {}): Promise<[ChildProcess, T]> {
-  const child = spawn(binary(name), args, { ...options, stdio: ["pipe", "pipe", "inherit"] });
+export async function launch<T>(
+  name: string,
+  args: string[],
+  options: SpawnOptions = {},
+  under: string[] = [],
+): Promise<[ChildProcess, T]> {
+  const [program = "", ...words] = [...under, binary(name), ...args];
+  const child = spawn(program, words, { ...options, stdio: ["pipe", "pipe", "inherit"] });
   const line = await new Promise<string>((resolve, reject) => {
     createInterface({ input: child.stdout }).once("line", resolve);
     child.once("error", reject);
@@ -39,7 +45,9 @@ interface LabFacts {
 /** A scratch home, a project and a scripted model, with `reins serve` running on them. */
 export class Lab {
   url = "";
-  private server: ChildProcess | undefined;
+  /** A command that `reins serve` is run by, such as `prlimit` with its flags. */
+  under: string[] = [];
+  server: ChildProcess | undefined;
 
   private constructor(
     private readonly process: ChildProcess,
@@ -59,7 +67,12 @@ export class Lab {
   }
 
   async serve() {
-    const [server, { url }] = await launch<{ url: string }>("reins", ["serve", "--port", "0"], this.options);
+    const [server, { url }] = await launch<{ url: string }>(
+      "reins",
+      ["serve", "--port", "0"],
+      this.options,
+      this.under,
+    );
     this.server = server;
     this.url = url;
   }

@@ -1,0 +1,64 @@
+// Files that are small on disk and huge once opened.
+
+import { truncateSync } from "node:fs";
+import { crc32, deflateRawSync, deflateSync } from "node:zlib";
+import { write } from "./rig";
+
+/** Zeros after `start` that take no room. */
+export function sparse(path: string, bytes: number, start: string | Buffer = "") {
+  truncateSync(write(path, start), bytes);
+  return path;
+}
+
+/** The start, padded to exactly so many bytes with lines of comment. */
+export const padded = (start: string, bytes: number, comment = "#") =>
+  `${start}\n`
+    .padEnd(bytes - 1, `${comment.padEnd(79, "x")}\n`)
+    .replace(/\n[/]?$/, (end) => " ".repeat(end.length))
+    .concat("\n");
+
+function numbers(bytes: 2 | 4, ...values: number[]) {
+  const buffer = Buffer.alloc(bytes * values.length);
+  for (const [index, value] of values.entries()) buffer.writeUIntLE(value, index * bytes, bytes);
+  return buffer;
+}
+
+/** A black PNG, of one bit a pixel. */
+export function png(width: number, height: number) {
+  const chunk = (type: string, data: Buffer) => {
+    const body = Buffer.concat([Buffer.from(type), data]);
+    return [numbers(4, data.length).swap32(), body, numbers(4, crc32(body)).swap32()];
+  };
+  const header = Buffer.concat([numbers(4, width, height).swap32(), Buffer.from([1, 0, 0, 0, 0])]);
+  const pixels = deflateSync(Buffer.alloc((Math.ceil(width / 8) + 1) * height));
+  const signature = Buffer.from("89504e470d0a1a0a", "hex");
+  return Buffer.concat([
+    signature,
+    ...chunk("IHDR", header),
+    ...chunk("IDAT", pixels),
+    ...chunk("IEND", Buffer.alloc(0)),
+  ]);
+}
+
+/** A number stands for so many spaces. With `claimed`, each such file says that it has that size instead. */
+export function zip(files: Record<string, string | Buffer | number>, claimed?: number) {
+  const [bodies, directory]: [Buffer[], Buffer[]] = [[], []];
+  let offset = 0;
+  for (const [path, content] of Object.entries(files)) {
+    const bytes = typeof content === "number" ? Buffer.alloc(content, " ") : Buffer.from(content);
+    const size = typeof content === "number" ? (claimed ?? content) : bytes.length;
+    const [name, packed] = [Buffer.from(path), deflateRawSync(bytes, { level: 1 })];
+    const facts = [
+      numbers(2, 20, 0, 8, 0, 33),
+      numbers(4, crc32(bytes), packed.length, size),
+      numbers(2, name.length, 0),
+    ];
+    const body = Buffer.concat([numbers(4, 0x04034b50), ...facts, name, packed]);
+    bodies.push(body);
+    directory.push(numbers(4, 0x02014b50), numbers(2, 20), ...facts, numbers(2, 0, 0, 0), numbers(4, 0, offset), name);
+    offset += body.length;
+  }
+  const list = Buffer.concat(directory);
+  const end = [numbers(4, 0x06054b50), numbers(2, 0, 0, bodies.length, bodies.length), numbers(4, list.length, offset)];
+  return Buffer.concat([...bodies, list, ...end, numbers(2, 0)]);
+}

@@ -1,0 +1,35 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { draftOf, panesSaved, savedView } from "./support/drafts";
+import { test } from "./support/journey";
+import { script } from "./support/programs";
+import { button, countOf, textOf } from "./support/workbench";
+
+test("a reload in mid-stream, or with an approval waiting, loses and doubles nothing", async ({ begin }) => {
+  const { lab, ui } = await begin("reins");
+  const { page } = ui;
+  await ui.openProject(lab.facts.project);
+  const pane = ui.pane();
+  const words = Array.from({ length: 300 }, (_, index) => `字${index}😀`).join(" ");
+  await pane.send(script({ shell: "echo once >> ran.txt" }, { text: words, delay_ms: 10, hold: true }));
+  await pane.request.waitFor();
+  await pane.prompt.fill("unsent");
+  await panesSaved(page);
+  await savedView(page).toContain("unsent");
+
+  await page.reload();
+  await countOf(pane.request).toBe(1);
+  await draftOf(pane).toBe("unsent");
+  await button(pane.request, /^Allow once/).click();
+  await textOf(pane.messages).toContain("字3😀");
+
+  await page.reload();
+  await textOf(pane.messages).toBe(words);
+  await pane.turnIs("running");
+  await fetch(`${lab.facts.env.MODEL_URL}/release`, { method: "POST" });
+  await pane.turnIs("completed");
+  await textOf(pane.messages).toBe(words);
+  await draftOf(pane).toBe("unsent");
+  expect(readFileSync(join(lab.facts.project, "ran.txt"), "utf8")).toBe("once\n");
+});

@@ -1,0 +1,37 @@
+import { expect } from "vitest";
+import { test } from "./support/fixture";
+import { cue } from "./support/model";
+import { marked } from "./support/window";
+
+const REQUEST = marked("request");
+const MESSAGE = marked("item-message");
+const COMPOSER = "//*[@data-composer]";
+
+test("the window is reloaded with an approval waiting, and again in mid-stream", async ({ lab, launch }) => {
+  const { app, window } = await launch();
+  const pane = window.pane(0);
+  const words = Array.from({ length: 200 }, (_, index) => `w${index}`).join(" ");
+  async function reload() {
+    const origin = () => app.page.evaluate(() => performance.timeOrigin);
+    const before = await origin();
+    await app.page.evaluate(() => void setTimeout(() => location.reload()));
+    await expect.poll(origin).not.toBe(before);
+  }
+  await window.openProject(lab.facts.project);
+  await cue(lab, "Count", { write: { path: "a.txt", content: "a" } }, { text: words, delay_ms: 10, hold: true });
+  await pane.choose("Harness", "Codex");
+  await pane.send("Count");
+  await app.page.type(COMPOSER, "unsent");
+  await pane.shows(REQUEST, "a.txt");
+
+  await reload();
+  await pane.press("Allow once");
+  await pane.shows(MESSAGE, "w3");
+  await reload();
+  await pane.turnsAre("running");
+  await pane.shows(MESSAGE, "w198");
+  await fetch(`${lab.facts.env.MODEL_URL}/release`, { method: "POST" });
+  await pane.turnsAre("completed");
+  await pane.texts(MESSAGE).toEqual([words]);
+  expect(await app.page.evaluate(() => document.querySelector("textarea")?.value)).toBe("unsent");
+});
