@@ -46,6 +46,14 @@ pub const TO_TEST: &[Package] = &[
 
 pub const FOR_ALL_HARNESSES: &[Package] = &[Package("python3-venv", PythonModule("ensurepip"))];
 
+pub const FOR_WINE: &[Package] = &[
+    Package("build-essential", Program(&["cc"])),
+    Package("gcc-mingw-w64-x86-64", Program(&["x86_64-w64-mingw32-gcc"])),
+    Package("g++-mingw-w64-x86-64", Program(&["x86_64-w64-mingw32-g++"])),
+    Package("wine", Program(&["wine"])),
+    Package("wine64", Program(&["wineserver"])),
+];
+
 pub const TO_BENCH: &[Package] = &[
     Package("jq", Program(&["jq"])),
     Package("ripgrep", Program(&["rg"])),
@@ -72,7 +80,7 @@ pub fn system_packages(workspace: &Workspace, lists: &[&[Package]]) -> Result<()
     if !cfg!(target_os = "linux") {
         let needs =
             if cfg!(windows) { "the Visual Studio C++ build tools and WebView2" } else { "Xcode's command line tools" };
-        println!("Building needs {needs}. Testing also needs Chromium and git, and on macOS zsh and fish.");
+        println!("Building needs {needs}. Testing also needs git, and on macOS Chromium and fish.");
         return Ok(());
     }
     let packages = lists.iter().copied().flatten();
@@ -114,16 +122,19 @@ pub fn npm_packages(workspace: &Workspace) -> Result<()> {
     execute(&mut workspace.npm("ci --no-audit --no-fund")).context("the interface needs Node 20.19 or newer, with npm")
 }
 
-pub fn nextest(workspace: &Workspace) -> Result<()> {
-    if succeeds(&mut workspace.cargo("nextest --version")) {
+/// Installs `cargo-NAME` if it is missing. The newest release may need a newer Rust than the workspace does.
+pub fn cargo_tool(workspace: &Workspace, name: &str, version: &str) -> Result<()> {
+    if succeeds(&mut workspace.cargo(&format!("{name} --version"))) {
         return Ok(());
     }
-    println!("Installing cargo-nextest, which runs the Rust tests.");
-    // The newest release may need a newer Rust than the workspace does.
-    execute(&mut workspace.cargo("install --locked cargo-nextest@0.9.143"))
+    execute(&mut workspace.cargo(&format!("install --locked cargo-{name}@{version}")))
 }
 
-fn is_on_path(name: &str) -> bool {
+pub fn nextest(workspace: &Workspace) -> Result<()> {
+    cargo_tool(workspace, "nextest", "0.9.143")
+}
+
+pub fn is_on_path(name: &str) -> bool {
     std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(|folder| folder.join(name).is_file())
 }
 

@@ -15,18 +15,16 @@ use crate::workspace::{Workspace, announce, describe, execute, not_started};
 /// How long to wait for output after a runner has exited. A process that a test left behind may hold the pipe.
 const OUTPUT_PATIENCE: Duration = Duration::from_secs(2);
 
+/// The lab's real harnesses, the suites that use them and the journeys are written for Linux: see `docs/platforms.md`.
+const HAS_LAB: bool = cfg!(target_os = "linux");
+
 pub fn test(all_harnesses: bool) -> ExitCode {
     let mut report = Report::default();
     match Workspace::find() {
         Ok(workspace) => run_all(&workspace, all_harnesses, &mut report),
         Err(error) => report.check(Err(error)),
     }
-    println!();
-    for failure in &report.failures {
-        println!("FAILED: {failure}");
-    }
-    println!("{}", report.tally);
-    if report.tally.failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    report.finish()
 }
 
 fn run_all(workspace: &Workspace, all_harnesses: bool, report: &mut Report) {
@@ -44,33 +42,50 @@ fn run_all(workspace: &Workspace, all_harnesses: bool, report: &mut Report) {
         workspace.cargo("fmt --all --check"),
         workspace.npm("run lint"),
         workspace.npm("run typecheck"),
+        workspace.npm("run unused"),
         // Before Rust, which embeds the result.
         workspace.npm("run build"),
         workspace.cargo("clippy --workspace --all-targets -- -D warnings"),
         workspace.cargo(&format!("build --workspace --all-targets {skip_self}")),
-        workspace.command(workspace.binary("debug", "reins-lab"), install),
     ] {
         report.check(execute(&mut command));
     }
+    if HAS_LAB {
+        report.check(execute(&mut workspace.command(workspace.binary("debug", "reins-lab"), install)));
+    }
 
-    for mut command in [
-        workspace.cargo(nextest),
-        workspace.cargo("test --workspace --doc --no-fail-fast"),
-        workspace.npm("test"),
-        workspace.npm("run journeys"),
-    ] {
+    let mut nextest = workspace.cargo(nextest);
+    if !HAS_LAB {
+        println!("The suites with real harnesses, and the journeys, run only on Linux.");
+        nextest.args(["-E", "not binary(=it)"]);
+    }
+    let runners = [nextest, workspace.cargo("test --workspace --doc --no-fail-fast"), workspace.npm("test")];
+    for mut command in runners.into_iter().chain(HAS_LAB.then(|| workspace.npm("run journeys"))) {
         command.env("REINS_BIN_DIR", workspace.target.join("debug"));
+        // Tests compare paths, and the usual one is a link on macOS, and often a short name on Windows.
+        if let Ok(scratch) = dunce::canonicalize(std::env::temp_dir()) {
+            command.env(if cfg!(windows) { "TMP" } else { "TMPDIR" }, scratch);
+        }
         report.tests(command);
     }
 }
 
 #[derive(Default)]
-struct Report {
+pub struct Report {
     tally: Tally,
     failures: Vec<String>,
 }
 
 impl Report {
+    pub fn finish(self) -> ExitCode {
+        println!();
+        for failure in &self.failures {
+            println!("FAILED: {failure}");
+        }
+        println!("{}", self.tally);
+        if self.tally.failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    }
+
     /// A check that is not a test counts only when it fails.
     fn check(&mut self, outcome: Result<()>) {
         if let Err(error) = outcome {
@@ -80,7 +95,7 @@ impl Report {
     }
 
     /// A runner that fails without naming a test, because nothing compiled for instance, counts as one failure.
-    fn tests(&mut self, command: Command) {
+    pub fn tests(&mut self, command: Command) {
         let mut tally = Tally::default();
         if let Err(error) = run_counting(command, &mut tally) {
             tally.failed = tally.failed.max(1);
