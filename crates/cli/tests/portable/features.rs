@@ -15,7 +15,7 @@ fn a_rule_a_skill_and_a_memory_reach_the_model() {
     let skill =
         write(&lab.root, "我的 技能/SKILL.md", "---\r\nname: tidy\r\ndescription: For messes\r\n---\r\nSweep\r\n");
     write(&lab.root, "我的 技能/more/brooms.md", "Birch twigs");
-    answer(&lab, &["skill", "add", &skill]);
+    answer(&lab, &["skill", "add", skill.trim_end_matches("SKILL.md")]);
     answer(&lab, &["memory", "add", "--kind", "constraint", "Always keep the jujube"]);
     let load = json!({ "tool": "skill", "args": { "name": "tidy", "file": "more/brooms.md" } });
     turn(&lab, &[], json!([load, { "text": "Done" }]));

@@ -6,7 +6,7 @@ use reins_testkit::Lab;
 use serde_json::{Value, json};
 
 use crate::terminal::Terminal;
-use crate::{answer, eventually, lab, write};
+use crate::{answer, await_reply, eventually, lab, write};
 
 const AS_AGENT: &str = "REINS_TEST_AS_AGENT";
 /// A file in the project that the agent keeps locked for as long as it lives.
@@ -65,7 +65,7 @@ fn a_shimmed_harness_answers_and_does_not_outlive_a_killed_reins() {
     eventually("the harness has ended with its turn", is_gone);
 
     let mut running = lab.start(&["run", "--json", "--harness", "shimmed", "hang"]);
-    running.await_event("text");
+    await_reply(&mut running, "heard");
     assert!(!is_gone());
     drop(running);
     eventually("the harness has ended with Reins", is_gone);

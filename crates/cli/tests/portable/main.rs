@@ -53,6 +53,12 @@ fn turn(lab: &Lab, flags: &[&str], steps: Value) -> String {
     start(lab, flags, steps).finish().exited(0).session()
 }
 
+/// The prompt is text too, so the reply is told by its words.
+#[track_caller]
+fn await_reply(running: &mut Running, word: &str) {
+    while running.await_event("text")["text"] != word {}
+}
+
 fn model_heard(lab: &Lab, text: &str) -> bool {
     lab.model.requests().last().is_some_and(|request| request.mentions(text))
 }

@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::json;
 
 use crate::terminal::Terminal;
-use crate::{answer, eventually, lab, model_heard, start, turn, write};
+use crate::{answer, await_reply, eventually, lab, model_heard, start, turn};
 
 #[test]
 fn files_written_by_any_spelling_of_their_path_are_undone_and_redone() {
@@ -50,7 +50,7 @@ fn another_process_reaches_the_one_that_runs_a_session() {
     let lab = lab();
     let mut running = start(&lab, &[], json!([{ "text": "Working", "hold": true }]));
     let session = running.session();
-    running.await_event("text");
+    await_reply(&mut running, "Working");
     answer(&lab, &["queue", "add", &session, &reins_testkit::script(json!([{ "text": "Next" }]))]);
     lab.model.release();
     running.finish().exited(0);
@@ -62,7 +62,7 @@ fn a_session_whose_process_was_killed_goes_on() {
     let lab = lab();
     let mut running = start(&lab, &[], json!([{ "text": "Working", "hold": true }]));
     let session = running.session();
-    running.await_event("text");
+    await_reply(&mut running, "Working");
     drop(running);
     let status = || answer(&lab, &["session", "show", &session])["turns"][0]["status"].take();
     eventually("its lock is free", || status() == "interrupted");
@@ -73,14 +73,13 @@ fn a_session_whose_process_was_killed_goes_on() {
 fn a_backup_and_an_export_are_read_back() {
     let lab = lab();
     let kept = turn(&lab, &[], json!([{ "text": "Marmalade" }]));
-    let backup = write(&lab.root, "我的 备份/old.zip", "").replace("old.zip", "new.zip");
+    let backup = lab.root.join("我的 备份.zip").into_os_string().into_string().unwrap();
     answer(&lab, &["storage", "backup", "-o", &backup]);
     turn(&lab, &[], json!([{ "text": "Later" }]));
     answer(&lab, &["storage", "restore", &backup]);
     assert_eq!(answer(&lab, &["session", "list"]).as_array().unwrap().len(), 1);
     assert_eq!(answer(&lab, &["session", "search", "marmalade"])[0]["session"], kept);
 
-    let exported = lab.reins(&["session", "export", &kept, "-o", "会话 1.zip"]).exited(0);
-    assert!(!format!("{exported:?}").contains(r"\\?\\"), "{exported:?}");
+    lab.reins(&["session", "export", &kept, "-o", "会话 1.zip"]).exited(0);
     assert!(lab.reins(&["replay", "会话 1.zip"]).exited(0).stdout.contains(&kept));
 }

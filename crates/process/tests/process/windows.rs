@@ -80,13 +80,13 @@ async fn any_argument_reaches_the_script_behind_an_npm_shim() {
 const PLAIN_SHIM: &str = "@\"%~dp0node.exe\" %*\r\n";
 
 #[tokio::test]
-async fn spaces_chinese_and_operators_stay_text_through_any_other_shim() {
-    let args = ["a b", "说明", "a&echo b", "a|b", ""];
+async fn quotes_chinese_and_operators_stay_text_through_any_other_shim() {
+    let args: Vec<_> = AWKWARD.into_iter().filter(|arg| !arg.contains('%')).collect();
     assert_eq!(arguments_through(&with_node().0, PLAIN_SHIM, &args).await.unwrap(), format!("{args:?}"));
 }
 
 #[tokio::test]
-async fn quotes_and_variables_stay_text_through_any_other_shim() {
+async fn variables_stay_text_through_any_other_shim() {
     assert_eq!(arguments_through(&with_node().0, PLAIN_SHIM, &AWKWARD).await.unwrap(), format!("{AWKWARD:?}"));
 }
 

@@ -43,6 +43,7 @@ impl TestRepo {
     }
 
     /// A linked worktree on a new branch.
+    #[cfg(unix)]
     pub fn worktree(&self, branch: &str) -> Self {
         let path = self.outside.join(branch);
         self.git.write(["worktree", "add", "-b", branch]).arg(&path).run().unwrap();
@@ -72,9 +73,9 @@ impl TestRepo {
     }
 
     /// An executable `sh` script, by its path from the root, such as `.git/hooks/pre-commit`.
+    #[cfg(unix)]
     pub fn script(&self, path: &str, body: &str) -> &Self {
         self.write(path, format!("#!/bin/sh\n{body}\n"));
-        #[cfg(unix)]
         fs::set_permissions(self.root.join(path), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
         self
     }

@@ -118,6 +118,7 @@ impl Done {
 struct World {
     root: PathBuf,
     /// A folder beside the project, which no restore may touch.
+    #[cfg_attr(windows, allow(dead_code, reason = "only the tests of links use it"))]
     elsewhere: PathBuf,
     snapshots: Snapshots,
     log: RefCell<HashSet<String>>,

@@ -15,12 +15,19 @@ fn assert_goes_back_and_forth(world: &World, work: impl FnOnce()) {
     assert_eq!(world.tree(), last);
 }
 
+/// By way of a third name, since some file systems take the two for the same and do nothing.
+fn change_case(world: &World, from: &str, to: &str) {
+    fs::rename(world.at(from), world.at("aside")).unwrap();
+    fs::rename(world.at("aside"), world.at(to)).unwrap();
+    assert!(world.tree().contains_key(Path::new(to)));
+}
+
 #[test]
 fn a_rename_that_changes_only_letter_case_goes_back() {
     let world = World::with(&[("README", "old"), ("Notes", "old"), ("Src/in/a", "old")]);
     assert_goes_back_and_forth(&world, || {
         for (from, to) in [("README", "readme"), ("Notes", "notes"), ("Src", "src")] {
-            fs::rename(world.at(from), world.at(to)).unwrap();
+            change_case(&world, from, to);
         }
         world.write("notes", "turn");
     });
@@ -63,7 +70,7 @@ fn a_crash_at_any_step_of_a_change_of_case_is_rolled_back() {
     let world = World::with(&[("README", "old"), ("edited", "old")]);
     let first = world.tree();
     let turn = world.turn(|| {
-        fs::rename(world.at("README"), world.at("readme")).unwrap();
+        change_case(&world, "README", "readme");
         world.write("edited", "turn");
     });
     let (crashes, _) = world.crash_until_logged(|| world.undo(&turn));
