@@ -43,3 +43,13 @@ test("the token leaves the address bar, and a page without the right one says so
   await stranger.getByRole("heading", { name: "This link is no longer valid" }).waitFor();
   await stranger.close();
 });
+
+test("a page that did not load comes with Try again", async ({ begin }) => {
+  const { ui } = await begin();
+  const { page } = ui;
+  await page.route("**/RulesSection-*.js", (route) => route.abort(), { times: 1 });
+  await ui.openSettings("Rules");
+  await Promise.all([page.waitForEvent("load"), button(ui.settings, "Try again").click()]);
+  await ui.openSettings("Rules");
+  await ui.settings.getByRole("textbox", { name: "Text of your rules" }).waitFor();
+});

@@ -44,9 +44,8 @@ test("two harnesses are compared, and one's work is merged", async ({ begin }) =
   const sh = (line: string) => execFileSync("sh", ["-c", line], { cwd: project, env, encoding: "utf8" }).trim();
   sh("git init -q && echo old >a.txt && git add . && git commit -qm Begin");
   await ui.openProject(project);
-  await page.keyboard.press("Control+k");
-  await dialog.getByRole("combobox").fill("Compare harnesses");
-  await page.getByRole("option", { name: "Compare harnesses…" }).first().click();
+  await ui.pane().prompt.fill("/compare");
+  await page.getByRole("option", { name: /^\/compare/ }).click();
   for (const [index, name] of ["bad", "Reins"].entries()) {
     await button(dialog, new RegExp(`^Harness ${index + 1}: `)).click();
     await page.getByRole("menuitemradio", { name: new RegExp(`^(\\w\\w? )?${name}`) }).click();

@@ -23,4 +23,6 @@ test("what a thread was given is shown from the palette, and not in the timeline
   const dialog = page.getByRole("dialog", { name: "Rules and memory given" });
   await textOf(dialog).toMatch(/Turn 1 · before the prompt.*Sign as <b>Ferdinand<\/b>/s);
   expect(await axeFaults(page)).toEqual([]);
+  await dialog.getByRole("button", { name: "Close" }).press("Escape");
+  await dialog.waitFor({ state: "detached" });
 });

@@ -13,7 +13,7 @@ test("a long task is opened, continued in a new session, found stale and complet
   await ui.openProject(lab.facts.project);
   await page.keyboard.press("ControlOrMeta+Alt+b");
   await button(page, "Show long tasks").click();
-  const tab = page.getByRole("tabpanel", { name: "Tasks" });
+  const tab = page.getByRole("tabpanel", { name: "Long tasks" });
   await button(tab, "New task").click();
   await ui.dialog.getByLabel("Goal").fill("Port the walrus");
   await ui.dialog.getByLabel("Commands that must pass").fill("grep good state");

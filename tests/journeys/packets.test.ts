@@ -19,6 +19,7 @@ test("a packet is read, edited, kept, picked up out of date, sent and viewed", a
   async function open() {
     await pane.prompt.fill("/switch bad continue");
     await page.getByRole("option", { name: /Continue/ }).click();
+    await button(dialog, "Read or edit what it is told").click();
     await packet.waitFor();
   }
   await open();

@@ -18,6 +18,8 @@ test("a schedule is added and run, and says so when its failures switch it off",
   await button(automation, "New schedule").click();
   await field("When").fill("daily 25:00");
   await textOf(dialog.getByRole("status")).toContain("from 00:00 to 23:59");
+  await button(dialog, "Mondays").click();
+  await textOf(dialog.getByRole("status")).toMatch(/^Next.*: (Mon, [^·]+(· |$)){3}/);
   await field("When").fill("0 9 29 2 *");
   await textOf(dialog.getByRole("status")).toMatch(/^Next.*Feb 29/);
   await field("Name").fill("Morning");

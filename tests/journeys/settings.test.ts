@@ -83,6 +83,7 @@ test("search finds a row by pinyin, a password is refused, and the bundle holds 
   await textOf(page.getByRole("option").first()).toContain("Proxy address");
   await search.press("Enter");
   await textOf(page.locator("[data-sought]")).toContain("Proxy address");
+  await textOf(ui.settings.locator("[aria-current=page]")).toBe("Proxy");
 
   const address = page.getByRole("textbox", { name: "Proxy address" });
   await page.keyboard.type("http://me:planted@127.0.0.1:9\n");
@@ -94,8 +95,8 @@ test("search finds a row by pinyin, a password is refused, and the bundle holds 
   await fileText(lab.settingsFile).toContain('[proxy]\nurl = "http://me@127.0.0.1:9"\n');
   await countOf(ui.pane().prompt.and(page.locator(":focus"))).toBe(1);
 
-  await ui.openSettings("Notifications");
-  await page.getByRole("switch", { name: "A turn finishes" }).click();
+  await ui.openSettings("General");
+  await page.getByRole("switch", { name: "Notify when a turn ends" }).click();
   await fileText(lab.settingsFile).toContain("[notifications]\nfinished = false\n");
 
   appendFileSync(join(dirname(lab.settingsFile), "logs/2000-01-01.log"), "an old line: API_KEY=planted-key\n");
@@ -127,7 +128,7 @@ test("a new session starts from the defaults, and its approval waits beneath the
   await button(pane.root, "Access: Read only").waitFor();
   await button(pane.root, "Model: my-own-model").waitFor();
 
-  await pane.choose("Access", "Ask");
+  await pane.choose("Access", "Ask first");
   await pane.send(script({ text: "Wait", hold: true, shell: "touch made" }, { text: "Done" }));
   await textOf(pane.messages).toContain("Wait");
   await ui.openSettings("General");

@@ -61,7 +61,7 @@ test("a harness that cannot ask says so, and full access is neither assumed nor 
   await pane.choose("Harness", "Kiro");
   await pane.choose("Access", "Full access");
   await pane.choose("Harness", "Cursor");
-  await button(pane.root, "Access: Ask").waitFor();
+  await button(pane.root, "Access: Ask first").waitFor();
   await textOf(note).toContain("Cursor runs some commands or edits without asking");
   await pane.prompt.fill("hello");
   expect(await button(pane.root, "Send").isDisabled()).toBe(true);
@@ -69,7 +69,7 @@ test("a harness that cannot ask says so, and full access is neither assumed nor 
 
   await button(note, "Use full access").click();
   await pane.choose("Harness", "Kiro");
-  await button(pane.root, "Access: Ask").waitFor();
+  await button(pane.root, "Access: Ask first").waitFor();
   await pane.choose("Harness", "Cursor");
   await button(note, "Use full access").click();
   await pane.send("hello");

@@ -51,3 +51,23 @@ test("with hundreds of projects, only those in view are read, and a burst of cha
   await button(page, "More projects (275)").click();
   await countOf(page.getByRole("navigation").getByRole("region")).toBe(75);
 });
+
+test("projects of one name show their parent folders, and a session’s card goes when the settings open", async ({
+  begin,
+}) => {
+  const { lab, ui } = await begin("bad");
+  const { page } = ui;
+  for (const parent of ["work", "play"]) {
+    const project = join(lab.facts.root, parent, "site");
+    mkdirSync(project, { recursive: true });
+    await lab.reins("run", "--harness", "bad", "--cwd", project, "Count the apples");
+  }
+  await button(page, /^site ?work$/).waitFor();
+  await button(page, /^site ?play$/).waitFor();
+
+  await ui.sessions.first().hover();
+  const card = page.getByRole("tooltip").filter({ hasText: "Count the apples" });
+  await card.waitFor();
+  await page.keyboard.press("ControlOrMeta+,");
+  await card.waitFor({ state: "detached" });
+});

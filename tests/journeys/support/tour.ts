@@ -10,7 +10,6 @@ const SECTIONS = [
   "Appearance",
   "Skins",
   "General",
-  "Notifications",
   "Shortcuts",
   "Defaults",
   "Harnesses",

@@ -75,7 +75,10 @@ export class Workbench {
 
   async openSettings(section: string) {
     if (!(await this.settings.isVisible())) await button(this.page, "Settings").click();
-    await button(this.settings.getByRole("navigation"), section).click();
+    const navigation = this.settings.getByRole("navigation");
+    await button(navigation, "Advanced").waitFor();
+    if (!(await button(navigation, section).isVisible())) await button(navigation, "Advanced").click();
+    await button(navigation, section).click();
     await this.settings.getByRole("heading", { name: section, level: 1 }).waitFor();
   }
 

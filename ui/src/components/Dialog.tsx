@@ -2,7 +2,7 @@ import clsx from "clsx";
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import { useStrings } from "@/i18n";
-import { IconButton } from "./Button";
+import { Button } from "./Button";
 import { strings } from "./strings";
 import { usePopups } from "./usePopups";
 
@@ -41,7 +41,10 @@ export function Dialog({ title, description, footer, working, onClose, children 
             </div>
             <div className="mt-4 flex min-h-0 flex-col gap-3 overflow-y-auto px-5 py-px">{children}</div>
             {footer && <div className="mt-4 flex justify-end gap-2 px-5">{footer}</div>}
-            <IconButton icon={X} label={t.close} onClick={onClose} className="absolute top-4 right-4" />
+            {/* With no tooltip: it may get the first focus, and a tooltip would take the first Escape. */}
+            <Button variant="ghost" aria-label={t.close} onClick={onClose} className="absolute top-4 right-4 w-7">
+              <X />
+            </Button>
           </Base.Popup>
         </Base.Viewport>
       </Base.Portal>

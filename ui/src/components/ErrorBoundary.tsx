@@ -1,11 +1,14 @@
 import { Component, type ReactNode } from "react";
-import { ErrorNote } from "./Status";
+import { ErrorNote, LoadError } from "./Status";
 
 interface ErrorBoundaryProps {
   children: ReactNode;
   /** Drawn above the error, so that a part which has lost its own header keeps a way out. */
   header?: ReactNode;
 }
+
+/** How the browsers, and Vite for a style sheet, word a failed import. */
+const NOT_LOADED = /imported module|module script|preload CSS/;
 
 /** Keeps a fault in one part from blanking the window. */
 export class ErrorBoundary extends Component<ErrorBoundaryProps, { error: unknown }> {
@@ -21,7 +24,11 @@ export class ErrorBoundary extends Component<ErrorBoundaryProps, { error: unknow
     return (
       <>
         {this.props.header}
-        <ErrorNote error={error} onRetry={() => this.setState({ error: null })} className="m-auto p-4" />
+        {NOT_LOADED.test(String(error)) ? (
+          <LoadError error={error} />
+        ) : (
+          <ErrorNote error={error} onRetry={() => this.setState({ error: null })} className="m-auto p-4" />
+        )}
       </>
     );
   }

@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { useStrings } from "@/i18n";
+import { defineStrings, useStrings } from "@/i18n";
 import { showDialog } from "@/lib/dialogs";
 import { Button } from "./Button";
 import { Dialog } from "./Dialog";
@@ -56,12 +56,18 @@ export const askFirst = (title: string, help: ReactNode, verb: string, detail?: 
     { urgent: true },
   );
 
+/** Apart from the other words, which are needed at the start. */
+const removal = defineStrings({
+  en: { verb: "Remove", question: (name: string) => `Remove ${name}?` },
+  zh: { verb: "移除", question: (name) => `移除 ${name}？` },
+});
+
 interface RemoveProps extends Pick<ConfirmProps, "action" | "onClose" | "children"> {
   name: string;
 }
 
 /** Its children say what goes and what stays. */
 export function ConfirmRemoval({ name, ...props }: RemoveProps) {
-  const t = useStrings(strings);
-  return <Confirm title={t.removeQuestion(name)} verb={t.remove} {...props} />;
+  const t = useStrings(removal);
+  return <Confirm title={t.question(name)} verb={t.verb} {...props} />;
 }

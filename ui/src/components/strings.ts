@@ -5,8 +5,6 @@ export const strings = defineStrings({
   en: {
     cancel: "Cancel",
     close: "Close",
-    remove: "Remove",
-    removeQuestion: (name: string) => `Remove ${name}?`,
     copy: "Copy",
     copied: "Copied",
     loading: "Loading…",
@@ -62,8 +60,6 @@ export const strings = defineStrings({
   zh: {
     cancel: "取消",
     close: "关闭",
-    remove: "移除",
-    removeQuestion: (name) => `移除 ${name}？`,
     copy: "复制",
     copied: "已复制",
     loading: "正在加载…",

@@ -1,8 +1,8 @@
 import { Plus } from "lucide-react";
-import { useId, useState } from "react";
+import { useState } from "react";
 import { Button } from "@/components/Button";
 import { ErrorNote, Loading } from "@/components/Status";
-import { Card, Empty } from "@/features/settings/sections/Row";
+import { Card, Empty, Part } from "@/features/settings/sections/Row";
 import { useStrings } from "@/i18n";
 import { BotDialog } from "./BotDialog";
 import { BotRow } from "./BotRow";
@@ -11,23 +11,19 @@ import { strings } from "./strings";
 
 export function BotsSection() {
   const t = useStrings(strings);
-  const heading = useId();
   const { data, error, refetch } = useBots();
   const [adding, setAdding] = useState(false);
   return (
-    <section aria-labelledby={heading}>
-      <div className="mb-3 flex items-center justify-between gap-4">
-        <div>
-          <h2 id={heading} className="font-medium">
-            {t.yours}
-          </h2>
-          <p className="text-caption text-soft">{t.whereTheyRun}</p>
-        </div>
+    <Part
+      title={t.yours}
+      help={t.whereTheyRun}
+      control={
         <Button variant="primary" onClick={() => setAdding(true)}>
           <Plus />
           {t.add}
         </Button>
-      </div>
+      }
+    >
       <Card>
         {error && <ErrorNote error={error} onRetry={refetch} className="p-4" />}
         {!data && !error && <Loading className="p-4" />}
@@ -41,6 +37,6 @@ export function BotsSection() {
         )}
       </Card>
       {adding && <BotDialog onClose={() => setAdding(false)} />}
-    </section>
+    </Part>
   );
 }

@@ -1,12 +1,11 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
-import { useId } from "react";
 import { Button } from "@/components/Button";
 import { ErrorNote, Loading } from "@/components/Status";
 import { toastError } from "@/components/Toasts";
 import { openReference } from "@/features/references/open";
 import { closeSettings } from "@/features/settings/page";
 import { Switch, TextSetting } from "@/features/settings/sections/controls";
-import { Card, Empty, LINE } from "@/features/settings/sections/Row";
+import { Card, Empty, LINE, Part } from "@/features/settings/sections/Row";
 import { saveSetting, useSavedSettings, useSettings } from "@/features/settings/settings";
 import { useStrings } from "@/i18n";
 import { commands, type OpenBrowser, type SessionId } from "@/kernel";
@@ -17,7 +16,6 @@ const REFRESH_MS = 2000;
 
 export function BrowserSection() {
   const t = useStrings(strings);
-  const heading = useId();
   const { enabled, path } = useSettings((settings) => settings.browser);
   const savedPath = useSavedSettings((state) => state.settings.browser.path);
   const status = useQuery({
@@ -66,11 +64,7 @@ export function BrowserSection() {
           />
         </div>
       </Card>
-      <section aria-labelledby={heading}>
-        <h2 id={heading} className="font-medium">
-          {t.open}
-        </h2>
-        <p className="mb-3 text-caption text-soft">{t.openHelp}</p>
+      <Part title={t.open} help={t.openHelp}>
         <Card>
           {open.length === 0 && <Empty>{t.none}</Empty>}
           {open.map((browser) => (
@@ -82,7 +76,7 @@ export function BrowserSection() {
             />
           ))}
         </Card>
-      </section>
+      </Part>
     </>
   );
 }

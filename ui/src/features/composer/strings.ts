@@ -73,7 +73,7 @@ export const strings = defineStrings({
     access: "Access",
     levels: {
       "read-only": { name: "Read only", help: "Nothing is written." },
-      ask: { name: "Ask", help: "Asks before anything that may write." },
+      ask: { name: "Ask first", help: "Asks before anything that may write." },
       edits: { name: "Allow edits", help: "Edits in the project pass. Commands ask first." },
       full: { name: "Full access", help: "Nothing asks." },
     } satisfies Record<Access, { name: string; help: string }>,
@@ -151,7 +151,7 @@ export const strings = defineStrings({
     access: "权限",
     levels: {
       "read-only": { name: "只读", help: "不写入任何内容。" },
-      ask: { name: "询问", help: "编辑文件和运行非只读命令前先询问。" },
+      ask: { name: "先询问", help: "编辑文件和运行非只读命令前先询问。" },
       edits: { name: "允许编辑", help: "直接编辑项目内的文件，运行命令前先询问。" },
       full: { name: "完全访问", help: "从不询问。" },
     },

@@ -111,13 +111,12 @@ function EntrantRow({ number, config, onChange, onRemove }: EntrantRowProps) {
     if (harness && id !== config.harness) onChange(defaultConfig(harness, config.access));
   }
   return (
-    <div className="grid grid-cols-[10rem_minmax(0,1fr)_9rem_1.75rem] items-center gap-2">
+    <div className="grid grid-cols-[11rem_minmax(0,1fr)_9rem_1.75rem] items-center gap-2 *:max-w-full">
       <HarnessPicker label={t.entrant(number)} value={config.harness} onChange={choose} />
       <Field
-        bare
         aria-label={t.modelOf(number)}
         placeholder={t.defaultModel}
-        className="h-7 rounded-lg border bg-card px-2 text-caption focus:border-focus"
+        className="text-caption"
         value={config.model ?? ""}
         onChange={(model) => onChange({ ...config, model })}
       />

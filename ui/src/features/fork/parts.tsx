@@ -1,16 +1,15 @@
 // What the dialogs for forking and comparing share.
 
 import { useMutation } from "@tanstack/react-query";
-import { ChevronDown } from "lucide-react";
 import { type ReactNode, useEffect, useId } from "react";
 import { Button } from "@/components/Button";
 import { Dialog } from "@/components/Dialog";
-import { type Choice, Menu, MenuChoices } from "@/components/Menu";
 import { ErrorNote } from "@/components/Status";
 import { strings as composerStrings } from "@/features/composer/strings";
 import { Monogram } from "@/features/harnesses/Monogram";
 import { useHarness, useHarnesses } from "@/features/harnesses/queries";
 import { withTrust } from "@/features/projects/TrustDialog";
+import { Select } from "@/features/settings/sections/controls";
 import { Progress } from "@/features/worktrees/Progress";
 import { follow, useSetUps } from "@/features/worktrees/setUp";
 import { useStrings } from "@/i18n";
@@ -23,38 +22,17 @@ interface PickerProps<T> {
   onChange(value: T): void;
 }
 
-function Picker<T>({
-  label,
-  choices,
-  value,
-  shown,
-  onChange,
-}: PickerProps<T> & { choices: Choice<T>[]; shown: string }) {
-  const trigger = (
-    <Button aria-label={`${label}: ${shown}`} className="min-w-0">
-      {choices.find((choice) => choice.value === value)?.icon}
-      <span className="flex-1 truncate text-left">{shown}</span>
-      <ChevronDown className="size-3.5 text-faint" />
-    </Button>
-  );
-  return (
-    <Menu trigger={trigger}>
-      <MenuChoices label={label} choices={choices} value={value} onChange={onChange} />
-    </Menu>
-  );
-}
-
 export function HarnessPicker(props: PickerProps<HarnessId>) {
   const installed = useHarnesses().data?.filter((harness) => harness.installed) ?? [];
   const choices = installed.map(({ id, name }) => ({ value: id, label: name, icon: <Monogram name={name} /> }));
-  return <Picker {...props} choices={choices} shown={useHarness(props.value)?.name ?? props.value} />;
+  return <Select {...props} choices={choices} shown={useHarness(props.value)?.name ?? props.value} />;
 }
 
 export function AccessPicker({ harness, ...props }: PickerProps<Access> & { harness: HarnessId }) {
   const { levels } = useStrings(composerStrings);
   const offered = useHarness(harness)?.capabilities.access ?? [];
   const choices = offered.map((value) => ({ value, label: levels[value].name, description: levels[value].help }));
-  return <Picker {...props} choices={choices} shown={levels[props.value].name} />;
+  return <Select {...props} choices={choices} shown={levels[props.value].name} />;
 }
 
 /** Only one dialog is open at a time. */

@@ -27,7 +27,7 @@ function Section({ session }: { session: Session }) {
   return (
     <section
       aria-label={t.gate}
-      className="flex max-h-[40%] shrink-0 flex-col border-line border-t"
+      className="@container flex max-h-[40%] shrink-0 flex-col border-line border-t"
       // The user may have edited a file in the terminal, or in an editor beside the window.
       onPointerEnter={() => state?.verdict === "passed" && refreshGate(session)}
     >
@@ -68,7 +68,12 @@ function Gate({ session, state }: { session: Session; state: GateState }) {
           </span>
           {run && <ChevronRight className={clsx("size-3.5 text-faint", open && "rotate-90")} />}
         </button>
-        <ModeChoice value={setting?.mode ?? gate.mode} onChange={setMode} />
+        {/* Until the gate is in use, and where there is no room, the mode is only in its dialog. */}
+        {(setting || gate.mode !== "off") && (
+          <div className="@max-lg:hidden">
+            <ModeChoice value={setting?.mode ?? gate.mode} onChange={setMode} />
+          </div>
+        )}
         <Button onClick={() => (running ? commands.gateCancel(session.id) : verify(session)).catch(toastError)}>
           {running ? t.cancel : t.verify}
         </Button>

@@ -19,8 +19,11 @@ export function GitBar({ session, cwd }: { session: SessionId | null; cwd: strin
   if (!status) return null;
   const other = status.base ?? status.pushed;
   return (
-    <section aria-label={t.bar} className="flex shrink-0 flex-col gap-2 border-line border-t px-3 py-2 text-caption">
-      <div className="flex min-w-0 items-center gap-2">
+    <section
+      aria-label={t.bar}
+      className="flex shrink-0 flex-wrap items-center gap-2 border-line border-t px-3 py-2 text-caption"
+    >
+      <div className="flex min-w-0 flex-auto items-center gap-2">
         <GitBranch className="shrink-0 text-soft" />
         <span className="select-text truncate font-mono text-small">{revealHidden(status.branch ?? t.detached)}</span>
         {other && <Distance from={other} />}
@@ -54,7 +57,7 @@ function Controls({ session, cwd, status }: { session: SessionId; cwd: string; s
   return (
     <>
       {conflicts > 0 ? (
-        <div className="flex min-w-0 items-center gap-2">
+        <div className="flex w-full min-w-0 items-center gap-2">
           <span className="shrink-0 text-warning">{t.conflicts(conflicts)}</span>
           <span className="flex-1 truncate font-mono text-small text-soft">
             {revealHidden(status.conflicts.join(", "))}
@@ -69,9 +72,9 @@ function Controls({ session, cwd, status }: { session: SessionId; cwd: string; s
           )}
         </div>
       ) : (
-        status.merging && status.can_merge && <p className="text-soft">{t.resolved}</p>
+        status.merging && status.can_merge && <p className="w-full text-soft">{t.resolved}</p>
       )}
-      {update.error && <ErrorNote error={update.error} />}
+      {update.error && <ErrorNote error={update.error} className="w-full" />}
       <div className="flex flex-wrap gap-2">
         {steps.map((step) => {
           const Icon = ICONS[step];

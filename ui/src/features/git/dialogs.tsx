@@ -63,7 +63,7 @@ function Merge(props: StepProps) {
   const [squash, setSquash] = useState(false);
   const [typed, setTyped] = useState<string | null>(null);
   if (!status.can_merge || !status.base) return <Unavailable title={t.merge} why={t.noBase} close={close} />;
-  const { name, behind } = status.base;
+  const { name, ahead, behind } = status.base;
   const message = typed ?? (squash ? status.title : status.message);
   const needsMessage = squash || status.changed > 0;
   const action = { type: "merge", squash, message: needsMessage ? typed : null } as const;
@@ -79,6 +79,7 @@ function Merge(props: StepProps) {
       verb={t.merge}
       action={needsMessage && !message.trim() ? null : action}
     >
+      {ahead > 0 && <p>{t.toMerge(ahead)}</p>}
       <div className="flex">
         <Segments label={t.method} choices={methods} value={squash} onChange={setSquash} />
       </div>

@@ -71,8 +71,8 @@ export function GitForm({ session, cwd, status, close, title, description, verb,
 export function Files({ label, status: { files, changed } }: { label: string; status: GitStatus }) {
   const t = useStrings(strings);
   return (
-    <div className="flex flex-col gap-1">
-      <p className="text-caption text-soft">{label}</p>
+    <div className="flex flex-col gap-1.5">
+      <p className="text-caption">{label}</p>
       <ul
         aria-label={label}
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it

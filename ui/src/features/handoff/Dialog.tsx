@@ -2,6 +2,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { Button } from "@/components/Button";
 import { Dialog } from "@/components/Dialog";
+import { Fold } from "@/components/Fold";
 import { TextArea } from "@/components/Form";
 import { ErrorNote, Loading } from "@/components/Status";
 import { toast } from "@/components/Toasts";
@@ -30,6 +31,7 @@ const BLANK: Form = {
   mode: "continue",
   prompt: EMPTY,
   edits: {},
+  unfolded: false,
   kept: null,
   rebuilt: false,
 };
@@ -192,28 +194,25 @@ function HandoffDialog({ session, first, close }: { session: Session; first: For
             <Button onClick={() => change({ rebuilt: true, edits: {} })}>{t.rebuild}</Button>
           </div>
         )}
-        {packet ? (
-          <PacketView
-            packet={packet}
-            onEdit={(text) => edit({ ...packet, text, edited: true })}
-            onJump={(item) => close({ type: "left", form, item })}
-            tools={
-              packet !== built && (
-                <Button variant="ghost" onClick={() => edit(undefined)}>
-                  {t.revert}
-                </Button>
-              )
-            }
-          />
-        ) : (
-          <div className="flex h-78 items-center justify-center rounded-lg border p-4">
-            {preview.error ? (
-              <ErrorNote error={preview.error} onRetry={preview.refetch} />
-            ) : (
-              <Loading label={t.building} />
-            )}
-          </div>
-        )}
+        {!packet && preview.error && <ErrorNote error={preview.error} onRetry={preview.refetch} />}
+        <Fold title={t.showPacket} open={form.unfolded} onToggle={(unfolded) => change({ unfolded })}>
+          {packet ? (
+            <PacketView
+              packet={packet}
+              onEdit={(text) => edit({ ...packet, text, edited: true })}
+              onJump={(item) => close({ type: "left", form, item })}
+              tools={
+                packet !== built && (
+                  <Button variant="ghost" onClick={() => edit(undefined)}>
+                    {t.revert}
+                  </Button>
+                )
+              }
+            />
+          ) : (
+            !preview.error && <Loading label={t.building} className="h-78 justify-center rounded-lg border" />
+          )}
+        </Fold>
       </form>
       {finish.error && <ErrorNote error={finish.error} />}
     </Dialog>

@@ -14,6 +14,8 @@ export interface Form {
   kept: CheckpointState | null;
   /** Its packet has given way to one that is built now. */
   rebuilt: boolean;
+  /** The packet is shown. */
+  unfolded: boolean;
 }
 
 export const editKey = ({ mode, first }: Packet) => `${mode} ${first}`;
@@ -35,5 +37,16 @@ export function keptPacket({ kept, rebuilt, mode, to }: Form): Packet | undefine
 export function pickedUp(form: Form, kept: CheckpointState): Form {
   const { to, model, prompt, packet } = kept.checkpoint;
   const words = prompt ? withText(form.prompt, prompt) : form.prompt;
-  return { ...form, to, model, access: null, mode: packet.mode, prompt: words, edits: {}, kept, rebuilt: false };
+  return {
+    ...form,
+    to,
+    model,
+    access: null,
+    mode: packet.mode,
+    prompt: words,
+    edits: {},
+    kept,
+    rebuilt: false,
+    unfolded: true,
+  };
 }

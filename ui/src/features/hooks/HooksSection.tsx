@@ -1,9 +1,10 @@
-import { type ReactNode, useId, useState } from "react";
+import { Plus } from "lucide-react";
+import { type ReactNode, useState } from "react";
 import { Button } from "@/components/Button";
 import { ErrorNote, Loading } from "@/components/Status";
 import { useProjects } from "@/features/projects/queries";
 import { Select } from "@/features/settings/sections/controls";
-import { Card, Empty } from "@/features/settings/sections/Row";
+import { Card, Empty, Part } from "@/features/settings/sections/Row";
 import { useStrings } from "@/i18n";
 import { HookDialog } from "./HookDialog";
 import { HookRow } from "./HookRow";
@@ -20,7 +21,10 @@ export function HooksSection() {
   return (
     <>
       <Hooks title={t.yours} help={t.yoursHelp} empty={t.noneYet} project={null}>
-        <Button onClick={() => setAdding(true)}>{t.add}</Button>
+        <Button variant="primary" onClick={() => setAdding(true)}>
+          <Plus />
+          {t.add}
+        </Button>
       </Hooks>
       {project !== undefined && (
         <Hooks title={t.projects} help={t.projectsHelp} empty={t.noneInProject} project={project}>
@@ -42,20 +46,10 @@ interface HooksProps {
 }
 
 function Hooks({ title, help, empty, project, children }: HooksProps) {
-  const heading = useId();
   const { data, error, refetch } = useHooks(project);
   const hooks = error ? undefined : data?.filter((info) => info.in_project === (project !== null));
   return (
-    <section aria-labelledby={heading}>
-      <div className="mb-3 flex items-center gap-4">
-        <div className="min-w-0 flex-1">
-          <h2 id={heading} className="font-medium">
-            {title}
-          </h2>
-          <p className="text-caption text-soft">{help}</p>
-        </div>
-        {children}
-      </div>
+    <Part title={title} help={help} control={children}>
       <Card>
         {error && <ErrorNote error={error} onRetry={refetch} className="p-4" />}
         {!data && !error && <Loading className="p-4" />}
@@ -68,6 +62,6 @@ function Hooks({ title, help, empty, project, children }: HooksProps) {
           </ul>
         )}
       </Card>
-    </section>
+    </Part>
   );
 }

@@ -8,7 +8,7 @@ import { useHarnessChoices } from "@/features/composer/Pickers";
 import { DEFAULT_TIMEOUT } from "@/features/gates/queries";
 import type { Owner } from "@/features/panel/owner";
 import { openTasks } from "@/features/panel/store";
-import { OneOf } from "@/features/team/fields";
+import { Select } from "@/features/settings/sections/controls";
 import { useStrings } from "@/i18n";
 import type { Check, LongTask } from "@/kernel";
 import { showDialog } from "@/lib/dialogs";
@@ -125,7 +125,7 @@ function useCriteriaFields() {
       <TextBox label={t.statements} rows={2} value={statements} onChange={setStatements} />
       <div className="flex">
         <FormRow label={t.reviewer}>
-          <OneOf<string | null> label={t.reviewer} choices={reviewers} value={harness} onChange={setHarness} />
+          <Select<string | null> label={t.reviewer} choices={reviewers} value={harness} onChange={setHarness} />
         </FormRow>
       </div>
     </>

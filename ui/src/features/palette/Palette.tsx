@@ -13,6 +13,7 @@ import { useSessions } from "@/features/sidebar/sessions";
 import { strings as sidebarStrings } from "@/features/sidebar/strings";
 import { useLocale, useStrings } from "@/i18n";
 import { commands, type Session } from "@/kernel";
+import type { Action } from "@/lib/actions";
 import { Finder } from "./Finder";
 import type { OverlayProps } from "./overlays";
 import { rank } from "./rank";
@@ -20,6 +21,23 @@ import { strings } from "./strings";
 
 const RECENT_SESSIONS = 4;
 const MOST_OF_A_KIND = 8;
+
+/** What comes first while nothing is typed: the main things that Reins does, some of which have no button. */
+const LEADING = [
+  "session.new",
+  "search.show",
+  "files.go_to",
+  "review.show",
+  "undo.turn",
+  "session.handoff",
+  "compare.start",
+  "team.build",
+  "settings.open",
+];
+
+const leadingFirst = (actions: Action[]) => [
+  ...new Set([...LEADING.flatMap((id) => actions.filter((action) => action.id === id)), ...actions]),
+];
 
 interface Entry {
   row: ReactNode;
@@ -70,7 +88,8 @@ function useEntries(query: string): Entry[] {
     ),
     run: () => openSession(session.id, session.cwd),
   }));
-  const actions = rank(enabled, query, ({ label }) => [label("en"), label("zh")]).map((action) =>
+  const found = query ? rank(enabled, query, ({ label }) => [label("en"), label("zh")]) : leadingFirst(enabled);
+  const actions = found.map((action) =>
     entry(action.icon ?? ChevronRight, action.label(locale), () => runAction(action), <Keys action={action.id} />),
   );
   if (!query) return [...sessions, ...actions];

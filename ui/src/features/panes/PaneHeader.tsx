@@ -40,7 +40,7 @@ export function PaneHeader({ pane, children }: { pane: PaneId; children: ReactNo
         <div className="ml-auto flex items-center pl-2">
           <TrajectoryButton pane={pane} />
           {splittable && (
-            <div className={clsx("flex", inCorner ? "@max-xs:hidden" : "@max-3xs:hidden")}>
+            <div className={clsx("flex", inCorner ? "@max-md:hidden" : "@max-3xs:hidden")}>
               <IconButton icon={Columns2} label={t.splitRight} onClick={() => splitPane(pane, "right")} />
               <IconButton icon={Rows2} label={t.splitDown} onClick={() => splitPane(pane, "bottom")} />
             </div>

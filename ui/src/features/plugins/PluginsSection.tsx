@@ -1,9 +1,9 @@
-import { useId, useState } from "react";
+import { useState } from "react";
 import { Button } from "@/components/Button";
 import { Field } from "@/components/Field";
 import { ErrorNote, Loading } from "@/components/Status";
 import { toast, toastError } from "@/components/Toasts";
-import { Card, Empty } from "@/features/settings/sections/Row";
+import { Card, Empty, Part } from "@/features/settings/sections/Row";
 import { useStrings } from "@/i18n";
 import { host } from "@/kernel";
 import { ApprovalDialog } from "./ApprovalDialog";
@@ -14,16 +14,12 @@ import { strings } from "./strings";
 
 export function PluginsSection() {
   const t = useStrings(strings);
-  const heading = useId();
   const { data, error, refetch } = usePlugins();
   const [reviewed, setReviewed] = useState<string | null>(null);
   const reviewing = data?.find(({ name }) => name === reviewed);
   return (
     <>
-      <section aria-labelledby={heading}>
-        <h2 id={heading} className="mb-3 font-medium">
-          {t.installed}
-        </h2>
+      <Part title={t.installed}>
         <Card>
           {error && <ErrorNote error={error} onRetry={refetch} className="p-4" />}
           {!data && !error && <Loading className="p-4" />}
@@ -36,7 +32,7 @@ export function PluginsSection() {
             </ul>
           )}
         </Card>
-      </section>
+      </Part>
       <AddPlugin onNeedsApproval={setReviewed} />
       {reviewing && <ApprovalDialog plugin={reviewing} onClose={() => setReviewed(null)} />}
     </>
@@ -45,7 +41,6 @@ export function PluginsSection() {
 
 function AddPlugin({ onNeedsApproval }: { onNeedsApproval(name: string): void }) {
   const t = useStrings(strings);
-  const heading = useId();
   const [path, setPath] = useState("");
   const { mutate, error, isPending, reset } = usePluginChange();
   const exists = error?.code === "exists";
@@ -71,11 +66,7 @@ function AddPlugin({ onNeedsApproval }: { onNeedsApproval(name: string): void })
   }
 
   return (
-    <section aria-labelledby={heading}>
-      <h2 id={heading} className="font-medium">
-        {t.addHeading}
-      </h2>
-      <p className="mb-3 text-caption text-soft">{t.addHelp}</p>
+    <Part title={t.addHeading} help={t.addHelp}>
       <Card>
         <div className="flex flex-wrap items-center gap-2 px-4 py-3">
           <Field
@@ -102,6 +93,6 @@ function AddPlugin({ onNeedsApproval }: { onNeedsApproval(name: string): void })
         )}
         {error && !exists && <ErrorNote error={error} className="px-4 py-3" />}
       </Card>
-    </section>
+    </Part>
   );
 }

@@ -8,16 +8,12 @@ import { ErrorNote, Loading } from "@/components/Status";
 import { toastError } from "@/components/Toasts";
 import { useStrings } from "@/i18n";
 import { commands, host, type Project } from "@/kernel";
-import { showDialog } from "@/lib/dialogs";
 import { refreshProjects } from "./queries";
 import { strings } from "./strings";
 
-/** Lets the user add a folder as a project. Gives null if they cancel. */
-export const askForProject = () => showDialog<Project | null>((close) => <ProjectDialog onClose={close} />);
-
 const asFolder = (path: string) => (/[\\/]$/.test(path) ? path : path + (path.startsWith("/") ? "/" : "\\"));
 
-function ProjectDialog({ onClose }: { onClose(project: Project | null): void }) {
+export function ProjectDialog({ onClose }: { onClose(project: Project | null): void }) {
   const t = useStrings(strings);
   const [typed, setTyped] = useState<string | null>(null);
   // What is typed names a folder to list, then the start of a name in it.

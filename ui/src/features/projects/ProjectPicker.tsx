@@ -3,7 +3,7 @@ import { Button } from "@/components/Button";
 import { Menu, MenuChoices, MenuItem, MenuSeparator } from "@/components/Menu";
 import { useStrings } from "@/i18n";
 import { baseName } from "@/lib/paths";
-import { askForProject } from "./ProjectDialog";
+import { askForProject } from "./ask";
 import { useProjects } from "./queries";
 import { strings } from "./strings";
 

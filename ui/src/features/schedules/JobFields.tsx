@@ -1,6 +1,7 @@
 import { Field } from "@/components/Field";
 import { FormRow, TextBox } from "@/components/Form";
 import { ErrorNote } from "@/components/Status";
+import { Monogram } from "@/features/harnesses/Monogram";
 import { useHarnesses } from "@/features/harnesses/queries";
 import { Select, Switch } from "@/features/settings/sections/controls";
 import { InputFields } from "@/features/workflows/InputFields";
@@ -21,7 +22,7 @@ export function PromptFields({ job, onChange }: { job: PromptJob; onChange(job: 
       <FormRow label={t.harness}>
         <Select
           label={t.harness}
-          choices={harnesses.map(({ id, name }) => ({ value: id, label: name }))}
+          choices={harnesses.map(({ id, name }) => ({ value: id, label: name, icon: <Monogram name={name} /> }))}
           value={job.harness || t.noHarness}
           onChange={(harness) => onChange({ ...job, harness, model: null })}
         />

@@ -22,6 +22,13 @@ const NO_WORKFLOW: WorkflowJob = { type: "workflow", workflow: "", inputs: {} };
 
 const bringIntoView = (element: HTMLElement | null) => void element?.scrollIntoView({ block: "nearest" });
 
+const USUAL_TIMES = [
+  { name: "daily", text: "daily 09:00" },
+  { name: "weekdays", text: "0 9 * * mon-fri" },
+  { name: "weekly", text: "0 9 * * mon" },
+  { name: "hourly", text: "every 1h" },
+] as const;
+
 /** With `old`, it changes that schedule. */
 export function ScheduleDialog({ old, onClose }: { old?: Schedule; onClose(): void }) {
   const words = useStrings(strings);
@@ -88,6 +95,13 @@ export function ScheduleDialog({ old, onClose }: { old?: Schedule; onClose(): vo
             onEnter={submit}
           />
         </Labelled>
+      </div>
+      <div className="flex flex-wrap gap-1.5">
+        {USUAL_TIMES.map(({ name, text }) => (
+          <Button key={name} onClick={() => setWhen(text)}>
+            {t.usual[name]}
+          </Button>
+        ))}
       </div>
       <Preview id={`${id}-times`} when={when} />
       <Options<ScheduleJob["type"]> label={t.job} names={t.jobs} value={kind} onChange={setKind} />

@@ -1,10 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
-import { useId, useState } from "react";
+import { useState } from "react";
 import { Button } from "@/components/Button";
 import { ShellCommand } from "@/components/Copy";
 import { Badge, ErrorNote, Loading } from "@/components/Status";
-import { Card, Empty } from "@/features/settings/sections/Row";
+import { Card, Empty, Part } from "@/features/settings/sections/Row";
 import { useStrings } from "@/i18n";
 import type { ServiceState } from "@/kernel";
 import { revealHidden } from "@/lib/text";
@@ -15,21 +15,19 @@ import { strings } from "./strings";
 
 export function SchedulesSection() {
   const t = useStrings(strings);
-  const heading = useId();
   const { data, error, refetch } = useQuery({ ...listing, refetchOnMount: "always" });
   const [adding, setAdding] = useState(false);
   return (
     <>
-      <section aria-labelledby={heading}>
-        <div className="mb-3 flex items-center justify-between gap-4">
-          <h2 id={heading} className="font-medium">
-            {t.yours}
-          </h2>
+      <Part
+        title={t.yours}
+        control={
           <Button variant="primary" onClick={() => setAdding(true)}>
             <Plus />
             {t.add}
           </Button>
-        </div>
+        }
+      >
         <Card>
           {error && <ErrorNote error={error} onRetry={refetch} className="p-4" />}
           {!data && !error && <Loading className="p-4" />}
@@ -50,7 +48,7 @@ export function SchedulesSection() {
             </div>
           ))}
         </Card>
-      </section>
+      </Part>
       {data && <Service state={data.service} />}
       {adding && <ScheduleDialog onClose={() => setAdding(false)} />}
     </>
@@ -59,14 +57,9 @@ export function SchedulesSection() {
 
 function Service({ state: { installed, running } }: { state: ServiceState }) {
   const t = useStrings(strings).service;
-  const heading = useId();
   const works = installed && running;
   return (
-    <section aria-labelledby={heading}>
-      <h2 id={heading} className="font-medium">
-        {t.title}
-      </h2>
-      <p className="mb-3 text-caption text-soft">{t.help}</p>
+    <Part title={t.title} help={t.help}>
       <Card>
         <div className="flex flex-col gap-2 px-4 py-3">
           <p className="flex items-center gap-2">
@@ -79,6 +72,6 @@ function Service({ state: { installed, running } }: { state: ServiceState }) {
           <ShellCommand command={`reins service ${works ? "uninstall" : "install"}`} />
         </div>
       </Card>
-    </section>
+    </Part>
   );
 }

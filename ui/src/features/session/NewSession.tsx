@@ -9,7 +9,7 @@ import { adoptTabs } from "@/features/panel/store";
 import type { PaneId } from "@/features/panes/layout";
 import { PaneHeader } from "@/features/panes/PaneHeader";
 import { contentOf, fillPane, usePanes } from "@/features/panes/store";
-import { askForProject } from "@/features/projects/ProjectDialog";
+import { askForProject } from "@/features/projects/ask";
 import { ProjectPicker } from "@/features/projects/ProjectPicker";
 import { useProjects } from "@/features/projects/queries";
 import { withTrust } from "@/features/projects/TrustDialog";

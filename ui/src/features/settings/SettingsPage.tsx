@@ -52,10 +52,10 @@ export function SettingsPage() {
           <SettingsSearch />
           <WindowButtons />
         </div>
-        <div key={section} className="min-h-0 flex-1 overflow-y-auto">
-          <div className="mx-auto flex max-w-240 flex-col gap-6 px-8 pt-2 pb-12">
+        <div key={section} className="min-h-0 flex-1 overflow-y-auto" style={{ scrollbarGutter: "stable" }}>
+          <div className="mx-auto flex max-w-240 flex-col gap-6 px-6 pt-2 pb-12 lg:px-8">
             <h1 className="font-medium text-page tracking-tight">{t.sections[section]}</h1>
-            {isAutomation(section) && <p className="-mt-4 text-soft">{intro[section]}</p>}
+            {isAutomation(section) && <p className="-mt-4 text-caption text-soft">{intro[section]}</p>}
             <ErrorBoundary>
               <Suspense>
                 <Content />

@@ -10,7 +10,6 @@ export type SectionId =
   | "appearance"
   | "skins"
   | "general"
-  | "notifications"
   | "shortcuts"
   | "defaults"
   | "harnesses"

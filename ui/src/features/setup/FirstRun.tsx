@@ -29,7 +29,7 @@ export function FirstRun() {
     <div className="flex flex-col gap-2">
       {found.length === 0 && <DemoOffer />}
       {found.length === 0 && <ProviderOffer />}
-      {found.length === 0 && <p className="text-caption text-soft">{t.noneFound}</p>}
+      <p className="text-caption text-soft">{found.length === 0 ? t.noneFound : t.someFound}</p>
       <ul
         aria-label={t.harnesses}
         className="grid grid-cols-[repeat(auto-fill,minmax(13.5em,1fr))] gap-1.5 text-caption"

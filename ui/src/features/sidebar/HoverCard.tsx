@@ -1,8 +1,10 @@
 import { Bot, Clock, Folder, GitBranch, ListOrdered, type LucideIcon, MessagesSquare } from "lucide-react";
+import { useEffect } from "react";
 import { createPortal } from "react-dom";
 import { create } from "zustand";
 import { useHarnessName } from "@/features/harnesses/queries";
 import { useTitle } from "@/features/session/SessionState";
+import { useSettingsPage } from "@/features/settings/page";
 import { useLocale, useStrings } from "@/i18n";
 import type { Session } from "@/kernel";
 import { projectOf } from "@/lib/project";
@@ -26,6 +28,8 @@ export function showCardSoon(session: Session, row: HTMLElement) {
 
 export function HoverCard() {
   const hover = useHover();
+  // The settings cover the row, which then never hears the pointer leave.
+  useEffect(() => useSettingsPage.subscribe(hideCard), []);
   return hover && createPortal(<Card {...hover} />, document.body);
 }
 

@@ -5,6 +5,7 @@ import { ErrorNote, Loading } from "@/components/Status";
 import { startNewSession } from "@/features/panes/store";
 import { useStrings } from "@/i18n";
 import type { Project, Session } from "@/kernel";
+import { baseName } from "@/lib/paths";
 import { useInView } from "@/lib/useInView";
 import { useNow } from "@/lib/useNow";
 import { Children } from "./Children";
@@ -16,7 +17,14 @@ import { strings } from "./strings";
 /** Projects past this many start folded. */
 const OPEN_AT_FIRST = 6;
 
-export const ProjectGroup = memo(({ project, index }: { project: Project; index: number }) => {
+interface ProjectGroupProps {
+  project: Project;
+  index: number;
+  /** Another project has the same name, so its parent folder is shown too. */
+  namesake: boolean;
+}
+
+export const ProjectGroup = memo(({ project, index, namesake }: ProjectGroupProps) => {
   const t = useStrings(strings);
   const { path, name } = project;
   const open = useSidebar((state) => state.expanded[path] ?? index < OPEN_AT_FIRST);
@@ -34,6 +42,11 @@ export const ProjectGroup = memo(({ project, index }: { project: Project; index:
         >
           <Icon className="text-soft" />
           <span className="truncate font-medium">{name}</span>
+          {namesake && (
+            <span className="flex-1 truncate text-left text-faint text-small">
+              {baseName(path.slice(0, -name.length))}
+            </span>
+          )}
         </button>
         <IconButton
           small

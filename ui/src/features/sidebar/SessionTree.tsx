@@ -73,7 +73,12 @@ function Projects() {
   return (
     <>
       {data.slice(0, count).map((project, index) => (
-        <ProjectGroup key={project.path} project={project} index={index} />
+        <ProjectGroup
+          key={project.path}
+          project={project}
+          index={index}
+          namesake={data.some(({ name, path }) => name === project.name && path !== project.path)}
+        />
       ))}
       {data.length > count && (
         <Button data-row variant="ghost" onClick={() => setCount(count + 2 * PROJECTS)}>

@@ -16,7 +16,7 @@ import {
 import { showOverlay } from "@/features/palette/overlays";
 import { focusedSession } from "@/features/panes/shown";
 import { startNewSession } from "@/features/panes/store";
-import { askForProject } from "@/features/projects/ProjectDialog";
+import { askForProject } from "@/features/projects/ask";
 import { closeSettings, useSettingsPage } from "@/features/settings/page";
 import type { Locale } from "@/i18n";
 import type { Session } from "@/kernel";

@@ -2,10 +2,11 @@ import { useState } from "react";
 import { FormRow, TextBox, TextLine } from "@/components/Form";
 import { useHarnessChoices } from "@/features/composer/Pickers";
 import { DEFAULT_TIMEOUT } from "@/features/gates/queries";
+import { Select } from "@/features/settings/sections/controls";
 import { useStrings } from "@/i18n";
 import type { Check, SessionId, TaskSpec } from "@/kernel";
 import { ActionDialog } from "./ActionDialog";
-import { OneOf, OwnerChoice } from "./fields";
+import { OwnerChoice } from "./OwnerChoice";
 import { memberOf, progressOf } from "./parts";
 import { TaskSign } from "./signs";
 import { strings } from "./strings";
@@ -97,7 +98,7 @@ export function TaskDialog({ lead, close }: { lead: SessionId; close(): void }) 
               </FormRow>
             )}
             <FormRow label={t.reviewer}>
-              <OneOf
+              <Select
                 label={t.reviewer}
                 choices={[{ value: null, label: t.noReview }, ...reviewers]}
                 value={reviewer}

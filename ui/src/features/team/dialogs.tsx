@@ -3,12 +3,12 @@ import { Field } from "@/components/Field";
 import { FormRow } from "@/components/Form";
 import { ModelPicker } from "@/features/composer/ModelPicker";
 import { useHarnessChoices } from "@/features/composer/Pickers";
+import { Select, SelectButton } from "@/features/settings/sections/controls";
 import { useLocale, useStrings } from "@/i18n";
 import { formatCost } from "@/i18n/format";
 import type { Member, Session, SessionId, Task, Team, TeamAction } from "@/kernel";
 import { showDialog } from "@/lib/dialogs";
 import { ActionDialog } from "./ActionDialog";
-import { ChoiceButton, OneOf } from "./fields";
 import { dependantsOf, isOutOfBudget } from "./parts";
 import { strings } from "./strings";
 import { TaskDialog } from "./TaskDialog";
@@ -146,13 +146,13 @@ function ReplaceDialog({ lead, member, close }: { lead: Session; member: Member;
         harness && (
           <>
             <FormRow label={t.harness}>
-              <OneOf label={t.harness} choices={choices} value={harness} onChange={choose} />
+              <Select label={t.harness} choices={choices} value={harness} onChange={choose} />
             </FormRow>
             <FormRow label={t.model}>
               <ModelPicker
                 config={{ ...old, harness, model, account: null, effort: null }}
                 cwd={lead.cwd}
-                trigger={(chosen) => <ChoiceButton label={t.model} chosen={chosen} />}
+                trigger={(chosen) => <SelectButton label={t.model} value={chosen} />}
                 onChange={(config) => setModel(config.model)}
               />
             </FormRow>

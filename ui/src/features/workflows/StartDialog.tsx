@@ -12,9 +12,10 @@ import { useStrings } from "@/i18n";
 import { type Access, commands, type SessionId, type WorkflowStart } from "@/kernel";
 import { showDialog } from "@/lib/dialogs";
 import { baseName } from "@/lib/paths";
+import { queryClient } from "@/lib/queryClient";
 import { areComplete, ChoiceRow, InputFields, valueIn } from "./InputFields";
 import { Mistakes } from "./Mistakes";
-import { useWorkflows } from "./queries";
+import { listing, useWorkflows } from "./queries";
 import { strings } from "./strings";
 
 const LEVELS: Access[] = ["read-only", "ask", "edits", "full"];
@@ -23,6 +24,8 @@ type Started = { session: SessionId; cwd: string } | null;
 
 /** Asks what a run needs, starts it and shows it. */
 export async function askToStart(cwd: string | null, name?: string) {
+  // So that the dialog opens whole, with the focus at its top.
+  await queryClient.prefetchQuery(listing(cwd));
   const started = await showDialog<Started>((close) => <StartDialog folder={cwd} name={name} close={close} />);
   if (started) openSession(started.session, started.cwd);
 }

@@ -8,7 +8,7 @@ import { toastError } from "@/components/Toasts";
 import { useOwner } from "@/features/panel/owner";
 import { openSession, projectAt } from "@/features/panes/store";
 import { ProjectPicker } from "@/features/projects/ProjectPicker";
-import { Card, Empty } from "@/features/settings/sections/Row";
+import { Card, Empty, Part } from "@/features/settings/sections/Row";
 import { useLocale, useStrings } from "@/i18n";
 import { formatMoment } from "@/i18n/format";
 import { commands, host, type WorkflowInfo } from "@/kernel";
@@ -30,14 +30,7 @@ export function WorkflowsSection() {
   const { data, error, isPending, refetch } = useWorkflows(cwd);
   return (
     <>
-      <section aria-label={t.available}>
-        <div className="mb-3 flex items-end gap-4">
-          <div className="min-w-0 flex-1">
-            <h2 className="font-medium">{t.available}</h2>
-            <p className="text-caption text-soft">{t.availableHelp}</p>
-          </div>
-          <ProjectPicker cwd={cwd} onChange={setChosen} />
-        </div>
+      <Part title={t.available} help={t.availableHelp} control={<ProjectPicker cwd={cwd} onChange={setChosen} />}>
         <Card>
           {error && <ErrorNote error={error} onRetry={refetch} className="p-4" />}
           {isPending && <Loading className="p-4" />}
@@ -45,7 +38,7 @@ export function WorkflowsSection() {
             <Workflow key={workflow.name} workflow={workflow} cwd={cwd} />
           ))}
         </Card>
-      </section>
+      </Part>
       <Runs cwd={cwd} />
     </>
   );
@@ -107,8 +100,7 @@ function Runs({ cwd }: { cwd: string | null }) {
   const now = useNow(60_000);
   const { data, error, isPending, refetch } = useRuns(cwd);
   return (
-    <section aria-label={t.runs}>
-      <h2 className="mb-3 font-medium">{t.runs}</h2>
+    <Part title={t.runs}>
       <Card>
         {error && <ErrorNote error={error} onRetry={refetch} className="p-4" />}
         {isPending && <Loading className="p-4" />}
@@ -135,6 +127,6 @@ function Runs({ cwd }: { cwd: string | null }) {
             ),
         )}
       </Card>
-    </section>
+    </Part>
   );
 }

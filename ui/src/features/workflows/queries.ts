@@ -1,12 +1,17 @@
-import { useQuery } from "@tanstack/react-query";
+import { queryOptions, useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
+import { useLocale } from "@/i18n";
 import { commands, type ReinsError, type SessionId, type WorkflowRun, watch } from "@/kernel";
+import { inChinese } from "./shipped";
+
+export const listing = (cwd: string | null) =>
+  queryOptions({ queryKey: ["workflows", "list", cwd], queryFn: () => commands.workflowList(cwd) });
 
 /** The files are edited elsewhere, so they are read again whenever the user comes back. */
 export const useWorkflows = (cwd: string | null) =>
   useQuery({
-    queryKey: ["workflows", "list", cwd],
-    queryFn: () => commands.workflowList(cwd),
+    ...listing(cwd),
+    select: useLocale() === "zh" ? inChinese : undefined,
     refetchOnMount: "always",
     refetchOnWindowFocus: "always",
   });

@@ -44,7 +44,7 @@ export function Appearance() {
         )}
       </Row>
       <Row id="skin">
-        {(label) => <SelectButton label={label} value={skin} onClick={() => openSettings("skins")} />}
+        {(label) => <SelectButton leads label={label} value={skin} onClick={() => openSettings("skins")} />}
       </Row>
       <Row id="text_size">
         {(label) => <Select label={label} choices={sizes} value={text_size} onChange={resizeText} />}

@@ -15,31 +15,39 @@ export function General() {
   const t = useStrings(strings);
   const { editor, chat_sites, keep_awake } = useSettings((settings) => settings);
   return (
-    <Card>
-      <Row id="editor">
-        {(label) => (
-          <TextSetting
-            label={label}
-            value={editor}
-            placeholder={t.automatic}
-            save={(editor) => saveSetting("editor", editor)}
-          />
-        )}
-      </Row>
-      <Row id="chat_sites">
-        {(label) => (
-          <TextSetting label={label} value={chat_sites.join(", ")} placeholder="https://chatgpt.com" save={saveSites} />
-        )}
-      </Row>
-      <Row id="keep_awake">
-        {(label) => <Switch label={label} on={keep_awake} onChange={(on) => changeSetting("keep_awake", on)} />}
-      </Row>
-      <Row id="import">{() => <ImportButton className="h-9" />}</Row>
-    </Card>
+    <>
+      <Notifications />
+      <Card>
+        <Row id="keep_awake">
+          {(label) => <Switch label={label} on={keep_awake} onChange={(on) => changeSetting("keep_awake", on)} />}
+        </Row>
+        <Row id="editor">
+          {(label) => (
+            <TextSetting
+              label={label}
+              value={editor}
+              placeholder={t.automatic}
+              save={(editor) => saveSetting("editor", editor)}
+            />
+          )}
+        </Row>
+        <Row id="chat_sites">
+          {(label) => (
+            <TextSetting
+              label={label}
+              value={chat_sites.join(", ")}
+              placeholder="https://chatgpt.com"
+              save={saveSites}
+            />
+          )}
+        </Row>
+        <Row id="import">{() => <ImportButton className="h-9" />}</Row>
+      </Card>
+    </>
   );
 }
 
-export function Notifications() {
+function Notifications() {
   const notifications = useSettings((settings) => settings.notifications);
   function change(id: keyof typeof notifications, on: boolean) {
     changeSetting("notifications", id, on);

@@ -34,17 +34,41 @@ export function Row({ id, children }: RowProps) {
   );
 }
 
-/** A setting that needs a card of its own. */
-export function Group({ id, children }: { id: RowId; children: ReactNode }) {
-  const { label, help } = useStrings(strings).rows[id];
+interface PartProps {
+  title: string;
+  help?: string;
+  /** Stands to the right of the title. */
+  control?: ReactNode;
+  /** What the search knows it as. */
+  id?: RowId;
+  children: ReactNode;
+}
+
+/** A titled part of a page. */
+export function Part({ title, help, control, id, children }: PartProps) {
   const heading = useId();
   return (
     <section data-setting={id} aria-labelledby={heading} className="-m-2 rounded-2xl p-2">
-      <h2 id={heading} className="font-medium">
-        {label}
-      </h2>
-      <p className="mb-3 text-caption text-soft">{help}</p>
+      <div className="mb-3 flex items-center gap-4">
+        <div className="min-w-0 flex-1">
+          <h2 id={heading} className="font-medium">
+            {title}
+          </h2>
+          {help && <p className="text-caption text-soft">{help}</p>}
+        </div>
+        {control}
+      </div>
       {children}
     </section>
+  );
+}
+
+/** A setting that needs a card of its own. */
+export function Group({ id, children }: { id: RowId; children: ReactNode }) {
+  const { label, help } = useStrings(strings).rows[id];
+  return (
+    <Part id={id} title={label} help={help}>
+      {children}
+    </Part>
   );
 }

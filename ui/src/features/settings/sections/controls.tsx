@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import clsx from "clsx";
-import { ChevronsUpDown } from "lucide-react";
+import { ChevronRight, ChevronsUpDown } from "lucide-react";
 import { type ComponentProps, type ReactNode, useRef, useState } from "react";
 import { Field } from "@/components/Field";
 import { type Choice, Menu, MenuChoices } from "@/components/Menu";
@@ -14,9 +14,12 @@ interface SelectButtonProps extends ComponentProps<"button"> {
   label: string;
   value: string;
   icon?: ReactNode;
+  /** It leads to another page, and opens no menu. */
+  leads?: boolean;
 }
 
-export function SelectButton({ label, value, icon, ...props }: SelectButtonProps) {
+export function SelectButton({ label, value, icon, leads, ...props }: SelectButtonProps) {
+  const Sign = leads ? ChevronRight : ChevronsUpDown;
   return (
     <button
       type="button"
@@ -27,17 +30,28 @@ export function SelectButton({ label, value, icon, ...props }: SelectButtonProps
     >
       {icon}
       <span className="min-w-0 flex-1 truncate text-left">{value}</span>
-      <ChevronsUpDown className="size-3.5 text-faint" />
+      <Sign className="size-3.5 text-faint" />
     </button>
   );
 }
 
-export function Select<T>(props: { label: string; choices: Choice<T>[]; value: T; onChange(value: T): void }) {
+interface SelectProps<T> {
+  label: string;
+  choices: Choice<T>[];
+  value: T;
+  /** The name of a value that is not among the choices. */
+  shown?: string;
+  onChange(value: T): void;
+}
+
+export function Select<T>({ shown, ...props }: SelectProps<T>) {
   const chosen = props.choices.find(({ value }) => value === props.value);
   return (
     <Menu
       align="end"
-      trigger={<SelectButton label={props.label} value={chosen?.label ?? String(props.value)} icon={chosen?.icon} />}
+      trigger={
+        <SelectButton label={props.label} value={chosen?.label ?? shown ?? String(props.value)} icon={chosen?.icon} />
+      }
     >
       <MenuChoices {...props} />
     </Menu>

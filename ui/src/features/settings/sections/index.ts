@@ -1,5 +1,4 @@
 import {
-  Bell,
   Blocks,
   Brain,
   ChartColumn,
@@ -32,7 +31,7 @@ import type { SectionId } from "../page";
 import { Appearance } from "./Appearance";
 import { Defaults } from "./Defaults";
 import { Diagnostics } from "./Diagnostics";
-import { General, Notifications } from "./General";
+import { General } from "./General";
 import { Harnesses } from "./Harnesses";
 import { Permissions } from "./Permissions";
 import { ProxySection } from "./ProxySection";
@@ -41,7 +40,6 @@ export const SECTIONS: Record<SectionId, { icon: LucideIcon; Content: ComponentT
   appearance: { icon: Palette, Content: Appearance },
   skins: { icon: Shirt, Content: SkinsSection },
   general: { icon: Settings2, Content: General },
-  notifications: { icon: Bell, Content: Notifications },
   shortcuts: { icon: Keyboard, Content: ShortcutsSection },
   defaults: { icon: SquarePen, Content: Defaults },
   harnesses: { icon: Blocks, Content: Harnesses },
@@ -78,8 +76,10 @@ export const SECTIONS: Record<SectionId, { icon: LucideIcon; Content: ComponentT
 };
 
 export const GROUPS = [
-  { group: "app", sections: ["appearance", "skins", "general", "notifications", "shortcuts"] },
-  { group: "sessions", sections: ["defaults", "harnesses", "providers", "permissions", "collaboration", "usage"] },
-  { group: "library", sections: ["rules", "skills", "mcp", "memory", "repositories"] },
-  { group: "system", sections: ["storage", "proxy", "diagnostics"] },
+  { group: "app", sections: ["appearance", "skins", "general", "shortcuts"] },
+  { group: "sessions", sections: ["harnesses", "providers", "defaults", "collaboration", "usage"] },
+  { group: "library", sections: ["rules", "skills", "mcp", "memory"] },
 ] as const;
+
+/** Folded until they are asked for. */
+export const ADVANCED: SectionId[] = ["permissions", "repositories", "storage", "proxy", "diagnostics"];

@@ -7,8 +7,7 @@ export type RowId = keyof typeof strings.en.rows;
 export const ROWS: Record<SectionId, RowId[]> = {
   appearance: ["theme", "text_size", "language"],
   skins: ["skin", "skin_make", "skin_catalogs"],
-  general: ["editor", "chat_sites", "keep_awake", "import"],
-  notifications: ["finished", "asks"],
+  general: ["finished", "asks", "keep_awake", "editor", "chat_sites", "import"],
   shortcuts: [],
   defaults: ["harness", "access", "models"],
   harnesses: ["installed", "available", "agent"],

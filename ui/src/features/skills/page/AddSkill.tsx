@@ -68,7 +68,7 @@ export function AddSkill({ project, harnesses }: { project: string | null; harne
           <Field
             aria-label={t.source}
             placeholder={t.source}
-            className="flex-1 basis-56 text-caption"
+            className="flex-1 basis-36 text-caption"
             value={source}
             onChange={setSource}
             onEnter={installTyped}

@@ -2,13 +2,13 @@ import { Plus } from "lucide-react";
 import { type Dispatch, type SetStateAction, useId } from "react";
 import { Button } from "@/components/Button";
 import { Field } from "@/components/Field";
+import { Fold } from "@/components/Fold";
 import { useLocale, useStrings } from "@/i18n";
 import type { SkinFace, SkinManifest, SkinMode, SkinVariant } from "@/kernel";
 import { descriptionOf, nameOf } from "../names";
 import { AllColours, MainColours } from "./ColourControls";
 import { ModeSwitch } from "./ModeSwitch";
 import { PictureControls } from "./PictureControls";
-import { Fold } from "./parts";
 import { strings } from "./strings";
 import { counterpartOf, otherMode } from "./variants";
 
