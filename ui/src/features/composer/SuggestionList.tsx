@@ -51,10 +51,11 @@ export function SuggestionList({ suggestions: { view, list }, anchor }: Suggesti
                       kind === "command" && "font-mono",
                     )}
                   >
-                    {marked ? <Marked name={name} marked={marked} /> : name}
+                    {marked ? <Marked name={name} marked={marked} /> : name}{" "}
                   </span>
                   <span className="flex-1 truncate text-caption text-faint">
-                    {detail} {hint && <span className="ml-1 font-mono text-small">{hint}</span>}
+                    {detail}
+                    {hint && <span className="ml-1 font-mono text-small"> {hint}</span>}
                   </span>
                   {aside && <span className="max-w-1/4 shrink-0 truncate text-faint text-small">{aside}</span>}
                   {current && <Check className="size-3.5" />}
