@@ -73,6 +73,7 @@ fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
 /// libFuzzer's own limit is on the clock, which says little on a busy machine.
 fn start() {
     LazyLock::force(&RUN);
+    keep_a_stack_for_overflows();
     let Ok(Ok(seconds)) = env::var("REINS_FUZZ_SECONDS").map(|seconds| seconds.parse::<libc::time_t>()) else { return };
     thread::spawn(move || {
         while cpu_seconds() < seconds {
@@ -82,6 +83,19 @@ fn start() {
         // SAFETY: it takes no pointer. libFuzzer handles this signal by printing its figures and ending.
         unsafe { libc::raise(libc::SIGUSR1) };
     });
+}
+
+/// Without one, libFuzzer's handler cannot run when the stack has overflowed, and the input is lost.
+fn keep_a_stack_for_overflows() {
+    let spare = vec![0_u8; 1 << 20].leak();
+    let stack = libc::stack_t { ss_sp: spare.as_mut_ptr().cast(), ss_flags: 0, ss_size: spare.len() };
+    // SAFETY: the stack is never freed, and a zeroed action is the default one. libFuzzer keeps its flag.
+    unsafe {
+        libc::sigaltstack(&stack, std::ptr::null_mut());
+        let mut action: libc::sigaction = std::mem::zeroed();
+        action.sa_flags = libc::SA_ONSTACK;
+        libc::sigaction(libc::SIGSEGV, &action, std::ptr::null_mut());
+    }
 }
 
 fn cpu_seconds() -> libc::time_t {

@@ -33,7 +33,12 @@ impl Subagent {
 impl Codex {
     /// The item that holds this thread's items, unless it is the session's own thread.
     pub(super) fn parent_of(&self, thread: &str) -> Option<Key> {
-        self.subagents.get(thread).map(|subagent| subagent.key.clone())
+        self.other_thread(thread).map(|subagent| subagent.key.clone())
+    }
+
+    /// The session's own thread is among the subagents too, if it spoke before its id was known.
+    pub(super) fn other_thread(&self, thread: &str) -> Option<&Subagent> {
+        self.subagents.get(thread).filter(|_| thread != self.thread.thread.id)
     }
 
     /// A subagent can speak before the item that names it arrives, so either may come first.

@@ -265,3 +265,15 @@ fn rate_limits_are_reported_only_where_there_are_some() {
     limits codex_fast/primary label=Fast minutes=300 used=43 resets=1900000000000
     ");
 }
+
+#[test]
+fn a_thread_that_spoke_before_it_was_named_is_not_its_own_subagent() {
+    let mut rig = started(|_| {});
+    turn_event(&mut rig, "turn/started", "t", "inProgress");
+    turn_event(&mut rig, "turn/completed", "t", "completed");
+    rig.grant("thread/start", json!({"thread": {"id": "t"}, "model": "gpt"}));
+    rig.command(Command::Prompt(input("go")));
+    begin(&mut rig);
+    rig.command(Command::Steer(input("also")));
+    assert_eq!(rig.sent("turn/steer").unwrap()["params"]["threadId"], "t");
+}

@@ -95,7 +95,7 @@ impl Codex {
 
     /// Gives `input` to the model in this thread, and sends `then` once Codex has taken it.
     pub(super) fn tell(&mut self, thread: &str, input: Vec<Value>, then: Option<Value>, out: &mut Outbox) {
-        let running = match (self.subagents.get(thread), &self.turn.phase) {
+        let running = match (self.other_thread(thread), &self.turn.phase) {
             (Some(subagent), _) => subagent.turn.as_ref(),
             (None, Phase::Running(turn)) => Some(turn),
             (None, _) => None,
@@ -110,7 +110,7 @@ impl Codex {
     }
 
     pub(super) fn steer_missed(&mut self, thread: &str, input: Vec<Value>, out: &mut Outbox) {
-        if self.subagents.contains_key(thread) {
+        if self.other_thread(thread).is_some() {
             // The newer models' subagents take no direct input, so their parent hears it.
             let own = self.thread.thread.id.clone();
             self.tell(&own, input, None, out);

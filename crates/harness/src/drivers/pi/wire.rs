@@ -212,6 +212,8 @@ pub fn parse(line: &[u8]) -> Option<Line<'_>> {
         "subagent_lifecycle" => Line::Subagent(read(payload)?),
         "subagent_event" => {
             let OfSubagent { id, event } = read(payload)?;
+            // A raw value may be nested to any depth.
+            read::<Head>(event.get().as_bytes()).filter(|inner| inner.kind != "subagent_event")?;
             let Line::Work(work) = parse(event.get().as_bytes())? else { return None };
             Line::OfSubagent { id, work }
         }

@@ -214,3 +214,10 @@ fn rubbish_is_passed_over_and_half_a_character_does_not_hide_the_end() {
     }
     assert_eq!(rig.transcript(), "turn completed\n");
 }
+
+#[test]
+fn events_of_subagents_nested_without_end_are_passed_over() {
+    let nested =
+        r#"{"type":"subagent_event","payload":{"id":"a","event":"#.repeat(20_000) + "{}" + &"}}".repeat(20_000);
+    assert!(crate::drivers::pi::wire::parse(nested.as_bytes()).is_none());
+}
