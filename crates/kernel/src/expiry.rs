@@ -12,7 +12,7 @@ const NOTE: &str = "clock_seen";
 const HOUR: Timestamp = 60 * 60 * 1000;
 /// A night is no gap.
 const LEAST_GAP: Timestamp = 24 * HOUR;
-pub const DOUBTED_FOR: Timestamp = 7 * 24 * HOUR;
+const DOUBTED_FOR: Timestamp = 7 * 24 * HOUR;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Seen {
@@ -37,21 +37,34 @@ impl Seen {
     fn doubted(&self) -> Timestamp {
         self.gaps.iter().map(|(from, until)| until - from).sum()
     }
+
+    /// Not their sum, which is always over a week for someone who starts Reins every other day.
+    fn has_long_gap(&self) -> bool {
+        self.gaps.iter().any(|(from, until)| until - from > DOUBTED_FOR)
+    }
 }
 
 impl Kernel {
     /// How many of the milliseconds that the clock shows to have passed may not have. Nothing ages by them.
     pub(crate) async fn doubted_time(&self) -> Result<Timestamp> {
+        Ok(self.look_at_clock().await?.doubted())
+    }
+
+    /// Whether the clock may have been set forward by over a week.
+    pub(crate) async fn clock_may_be_far_ahead(&self) -> Result<bool> {
+        Ok(self.look_at_clock().await?.has_long_gap())
+    }
+
+    async fn look_at_clock(&self) -> Result<Seen> {
         let before: Option<Seen> = self.store().note(NOTE.to_owned()).await?;
         let seen = before.clone().map_or_else(|| Seen { at: now(), gaps: Vec::new() }, |seen| seen.look(now()));
-        let doubted = seen.doubted();
         // The next look finds the same gap, and on a full disk pruning must still work.
         if before.as_ref() != Some(&seen)
-            && let Err(error) = self.store().set_note(NOTE.to_owned(), Some(seen)).await
+            && let Err(error) = self.store().set_note(NOTE.to_owned(), Some(seen.clone())).await
         {
             tracing::warn!(%error, "the time could not be noted");
         }
-        Ok(doubted)
+        Ok(seen)
     }
 }
 
@@ -59,10 +72,21 @@ impl Kernel {
 mod tests {
     use super::*;
 
+    fn seen_on(days: impl IntoIterator<Item = Timestamp>) -> Seen {
+        let first = Seen { at: 0, gaps: Vec::new() };
+        days.into_iter().fold(first, |seen, day| seen.look(day * 24 * HOUR))
+    }
+
     /// The days in doubt after a look on each of these days.
     fn doubted_after(days: impl IntoIterator<Item = Timestamp>) -> Timestamp {
-        let first = Seen { at: 0, gaps: Vec::new() };
-        days.into_iter().fold(first, |seen, day| seen.look(day * 24 * HOUR)).doubted() / (24 * HOUR)
+        seen_on(days).doubted() / (24 * HOUR)
+    }
+
+    #[test]
+    fn short_gaps_do_not_add_up_to_a_long_one() {
+        assert_eq!(doubted_after([2, 4, 6, 8, 10]), 8);
+        assert!(!seen_on([2, 4, 6, 8, 10]).has_long_gap());
+        assert!(seen_on([2, 400]).has_long_gap());
     }
 
     #[test]

@@ -5,7 +5,6 @@ use std::time::Duration;
 use reins_protocol::{MemoryChange, MemoryMode, Result, Timestamp};
 
 use crate::Kernel;
-use crate::expiry::DOUBTED_FOR;
 
 const HOUR: i64 = 60 * 60 * 1000;
 /// Well clear of the launch.
@@ -37,7 +36,7 @@ impl Kernel {
             return Ok(());
         }
         // It archives entries by their dates.
-        if self.doubted_time().await? > DOUBTED_FOR {
+        if self.clock_may_be_far_ahead().await? {
             return Ok(());
         }
         self.store().set_note(LAST_DONE.into(), Some(now)).await?;
