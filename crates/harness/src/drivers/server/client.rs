@@ -17,7 +17,7 @@ use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::tungstenite::{self, Message};
 
 use super::events::EventReader;
-use super::{Action, Reply};
+use super::{Action, MAX_REPLY, Reply};
 use crate::drivers::stdio::write_lines;
 
 /// The pause between attempts on a server that is still starting. The session limits how long that may take.
@@ -70,7 +70,7 @@ impl<Call: Send + 'static> Client<Call> {
                     request = request.json(body);
                 }
                 self.tasks.spawn(async move {
-                    let reply = fetch(request).await.unwrap_or_else(|error| Reply { status: 0, body: cause(&error) });
+                    let reply = fetch(request, MAX_REPLY).await.unwrap_or_else(|body| Reply { status: 0, body });
                     let _ = tell.send(Heard::Reply(call, reply)).await;
                 });
             }
@@ -111,9 +111,18 @@ async fn read_output<Call>(stdout: ChildStdout, tell: Tell<Call>) {
     }
 }
 
-async fn fetch(request: RequestBuilder) -> reqwest::Result<Reply> {
-    let response = request.send().await?;
-    Ok(Reply { status: response.status().as_u16(), body: response.text().await? })
+/// Gives up on a reply of over `most` bytes.
+pub async fn fetch(request: RequestBuilder, most: usize) -> Result<Reply, String> {
+    let mut response = request.send().await.map_err(|error| cause(&error))?;
+    let mut bytes: Vec<u8> = Vec::new();
+    while let Some(chunk) = response.chunk().await.map_err(|error| cause(&error))? {
+        if bytes.len() + chunk.len() > most {
+            return Err(format!("the server's reply was longer than {} MiB", most >> 20));
+        }
+        bytes.extend_from_slice(&chunk);
+    }
+    let body = String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+    Ok(Reply { status: response.status().as_u16(), body })
 }
 
 async fn read_events<Call>(request: RequestBuilder, path: String, tell: &Tell<Call>) -> Result<(), String> {

@@ -22,12 +22,15 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::stdio::{self, STREAMING_PAUSE, STREAMING_READS, exited, unknown};
 use crate::{Command, Driver, Link, Report, ThreadError, ThreadSpec};
+pub use client::fetch;
 use client::{Client, Heard};
 
 /// A dying server drops its connections a moment before it is gone.
 const EXIT_PATIENCE: Duration = Duration::from_millis(1500);
 /// How many messages may wait to be translated. Past that, the server waits for us.
 const BACKLOG: usize = 256;
+/// One reply may be a whole conversation, with its images.
+pub const MAX_REPLY: usize = 256 << 20;
 
 pub type Outbox<Call> = stdio::Outbox<Action<Call>>;
 

@@ -71,6 +71,19 @@ async fn calls_and_streams_carry_the_password_and_follow_no_redirect() {
 }
 
 #[tokio::test]
+async fn a_reply_is_read_up_to_its_limit_and_no_further() {
+    const MOST: usize = 1 << 20;
+    let (listener, port) = listen().await;
+    let http = reins_process::http::loopback().build().unwrap();
+    for (size, expected) in [(MOST, Ok(MOST)), (MOST + 1, Err("the server's reply was longer than 1 MiB".to_owned()))] {
+        let response = format!("HTTP/1.1 200 OK\r\n\r\n{}", "x".repeat(size));
+        let request = http.get(format!("http://127.0.0.1:{port}/"));
+        let (reply, _) = tokio::join!(fetch(request, MOST), respond(&listener, &response));
+        assert_eq!(reply.map(|reply| reply.body.len()), expected);
+    }
+}
+
+#[tokio::test]
 async fn a_socket_waits_for_its_server_and_keeps_what_was_sent_meanwhile() {
     use futures::{SinkExt, StreamExt};
     let (listener, port) = listen().await;

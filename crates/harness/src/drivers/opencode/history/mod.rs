@@ -94,10 +94,7 @@ impl Server {
     fn get(&mut self, asking: &Asking, path: &str) -> Result<Reply, String> {
         let request = self.http.get(format!("http://127.0.0.1:{}{path}", self.port));
         let request = request.basic_auth(launch::USER, Some(&self.password));
-        let reply = async {
-            let response = request.send().await?;
-            Ok(Reply { status: response.status().as_u16(), body: response.text().await? })
-        };
+        let reply = server::fetch(request, server::MAX_REPLY);
         // A server that cannot print stands still.
         let died = async {
             loop {
@@ -108,7 +105,7 @@ impl Server {
         };
         asking.wait(Instant::now() + PATIENCE, async {
             tokio::select! {
-                reply = reply => reply.map_err(|error: reqwest::Error| error.without_url().to_string()),
+                reply = reply => reply,
                 why = died => Err(why),
             }
         })?
