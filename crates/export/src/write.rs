@@ -92,7 +92,7 @@ fn write_file(job: &Job) -> Result<Exported> {
     let bytes = part.as_file().sync_all().and_then(|()| part.as_file().metadata());
     let bytes = bytes.map_err(|error| job.unwritable(error))?.len();
     job.report(1, 1)?;
-    part.persist(&path).map_err(|error| job.unwritable(error))?;
+    reins_disk::replace(part, &path).map_err(|error| job.unwritable(error))?;
     let turns = job.family.iter().map(|log| log.session.turns).sum();
     Ok(Exported { sessions: job.family.len() as u32, turns, bytes, ..exported })
 }

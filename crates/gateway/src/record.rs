@@ -220,7 +220,7 @@ impl RecordFile {
                 let mut draft = tempfile::NamedTempFile::new_in(&file.folder)?;
                 draft.write_all(&serde_json::to_vec(&after)?)?;
                 draft.as_file().sync_data()?;
-                draft.persist(file.path("json"))?;
+                reins_disk::replace(draft, file.path("json"))?;
             }
             Ok(outcome)
         })

@@ -57,9 +57,7 @@ impl Folders {
     pub fn write(&self, path: &str, text: &str, append: bool) -> Answer {
         let real = self.within(path, self.permissions.write.iter()).ok_or_else(|| outside("write", path))?;
         // Git runs what its folder names, and project trust does not look there.
-        let is_git =
-            |part: &std::ffi::OsStr| part.to_string_lossy().trim_end_matches(['.', ' ']).eq_ignore_ascii_case(".git");
-        if real.iter().any(is_git) {
+        if real.iter().any(|name| reins_disk::may_be_named(name, ".git")) {
             return Err(Failure::Stop(format!("it tried to write {path:.200}, which is git's")));
         }
         if self.heard.as_ref().is_some_and(|session| !passes_unasked(session, &real)) {
@@ -142,8 +140,8 @@ fn passes_unasked(session: &Session, real: &Path) -> bool {
 /// With every link followed. There is none for a link that leads nowhere.
 fn real_path(path: &Path) -> Option<PathBuf> {
     let existing = path.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok())?;
-    let mut real = dunce::canonicalize(existing).ok()?;
-    real.extend(path.strip_prefix(existing).ok()?);
+    let mut real = reins_disk::real_path(existing).ok()?;
+    real.extend(path.strip_prefix(existing).ok()?.iter().map(reins_disk::as_opened));
     Some(real)
 }
 
@@ -165,7 +163,7 @@ mod tests {
     /// The user's home holds the project, Reins's home and a private file.
     fn folders(read: &[&str], write: &[&str]) -> (tempfile::TempDir, PathBuf, Folders) {
         let scratch = tempfile::tempdir().unwrap();
-        let home = dunce::canonicalize(scratch.path()).unwrap();
+        let home = reins_disk::real_path(scratch.path()).unwrap();
         for file in ["my 项目/docs/a.txt", "my 项目2/b.txt", "reins/settings.toml", "private.txt"] {
             save(&home.join(file), b"text").unwrap();
         }

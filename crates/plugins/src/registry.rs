@@ -121,8 +121,8 @@ impl Registry {
             fs::create_dir(&new)?;
             fs::write(new.join(MANIFEST), &text)?;
             fs::write(new.join(MODULE), &module)?;
-            if is_update { fs::rename(&place, &old) } else { self.forget(&name) }?;
-            fs::rename(&new, &place).inspect_err(|_| drop(fs::rename(&old, &place)))?;
+            if is_update { reins_disk::rename(&place, &old) } else { self.forget(&name) }?;
+            reins_disk::rename(&new, &place).inspect_err(|_| drop(reins_disk::rename(&old, &place)))?;
             delete(&self.mark(FAILED, &name))
         };
         install().map_err(unsaved)?;
@@ -300,8 +300,7 @@ pub(crate) fn save(path: &Path, bytes: &[u8]) -> io::Result<()> {
         file.as_file().set_permissions(old.permissions())?;
     }
     file.write_all(bytes)?;
-    file.persist(path)?;
-    Ok(())
+    reins_disk::replace(file, path)
 }
 
 fn delete(path: &Path) -> io::Result<()> {

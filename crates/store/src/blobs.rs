@@ -65,6 +65,5 @@ pub(crate) fn write_once(path: &Path, bytes: &[u8], durability: Durability) -> i
     if durability == Durability::PowerCut {
         file.as_file().sync_data()?;
     }
-    file.persist(path)?;
-    Ok(())
+    reins_disk::replace(file, path)
 }

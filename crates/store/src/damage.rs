@@ -54,7 +54,7 @@ impl Damage {
         fs::create_dir_all(&folder)?;
         for name in [DATABASE, WAL] {
             if home.join(name).exists() && !folder.join(name).exists() {
-                fs::rename(home.join(name), folder.join(name))?;
+                reins_disk::rename(home.join(name), folder.join(name))?;
             }
         }
         files::remove(&home.join(SHARED_MEMORY))?;
@@ -118,7 +118,7 @@ pub fn set_wal_aside(home: &Path) -> io::Result<()> {
     tracing::error!(cause);
     let folder = Damage { cause: String::new(), at: now() }.folder(home);
     fs::create_dir_all(&folder)?;
-    fs::rename(home.join(WAL), folder.join(WAL))?;
+    reins_disk::rename(home.join(WAL), folder.join(WAL))?;
     fs::write(folder.join(CAUSE), cause + "\n")
 }
 

@@ -15,7 +15,7 @@ pub const DECIDED: &str = "restoring";
 /// The caller has the home to itself, and has kept what will be replaced.
 pub fn decide(home: &Path, ready: &Path) -> io::Result<()> {
     files::sync_folder(ready)?;
-    fs::rename(ready, home.join(DECIDED))?;
+    reins_disk::rename(ready, home.join(DECIDED))?;
     files::sync_folder(home)
 }
 
@@ -30,18 +30,18 @@ pub fn finish(home: &Path) -> io::Result<()> {
         files::remove(&home.join(WAL))?;
         files::remove(&home.join(SHARED_MEMORY))?;
         files::sync_folder(home)?;
-        fs::rename(decided.join(DATABASE), home.join(DATABASE))?;
+        reins_disk::rename(decided.join(DATABASE), home.join(DATABASE))?;
     }
     if decided.join(SKINS).exists() {
         files::remove(&home.join(SKINS))?;
-        fs::rename(decided.join(SKINS), home.join(SKINS))?;
+        reins_disk::rename(decided.join(SKINS), home.join(SKINS))?;
     }
     if let Ok(settings) = fs::read(decided.join(SETTINGS))
         && let Err(error) = replace_settings(&home.join(SETTINGS), &settings)
     {
         // A file that cannot be written must not keep the home from ever opening again.
         tracing::warn!(%error, "the restored settings are in settings.restored.toml");
-        fs::rename(decided.join(SETTINGS), home.join("settings.restored.toml"))?;
+        reins_disk::rename(decided.join(SETTINGS), home.join("settings.restored.toml"))?;
     }
     damage::resolve(home)?;
     files::sync_folder(home)?;
@@ -63,6 +63,5 @@ fn replace_settings(path: &Path, settings: &[u8]) -> io::Result<()> {
         file.as_file().set_permissions(present.permissions())?;
     }
     file.as_file().sync_data()?;
-    file.persist(target)?;
-    Ok(())
+    reins_disk::replace(file, target)
 }

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Cursor, ErrorKind, Read};
-use std::path::{Component, Path, Prefix};
+use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use image::{ImageFormat, ImageReader};
@@ -21,8 +21,7 @@ const SNIFFED_BYTES: usize = 8000;
 pub fn read(root: &Path, path: &Path, outside: bool) -> Result<FileView> {
     let path = root.join(path);
     let view = |path: &Path, bytes, content| FileView { path: path.to_string_lossy().into_owned(), bytes, content };
-    // Merely asking Windows about such a path signs in to the machine that it names.
-    if !outside && is_remote(&path) && !path.starts_with(root) {
+    if !outside && reins_disk::is_elsewhere(&path, root) {
         return Ok(view(&path, 0, FileContent::Outside));
     }
     let failed = |error: io::Error| match error.kind() {
@@ -30,7 +29,7 @@ pub fn read(root: &Path, path: &Path, outside: bool) -> Result<FileView> {
             .hint("It may have been moved or deleted."),
         _ => ReinsError::io(format_args!("read {}", path.display()), &error),
     };
-    let real = dunce::canonicalize(&path).map_err(failed)?;
+    let real = reins_disk::real_path(&path).map_err(failed)?;
     let file = real.metadata().map_err(failed)?;
     let content = match () {
         () if !outside && !real.starts_with(root) => FileContent::Outside,
@@ -40,11 +39,6 @@ pub fn read(root: &Path, path: &Path, outside: bool) -> Result<FileView> {
         () => classify(&bytes_of(&real).map_err(failed)?),
     };
     Ok(view(&real, file.len(), content))
-}
-
-fn is_remote(path: &Path) -> bool {
-    let is_disk = |prefix| matches!(prefix, Prefix::Disk(_) | Prefix::VerbatimDisk(_));
-    matches!(path.components().next(), Some(Component::Prefix(prefix)) if !is_disk(prefix.kind()))
 }
 
 /// The file may have grown, or become a pipe, since it was looked at.

@@ -25,7 +25,7 @@ impl Tally {
             match pair[1] {
                 "passed" | "expected" => tally.passed += count,
                 "failed" | "timed" | "exec" => tally.failed += count,
-                "skipped" | "ignored" | "todo" => tally.skipped += count,
+                "skipped" | "ignored" | "filtered" | "todo" => tally.skipped += count,
                 _ => {}
             }
         }
@@ -63,7 +63,10 @@ mod tests {
                 "     Summary [ 181.0s] 9 tests run: 6 passed, 2 failed, 1 timed out, 4 skipped",
                 "6 passed, 3 failed, 4 skipped",
             ),
-            ("test result: FAILED. 3 passed; 1 failed; 2 ignored; 0 measured", "3 passed, 1 failed, 2 skipped"),
+            (
+                "test result: FAILED. 3 passed; 1 failed; 2 ignored; 0 measured; 4 filtered out",
+                "3 passed, 1 failed, 6 skipped",
+            ),
             ("      Tests  1 failed | 20 passed | 2 skipped (23)", "20 passed, 1 failed, 2 skipped"),
             (" Test Files  1 failed | 4 passed (5)", ""),
             ("    test result: FAILED. 0 passed; 1 failed; 0 ignored", ""),

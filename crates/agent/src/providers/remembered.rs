@@ -28,7 +28,7 @@ pub async fn save(home: &Path, provider: &Provider, models: Vec<ModelInfo>) -> i
         std::fs::create_dir_all(&folder)?;
         let mut draft = tempfile::NamedTempFile::new_in(folder)?;
         draft.write_all(&serde_json::to_vec(&listing)?)?;
-        draft.persist(path).map(drop).map_err(|failed| failed.error)
+        reins_disk::replace(draft, path)
     };
     tokio::task::spawn_blocking(write).await?
 }

@@ -262,7 +262,7 @@ fn prepare(path: &Path, content: &Content) -> io::Result<()> {
 fn take_place(path: &Path, content: &Content) -> io::Result<()> {
     match content {
         Content::Absent => remove(path)?,
-        _ => fs::rename(staged(path), path)?,
+        _ => reins_disk::rename(staged(path), path)?,
     }
     sync_folder_of(path);
     Ok(())

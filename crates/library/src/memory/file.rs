@@ -84,6 +84,6 @@ pub fn replace(path: &Path, bytes: &[u8], is_still_wanted: impl FnOnce() -> bool
     if !is_still_wanted() {
         return Ok(false);
     }
-    staged.persist(&path)?;
+    reins_disk::replace(staged, &path)?;
     Ok(true)
 }

@@ -93,8 +93,8 @@ fn relocate(from: &Path, to: &Path) -> io::Result<()> {
     let (leaving, arriving) = (stage_in(here)?, stage_in(there)?);
     let copied = arriving.path().join("skill");
     copy(from, &copied)?;
-    fs::rename(&copied, to)?;
-    fs::rename(from, leaving.path().join("skill")).inspect_err(|_| drop(fs::rename(to, &copied)))
+    reins_disk::rename(&copied, to)?;
+    reins_disk::rename(from, leaving.path().join("skill")).inspect_err(|_| drop(reins_disk::rename(to, &copied)))
 }
 
 fn copy(from: &Path, to: &Path) -> io::Result<()> {
@@ -144,7 +144,7 @@ fn clear_stages(folder: &Path) {
 fn rename(from: &Path, to: &Path) -> io::Result<()> {
     #[cfg(all(test, unix))]
     super::tests::faults::rename()?;
-    fs::rename(from, to)
+    reins_disk::rename(from, to)
 }
 
 /// Where a test makes a change fail.

@@ -29,8 +29,7 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
         let mut file = builder.prefix(".part").tempfile_in(folder)?;
         file.write_all(bytes)?;
         file.as_file().sync_data()?;
-        file.persist(path)?;
-        Ok(())
+        reins_disk::replace(file, path)
     };
     write().map_err(|error| ReinsError::io(format_args!("write {}", path.display()), &error))
 }

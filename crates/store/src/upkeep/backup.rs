@@ -89,7 +89,7 @@ impl Upkeep {
             file.as_file().sync_data()
         };
         write().map_err(failed("write", &target))?;
-        file.persist(&target).map_err(|failure| failed("write", &target)(failure.error))?;
+        reins_disk::replace(file, &target).map_err(failed("write", &target))?;
         // Not every file system that a user may choose can do this.
         let _ = files::sync_folder(folder);
 

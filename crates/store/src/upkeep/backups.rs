@@ -170,8 +170,7 @@ pub fn remember(home: &Path, path: &Path) -> io::Result<()> {
     fs::create_dir_all(&folder)?;
     let file = tempfile::Builder::new().prefix(super::PARTIAL).tempfile_in(&folder)?;
     serde_json::to_writer_pretty(&file, &known)?;
-    file.persist(folder.join(ELSEWHERE))?;
-    Ok(())
+    reins_disk::replace(file, folder.join(ELSEWHERE))
 }
 
 fn elsewhere(home: &Path) -> Vec<PathBuf> {

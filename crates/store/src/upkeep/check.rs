@@ -258,8 +258,7 @@ fn put_back(home: &Path, zip: &mut Zip, name: &str) -> io::Result<()> {
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
     io::copy(&mut zip.by_name(name)?, &mut file)?;
     file.as_file().sync_data()?;
-    file.persist(&path)?;
-    Ok(())
+    reins_disk::replace(file, &path)
 }
 
 #[cfg(test)]

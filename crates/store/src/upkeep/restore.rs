@@ -243,7 +243,7 @@ fn add_blobs(home: &Path, staged: &Path) -> io::Result<()> {
     for blob in stored_blobs(staged).filter(|blob| BlobState::of(staged, &blob.id) == BlobState::Sound) {
         if let (Ok(from), Ok(to)) = (path_of(staged, &blob.id), path_of(home, &blob.id)) {
             fs::create_dir_all(to.parent().unwrap_or(home))?;
-            fs::rename(from, to)?;
+            reins_disk::rename(from, to)?;
         }
     }
     files::remove(&staged.join(BLOBS))

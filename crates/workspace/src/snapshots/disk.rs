@@ -127,6 +127,7 @@ mod platform {
     use std::os::windows::io::AsRawHandle;
     use std::path::PathBuf;
 
+    use reins_disk::verbatim;
     use windows_sys::Win32::Storage::FileSystem::{
         FILE_BASIC_INFO, FILE_FLAG_BACKUP_SEMANTICS, FILE_FLAG_OPEN_REPARSE_POINT, FILE_READ_ATTRIBUTES, FileBasicInfo,
         GetFileInformationByHandleEx,
@@ -155,7 +156,7 @@ mod platform {
 
     pub fn stamp_at(path: &Path) -> io::Result<Stamp> {
         let flags = FILE_FLAG_BACKUP_SEMANTICS | FILE_FLAG_OPEN_REPARSE_POINT;
-        stamp_of(&File::options().access_mode(FILE_READ_ATTRIBUTES).custom_flags(flags).open(path)?)
+        stamp_of(&File::options().access_mode(FILE_READ_ATTRIBUTES).custom_flags(flags).open(verbatim(path))?)
     }
 
     #[allow(unsafe_code, reason = "stable Rust does not give a file's change time")]
@@ -182,6 +183,6 @@ mod platform {
     }
 
     pub fn open(path: &Path) -> io::Result<File> {
-        if stamp_at(path)?.is_file() { File::open(path) } else { Err(io::ErrorKind::InvalidInput.into()) }
+        if stamp_at(path)?.is_file() { File::open(verbatim(path)) } else { Err(io::ErrorKind::InvalidInput.into()) }
     }
 }

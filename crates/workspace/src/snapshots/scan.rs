@@ -166,7 +166,7 @@ impl Scan<'_> {
     fn read_names(&self, path: &Path) -> io::Result<Vec<Listed>> {
         let mut listing = Vec::new();
         // Past this many, the snapshot is refused anyway.
-        for entry in fs::read_dir(path)?.take(self.max_files as usize + 1) {
+        for entry in fs::read_dir(reins_disk::verbatim(path))?.take(self.max_files as usize + 1) {
             let entry = entry?;
             let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
             let name = entry.file_name().into_encoded_bytes().into();
