@@ -23,6 +23,10 @@ use crate::{Store, blocking, open, swap};
 /// How long the other processes get to let go of the database.
 const ALONE_PATIENCE: Duration = Duration::from_secs(10);
 const INCREMENTAL_VACUUM: u64 = 2;
+/// Turns go on while a backup is unpacked, and must still be saved.
+const SPARE_FOR_LOG: u64 = 1 << 20;
+/// Deflate packs no tighter, so a greater size is only a damaged number.
+const TIGHTEST_PACKING: u64 = 1032;
 
 /// A backup that is unpacked and found sound. Nothing has changed yet, and dropping it changes nothing.
 pub struct Staged {
@@ -136,6 +140,10 @@ impl Upkeep {
             let name = entry.enclosed_name().ok_or_else(|| unusable(backup, "a path in it leads outside"))?;
             let path = folder.join(&name);
             let is_wanted = entry.is_file() && self.is_wanted(&name);
+            if is_wanted {
+                let size = entry.size().min(entry.compressed_size().saturating_mul(TIGHTEST_PACKING));
+                require_room(folder, size, backup)?;
+            }
             let mut file = is_wanted.then(|| create(&path)).transpose().map_err(failed("write", &path))?;
             let mut left = entry.size();
             let broken = |cause: &dyn std::fmt::Display| unusable(backup, format_args!("{}: {cause}", name.display()));
@@ -177,6 +185,15 @@ impl Upkeep {
             sleep(2 * POLL);
         }
     }
+}
+
+fn require_room(folder: &Path, bytes: u64, backup: &Path) -> Fallible<()> {
+    // Not every file system can say.
+    if fs4::available_space(folder).is_ok_and(|free| free < bytes.saturating_add(SPARE_FOR_LOG)) {
+        let error = ReinsError::new(ErrorCode::DiskFull, format!("There is no room to unpack {}", backup.display()));
+        return Err(error.hint("Free some space and try again. Nothing was changed.").into());
+    }
+    Ok(())
 }
 
 fn create(path: &Path) -> io::Result<File> {
@@ -247,4 +264,16 @@ fn add_blobs(home: &Path, staged: &Path) -> io::Result<()> {
         }
     }
     files::remove(&staged.join(BLOBS))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_would_not_fit_is_not_unpacked() {
+        let (folder, backup) = (std::env::temp_dir(), Path::new("backup.zip"));
+        assert_eq!(require_room(&folder, u64::MAX, backup).unwrap_err().0.code, ErrorCode::DiskFull);
+        require_room(&folder, 0, backup).unwrap();
+    }
 }
