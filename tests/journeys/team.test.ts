@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
@@ -91,4 +92,22 @@ test("a team is steered from its workbench, replayed, and given a pane that last
   await countOf(button(viewer, /Add a task|Pause the team|Send the message/)).toBe(0);
   await viewer.getByRole("slider", { name: "The team’s history" }).press("Home");
   await countOf(viewer.getByTestId("member-card")).toBe(2);
+});
+
+test("merging a team's branch warns of the tasks that it leaves out", async ({ begin }) => {
+  const { lab, ui } = await begin("bad");
+  const { project, env } = lab.facts;
+  execFileSync("sh", ["-c", "git init -q && git commit -q --allow-empty -m Begin"], { cwd: project, env });
+  const lead = ui.pane();
+  await ui.openProject(project);
+  await lead.send("Ship it");
+  await lead.turnIs("completed");
+  const [{ id }] = JSON.parse(await lab.reins("--json", "session", "list"));
+  await lab.reins("team", "new", "--session", id, "--member", "Ada=implementer:bad");
+  await lab.reins("team", "task", id, "Build", "--owner", "Ada", "--rounds", "0", "--check", "false");
+
+  await button(lead.root, /^Team /).click();
+  await button(ui.page.getByRole("region", { name: "Team workbench" }), /Branch/i).click();
+  await ui.page.getByRole("menuitem", { name: /^Merge into/ }).click();
+  await textOf(ui.dialog.getByRole("status")).toContain("leaves out 1 unfinished task");
 });

@@ -75,7 +75,7 @@ test("calls fold into a run, output keeps its colours, and the turn ends with it
   await clipboard().toBe("passed 3");
 
   const files = pane.root.getByTestId("changed-files");
-  await button(files, /^2 files changed \+3 ?−1$/).click();
+  await button(files, /^2 files changed in the folder \+3 ?−1$/).click();
   await textOf(files.getByRole("link")).toBe("new.txt\nnotes.txt");
   await pane.root.getByTestId("item-tool").getByRole("link", { name: "notes.txt" }).first().click();
   await page.getByRole("tab", { name: /notes\.txt/ }).waitFor();

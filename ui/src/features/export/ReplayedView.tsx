@@ -53,7 +53,7 @@ export function ReplayedView({ session: { id, title, harness, unfinished }, prob
       <div data-tauri-drag-region className="flex h-12 shrink-0 items-center gap-2 pr-2 pl-4">
         <Monogram name={useHarnessName(harness)} />
         <h2 className="pointer-events-none truncate font-medium">{title || t.untitled}</h2>
-        <span className="@max-xl:hidden flex">
+        <span className="@max-xl:hidden flex shrink-0">
           <Badge>{t.readOnly}</Badge>
         </span>
         <div className="ml-auto flex shrink-0 items-center gap-1">

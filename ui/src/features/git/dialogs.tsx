@@ -11,6 +11,7 @@ import type { Step } from "./actions";
 import { Files, GitForm, type StepProps, Unavailable } from "./parts";
 import { statusQuery } from "./queries";
 import { strings } from "./strings";
+import { UnfinishedTasks } from "./UnfinishedTasks";
 
 const DIALOGS = { commit: Commit, merge: Merge, push: Push, pull_request: PullRequest };
 
@@ -80,6 +81,7 @@ function Merge(props: StepProps) {
       action={needsMessage && !message.trim() ? null : action}
     >
       {ahead > 0 && <p>{t.toMerge(ahead)}</p>}
+      <UnfinishedTasks session={props.session} />
       <div className="flex">
         <Segments label={t.method} choices={methods} value={squash} onChange={setSquash} />
       </div>

@@ -36,6 +36,7 @@ export const strings = defineStrings({
     pushTitle: (branch: string, remote: string) => `Push ${branch} to ${remote}`,
     newOnRemote: "The remote does not have this branch yet.",
     toMerge: (commits: number) => `${plural(commits, "commit")} to merge.`,
+    unfinished: (tasks: number) => `This leaves out ${plural(tasks, "unfinished task")} of the team.`,
     toPush: (commits: number) => `${plural(commits, "commit")} to push.`,
     remoteAhead: (commits: number) =>
       `The remote has ${plural(commits, "commit")} that this branch lacks. Reins never forces a push.`,
@@ -94,6 +95,7 @@ export const strings = defineStrings({
     pushTitle: (branch, remote) => `将 ${branch} 推送到 ${remote}`,
     newOnRemote: "远程仓库还没有此分支。",
     toMerge: (commits) => `有 ${commits} 个提交待合并。`,
+    unfinished: (tasks) => `团队还有 ${tasks} 个任务未完成，这些工作不包含在内。`,
     toPush: (commits) => `有 ${commits} 个提交待推送。`,
     remoteAhead: (commits) => `远程仓库有 ${commits} 个此分支没有的提交。Reins 不会强制推送。`,
     leftOut: (files) => `不包含 ${files} 个未提交的文件。`,

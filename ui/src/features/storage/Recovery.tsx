@@ -42,7 +42,7 @@ export function Recovery({ damage }: { damage: ReinsError }) {
       {error && <ErrorNote error={error} onRetry={refetch} />}
       {!data && !error && <Loading />}
       {data && <p>{newest ? t.newestBackup(formatTime(newest.at, locale), newest.sessions) : t.noBackupKnown}</p>}
-      <div className="flex flex-wrap gap-2">
+      <div className="grid grid-cols-2 gap-2">
         {newest && (
           <JobButton variant="primary" className="h-8" onClick={() => restore(null)}>
             {t.restoreNewest}

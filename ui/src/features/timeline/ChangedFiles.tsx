@@ -19,7 +19,7 @@ import { useTimelineView, useView } from "./view";
 
 const MOST_LISTED = 50;
 
-/** The files that changed in a turn. `whole` says that `items` are all of the turn's. */
+/** The files that changed during a turn, whoever changed them. `whole` says that `items` are all of the turn's. */
 export function ChangedFiles({ turn, items, whole }: { turn: Turn; items: Item[]; whole: boolean }) {
   const t = useStrings(strings);
   const session = useLive().id;
@@ -57,6 +57,7 @@ export function ChangedFiles({ turn, items, whole }: { turn: Turn; items: Item[]
           {!loading && count > listed.length && (
             <p className="flex min-h-8 items-center px-3 text-faint text-small">{t.moreFiles(count - listed.length)}</p>
           )}
+          {reviewable && <p className="px-3 py-1.5 text-faint text-small">{t.whoeverChanged}</p>}
           {error && <ErrorNote error={error} className="p-3" />}
         </Inset>
       )}

@@ -39,6 +39,9 @@ const ICONS: Record<Notice, LucideIcon> = {
   warning: TriangleAlert,
 };
 
+/** The work cannot go on until the user acts. */
+const BLOCKING: Notice[] = ["disk_full", "not_saved", "folder_gone"];
+
 export function NoticeItem({ item, notice, fold }: { item: Item; notice: Notice; fold: Fold }) {
   const t = useStrings(strings);
   const detail = useItemText(item.id);
@@ -51,7 +54,14 @@ export function NoticeItem({ item, notice, fold }: { item: Item; notice: Notice;
   return (
     <>
       <Line icon={ICONS[notice]} fold={detail ? fold : undefined}>
-        <span className={clsx("py-1", running && "shimmer", quoted && "shrink-0")}>
+        <span
+          className={clsx(
+            "py-1",
+            running && "shimmer",
+            quoted && "shrink-0",
+            BLOCKING.includes(notice) && "text-warning",
+          )}
+        >
           {unfinished ? (running ? t.compacting : t.compactionUnfinished) : t.notices[notice]}
         </span>
         {quoted && !fold.open && <span className="truncate">{plainOutput(detail.slice(0, 300))}</span>}

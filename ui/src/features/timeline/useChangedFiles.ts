@@ -20,7 +20,7 @@ async function compare(cwd: string, session: SessionId, turn: number): Promise<C
 }
 
 /**
- * What a turn changed, from its snapshots, which also see what commands did. Where it has none, or they are pruned,
+ * What changed in a turn, from its snapshots, which also see what commands did. Where it has none, or they are pruned,
  * the word of its tool calls is taken. `whole` says that `items` are all of the turn's.
  */
 export function useChangedFiles({ number, snapshots }: Turn, items: Item[], whole: boolean, open: boolean) {
