@@ -360,12 +360,13 @@ fn shell_text(arguments: &[Template]) -> Option<usize> {
     let program = |argument: &Template| Some(Path::new(argument.literal()?).file_stem()?.to_str()?.to_lowercase());
     let has_value = |index: &usize| arguments[*index].literal().is_none();
     let word = |index: usize| arguments[index].literal().unwrap_or_default();
-    let has_letter = |index: usize, letters: &[char]| {
-        word(index).strip_prefix(['-', '+']).is_some_and(|flags| !flags.starts_with('-') && flags.contains(letters))
-    };
-    // What follows `-o` is an option's name, as in `-o pipefail`.
-    let is_flag = |index: &usize| word(*index).starts_with(['-', '+']) || has_letter(*index - 1, &['o', 'O']);
-    let takes_script = |index: &usize| word(*index) == "--command" || has_letter(*index, &['c']);
+    let letters = |index: usize| word(index).strip_prefix(['-', '+']).filter(|flags| !flags.starts_with('-'));
+    // Each `o` is followed by an option's name, as in `-o pipefail`.
+    let names = |index: usize| letters(index).map_or(0, |flags| flags.matches(['o', 'O']).count());
+    let is_flag =
+        |index: &usize| word(*index).starts_with(['-', '+']) || (0..*index).any(|at| at + names(at) >= *index);
+    let takes_script =
+        |index: &usize| word(*index) == "--command" || letters(*index).is_some_and(|flags| flags.contains('c'));
     (0..arguments.len()).find_map(|shell| {
         let mut later = shell + 1..arguments.len();
         // What follows a script's file is the script's own. A word after a doubtful option may be that option's value.

@@ -57,7 +57,7 @@ pub struct NewTeam {
     pub access: Option<Access>,
 }
 
-/// The commands that change a team. A member is given by its name or number, and a task by its number.
+// The commands that change a team. A member is given by its name or number, and a task by its number.
 #[derive(Subcommand)]
 pub enum Steer {
     /// Add a member

@@ -124,6 +124,7 @@ async fn when_the_log_cannot_be_saved_the_turn_fails_and_its_events_are_saved_la
     std::fs::remove_file(obstacle).unwrap();
     rig.turn_end().await;
     let page = rig.page().await;
-    assert_eq!((page.items.len(), page.items[1].text.as_str()), (3, "kept"));
+    assert_eq!((page.items.len(), page.items[1].text.as_str()), (4, "kept"));
+    assert_eq!(page.items[3].item.kind, ItemKind::Notice { notice: Notice::NotSaved });
     assert_eq!((page.session.turns, page.session.last_status), (1, Some(TurnStatus::Failed)));
 }

@@ -164,6 +164,7 @@ fn a_shells_script_is_found_behind_its_options() {
         "'bash', '-c', '-o', 'pipefail'",
         "'sh', '-c', '+e'",
         "'bash', '--rcfile', 'rc', '-c'",
+        "'bash', '-oo', 'errexit', 'pipefail', '-c'",
         "'bash', '-eo', 'pipefail', '-c'",
         "'bash', 'wrapper.sh', 'sh', '-c'",
         "'fish', '--command'",
