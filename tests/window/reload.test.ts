@@ -3,6 +3,8 @@ import { test } from "./support/fixture";
 import { cue } from "./support/model";
 import { marked } from "./support/window";
 
+declare const __TAURI_INTERNALS__: { invoke(command: string): Promise<unknown> };
+
 const REQUEST = marked("request");
 const MESSAGE = marked("item-message");
 const COMPOSER = "//*[@data-composer]";
@@ -23,6 +25,8 @@ test("the window is reloaded with an approval waiting, and again in mid-stream",
   await pane.send("Count");
   await app.page.type(COMPOSER, "unsent");
   await pane.shows(REQUEST, "a.txt");
+  const saved = () => app.page.evaluate(() => __TAURI_INTERNALS__.invoke("view_state_get").then(JSON.stringify));
+  await expect.poll(saved).toContain("unsent");
 
   await reload();
   await pane.press("Allow once");
