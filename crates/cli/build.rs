@@ -1,5 +1,5 @@
 //! Says where the interface is, and builds it if it is to be embedded and nobody has, as under `cargo install --git`.
-//! Also tells the linker what this system's loader can read.
+//! Also tells the linker how to lay the program out, so that little of it has to be in memory.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -11,7 +11,7 @@ const SOURCES: [&str; 5] = ["package.json", "package-lock.json", ".npmrc", "icon
 
 fn main() -> ExitCode {
     pack_relocations();
-    declare_interface().map_or_else(
+    gather_hot_code().and_then(|()| declare_interface()).map_or_else(
         |error| {
             eprintln!("error: {error}");
             ExitCode::FAILURE
@@ -33,6 +33,23 @@ fn pack_relocations() {
     if minor.is_some_and(|minor| minor >= 36) {
         println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
     }
+}
+
+/// Linux maps a program 64 kB at a time, so a tenth of the code, if it is scattered, brings in most of the rest.
+/// `cargo xtask hot-code` writes the list.
+fn gather_hot_code() -> Result<(), Box<dyn Error>> {
+    let setting = |name| env::var(name).unwrap_or_default();
+    // mold and gold cannot read the script.
+    let has_own_linker = !setting("RUSTC_LINKER").is_empty() || setting("CARGO_ENCODED_RUSTFLAGS").contains("link");
+    if setting("TARGET") != "x86_64-unknown-linux-gnu" || setting("PROFILE") != "release" || has_own_linker {
+        return Ok(());
+    }
+    println!("cargo::rerun-if-changed=hot-code.txt");
+    let sections: String = fs::read_to_string("hot-code.txt")?.lines().map(|name| format!(".text.{name}*\n")).collect();
+    let script = Path::new(&setting("OUT_DIR")).join("hot-code.ld");
+    fs::write(&script, format!("SECTIONS {{ .text.hot : {{ *({sections}) }} }} INSERT BEFORE .text;\n"))?;
+    println!("cargo::rustc-link-arg-bins=-T{}", script.display());
+    Ok(())
 }
 
 fn declare_interface() -> Result<(), Box<dyn Error>> {

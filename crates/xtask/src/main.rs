@@ -6,6 +6,7 @@ mod bench;
 mod consoles;
 mod dist;
 mod fuzz;
+mod hot_code;
 #[cfg(test)]
 mod layering;
 mod notices;
@@ -30,6 +31,7 @@ const USAGE: &str = "usage: cargo xtask <command>
   audit [--offline]        check the crates in use: licences, sources, unused ones and, online, advisories
   notices FILE             write the licences of the crates and npm packages that ship
   fuzz [NAME...]           fuzz the parsers, each for ten minutes of CPU time or for --minutes N
+  hot-code [REINS]         on Linux, list again the functions that are linked together to save memory
   dist [--appimage]        build this system's packages; docs/install.md has the other flags
   bench [NAME...]          measure a release build against its targets; --minutes N streams for less time";
 
@@ -55,6 +57,8 @@ fn dispatch(args: &[&str]) -> Result<ExitCode> {
         ["audit", "--offline"] => audit::audit(&Workspace::find()?, true)?,
         ["notices", file] => notices::write(&Workspace::find()?, file.as_ref())?,
         ["fuzz", args @ ..] => fuzz::fuzz(&Workspace::find()?, args)?,
+        ["hot-code"] => hot_code::hot_code(&Workspace::find()?, None)?,
+        ["hot-code", reins] => hot_code::hot_code(&Workspace::find()?, Some(reins.as_ref()))?,
         ["dist", args @ ..] => dist::dist(&Workspace::find()?, args)?,
         ["bench", args @ ..] => bench::bench(&Workspace::find()?, args)?,
         [] | ["help" | "--help" | "-h"] => println!("{USAGE}"),

@@ -54,6 +54,8 @@ pub const FOR_WINE: &[Package] = &[
     Package("wine64", Program(&["wineserver"])),
 ];
 
+pub const TO_PROFILE: &[Package] = &[Package("valgrind", Program(&["valgrind"]))];
+
 pub const TO_BENCH: &[Package] = &[
     Package("jq", Program(&["jq"])),
     Package("ripgrep", Program(&["rg"])),
