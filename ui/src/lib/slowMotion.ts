@@ -16,7 +16,12 @@ export function stepEndlessAnimations() {
     const time = Math.round(performance.now() / STEP) * STEP;
     for (const animation of [...stepped].slice(0, MOST_AT_ONCE)) {
       stepped.delete(animation);
-      if (animation.playState === "idle") continue;
+      if (animation.playState === "idle") {
+        // WebKit would otherwise keep it, and its element, for good.
+        animation.effect = null;
+        animation.timeline = null;
+        continue;
+      }
       animation.currentTime = time;
       stepped.add(animation);
     }
