@@ -26,6 +26,7 @@ const HIDDEN_COMMANDS: [&str; 4] = ["permission", "plan", "export", "feedback"];
 pub struct Web {
     password: String,
     plugin: Option<Plugin>,
+    port: Option<server::Port>,
     project: PathBuf,
     /// The session's own thread. Subagents are further threads on the same socket.
     pub thread: String,
@@ -70,6 +71,7 @@ impl Web {
         Self {
             password: server::secret(),
             plugin: None,
+            port: None,
             project: spec.launch.cwd.clone(),
             thread: spec.resume.clone().unwrap_or_default(),
             opening: Opening::AwaitsUrl,
@@ -144,7 +146,7 @@ impl Translator for Web {
     type Call = Call;
 
     fn start(&mut self, launch: &mut Launch, _out: &mut Outbox) -> io::Result<()> {
-        let port = server::free_port()?;
+        let port = self.port.insert(server::Port::claim()?).number;
         let address = json!({"host": "127.0.0.1", "port": port});
         let page = json!({"openBrowser": false, "printUrl": true, "surfaceContext": false, "trustedHosts": []});
         let mut changes = vec![

@@ -83,6 +83,7 @@ struct OpenClaw {
     config: SessionConfig,
     resume: Option<String>,
     state: Option<state::StateFolder>,
+    port: Option<server::Port>,
     token: String,
     stage: Stage,
     last_id: u64,
@@ -131,6 +132,7 @@ impl OpenClaw {
             config: spec.config.clone(),
             resume: spec.resume.clone(),
             state: None,
+            port: None,
             token: server::secret(),
             stage: Stage::Starting,
             last_id: 0,
@@ -251,7 +253,7 @@ impl Translator for OpenClaw {
     type Call = ();
 
     fn start(&mut self, launch: &mut Launch, out: &mut Outbox) -> io::Result<()> {
-        let port = server::free_port()?;
+        let port = self.port.insert(server::Port::claim()?).number;
         let state = state::StateFolder::prepare(launch, self.resume.as_deref(), port, &self.token)?;
         if self.resume.is_some() && state.is_new() {
             out.error = Some(lost());

@@ -7,16 +7,15 @@ use serde_json::{Value, json};
 
 use crate::bridge::{Bridge, CALL_TIMEOUT};
 use crate::drivers::guard::Plugin;
-use crate::drivers::server::free_port;
 
 pub const USER: &str = "opencode";
 const CONFIG: &str = "OPENCODE_CONFIG_CONTENT";
 const NPM_RETRIES: &str = "npm_config_fetch_retries";
 
-pub fn prepare(launch: &mut Launch, password: &str, bridge: Option<&Bridge>) -> io::Result<Plugin> {
+pub fn prepare(launch: &mut Launch, port: u16, password: &str, bridge: Option<&Bridge>) -> io::Result<Plugin> {
     let plugin = Plugin::write(include_str!("plugin.mjs"))?;
     // `--port 0` would take 4096, which the user's own server expects to find free.
-    let port = free_port()?.to_string();
+    let port = port.to_string();
     launch.args.extend(["--hostname", "127.0.0.1", "--port", &port, "--no-mdns"].map(Into::into));
 
     bridge.iter().for_each(|bridge| bridge.avoid_proxy(launch));

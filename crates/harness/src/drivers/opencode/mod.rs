@@ -94,6 +94,7 @@ pub fn harness() -> Harness {
 struct OpenCode {
     password: String,
     plugin: Option<Plugin>,
+    port: Option<server::Port>,
     resume: Option<String>,
     /// The session's own thread. Subagents are further threads on the same stream.
     thread: String,
@@ -134,6 +135,7 @@ impl OpenCode {
         Self {
             password: server::secret(),
             plugin: None,
+            port: None,
             resume: spec.resume.clone(),
             thread: String::new(),
             opening: Opening::AwaitsUrl,
@@ -173,7 +175,8 @@ impl Translator for OpenCode {
     type Call = Call;
 
     fn start(&mut self, launch: &mut Launch, _out: &mut Outbox) -> io::Result<()> {
-        let plugin = launch::prepare(launch, &self.password, self.guard.bridge.as_ref())?;
+        let port = self.port.insert(server::Port::claim()?).number;
+        let plugin = launch::prepare(launch, port, &self.password, self.guard.bridge.as_ref())?;
         self.plugin = Some(plugin.instruct(self.guard.instructions.as_deref())?);
         Ok(())
     }

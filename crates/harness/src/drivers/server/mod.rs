@@ -5,11 +5,11 @@
 
 mod client;
 pub mod events;
+mod port;
 #[cfg(test)]
 mod tests;
 
 use std::io;
-use std::net::{Ipv4Addr, TcpListener};
 use std::time::Duration;
 
 use futures::future::BoxFuture;
@@ -24,6 +24,7 @@ use super::stdio::{self, STREAMING_PAUSE, STREAMING_READS, exited, unknown};
 use crate::{Command, Driver, Link, Report, ThreadError, ThreadSpec};
 pub use client::fetch;
 use client::{Client, Heard};
+pub use port::Port;
 
 /// A dying server drops its connections a moment before it is gone.
 const EXIT_PATIENCE: Duration = Duration::from_millis(1500);
@@ -88,11 +89,6 @@ impl Reply {
     pub fn parse<T: DeserializeOwned>(&self) -> Option<T> {
         self.is_success().then(|| serde_json::from_str(&self.body).ok())?
     }
-}
-
-/// A port that nothing listens on just now.
-pub fn free_port() -> io::Result<u16> {
-    Ok(TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?.port())
 }
 
 /// A password for one process.

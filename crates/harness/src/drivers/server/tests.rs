@@ -1,3 +1,5 @@
+use std::net::Ipv4Addr;
+
 use serde_json::json;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 

@@ -72,7 +72,8 @@ struct Server {
 impl Server {
     fn start(asking: &Asking) -> Result<Self, String> {
         let (mut launch, password) = (asking.launch.clone(), server::secret());
-        let plugin = launch::prepare(&mut launch, &password, None).map_err(|error| error.to_string())?;
+        let claim = server::Port::claim().map_err(|error| error.to_string())?;
+        let plugin = launch::prepare(&mut launch, claim.number, &password, None).map_err(|error| error.to_string())?;
         launch.env = launch.env.with("OPENCODE_PURE", "1").with("OPENCODE_DISABLE_PROJECT_CONFIG", "1");
         // It installs its plugin library beside its settings, under a lock. Ended in the middle of that, it would keep
         // the next OpenCode waiting for a minute. History is in neither of these folders.
