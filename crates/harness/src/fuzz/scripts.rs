@@ -8,11 +8,10 @@ use serde_json::{Value, json};
 
 use super::players::name_of;
 use super::wire::PROMPT_ID;
+use crate::drivers::acp::FUZZED;
 
 const THREAD: &str = "T";
 const RECORDED_ACP: [&str; 5] = ["cline", "copilot", "grok", "hermes", "qwen"];
-/// These have no recording of a turn, and borrow some.
-const OTHER_ACP: [&str; 8] = ["any", "antigravity", "codebuddy", "cursor", "dsh", "kiro", "qoder", "trae"];
 
 pub fn seeds() -> Vec<Vec<u8>> {
     let mut scripts = vec![("zcode".to_owned(), zcode_turn()), ("antigravity".to_owned(), antigravity_turn())];
@@ -22,8 +21,9 @@ pub fn seeds() -> Vec<Vec<u8>> {
     for name in RECORDED_ACP {
         scripts.extend(recordings(name).into_iter().map(|steps| (format!("acp {name}"), steps)));
     }
+    // The others have no recording of a turn, and borrow some.
     let borrowed = recordings("qwen");
-    for name in OTHER_ACP {
+    for (name, _) in FUZZED.iter().filter(|(name, _)| !RECORDED_ACP.contains(name)) {
         scripts.extend(borrowed.iter().take(4).map(|steps| (format!("acp {name}"), steps.clone())));
     }
     let seed = |(driver, steps): (String, Vec<Value>)| {

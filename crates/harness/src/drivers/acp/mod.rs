@@ -250,21 +250,9 @@ fn failure(error: &RpcError) -> Failure {
 
 #[cfg(any(test, feature = "fuzz"))]
 pub fn fuzzed(name: &str, spec: &ThreadSpec) -> Option<impl Translator + use<>> {
-    let profile: &'static dyn Profile = match name {
-        "any" => &profile::Standard,
-        "antigravity" => &profiles::antigravity::Antigravity,
-        "cline" => &profiles::cline::Cline,
-        "codebuddy" => &profiles::codebuddy::CodeBuddy,
-        "copilot" => &profiles::copilot::Copilot,
-        "cursor" => &profiles::cursor::Cursor,
-        "dsh" => &profiles::dsh::Dsh,
-        "grok" => &profiles::grok::Grok,
-        "hermes" => &profiles::hermes::Hermes,
-        "kiro" => &profiles::kiro::Kiro,
-        "qoder" => &profiles::qoder::Qoder,
-        "qwen" => &profiles::qwen::Qwen,
-        "trae" => &profiles::trae::Trae,
-        _ => return None,
-    };
-    Some(Acp::new(profile, spec))
+    let (_, profile) = FUZZED.iter().find(|(known, _)| *known == name)?;
+    Some(Acp::new(*profile, spec))
 }
+
+#[cfg(any(test, feature = "fuzz"))]
+pub use profiles::FUZZED;
