@@ -22,6 +22,26 @@ pub(crate) const IN_WORKTREE: &str = "SELECT body FROM sessions INDEXED BY sessi
     WHERE cwd = ? AND iif(json_valid(body), body ->> '$.worktree.path', NULL) = ? ORDER BY key DESC";
 pub(crate) const GRANTED: &str = "SELECT body FROM requests INDEXED BY requests_granted WHERE session = ? AND granted";
 
+pub(crate) fn listing(shelf: Shelf, of_project: bool) -> String {
+    // Two texts, so that each uses its index.
+    let project = if of_project { "cwd = ?1" } else { "?1 IS NULL" };
+    let rows = match shelf {
+        Shelf::Current => "WHERE NOT archived AND deleted_at IS NULL",
+        Shelf::Pinned => "WHERE pinned AND NOT archived AND deleted_at IS NULL",
+        Shelf::Attention => "WHERE attention AND deleted_at IS NULL",
+        Shelf::Busy => "WHERE busy AND deleted_at IS NULL",
+        Shelf::Archived => "WHERE archived AND deleted_at IS NULL",
+        // SQLite would rather read every session in order than sort these few.
+        Shelf::Deleted => {
+            &format!("INDEXED BY sessions_deleted WHERE deleted_at >= {}", reins_protocol::restore_horizon())
+        }
+    };
+    format!(
+        "SELECT body FROM sessions {rows} AND {project} AND (updated_at, key) < (?2, ?3)
+         AND {PARENT} IS NULL ORDER BY updated_at DESC, key DESC LIMIT ?4"
+    )
+}
+
 pub struct Found {
     pub key: SessionKey,
     pub head: Seq,
@@ -91,21 +111,7 @@ impl Store {
         self.read(move |db| {
             let before = before.map(|id| find(db, &id)).transpose()?;
             let (at, key) = before.map_or((i64::MAX, 0), |found| (found.session.updated_at, found.key));
-            // Two texts, so that each uses its index.
-            let project = if cwd.is_some() { "cwd = ?1" } else { "?1 IS NULL" };
-            let shelf = match shelf {
-                Shelf::Current => "NOT archived AND deleted_at IS NULL",
-                Shelf::Pinned => "pinned AND NOT archived AND deleted_at IS NULL",
-                Shelf::Attention => "attention AND deleted_at IS NULL",
-                Shelf::Busy => "busy AND deleted_at IS NULL",
-                Shelf::Archived => "archived AND deleted_at IS NULL",
-                Shelf::Deleted => &format!("deleted_at >= {}", reins_protocol::restore_horizon()),
-            };
-            let sql = format!(
-                "SELECT body FROM sessions WHERE {shelf} AND {project} AND (updated_at, key) < (?2, ?3)
-                 AND {PARENT} IS NULL ORDER BY updated_at DESC, key DESC LIMIT ?4"
-            );
-            Ok(json::all(db, &sql, params![cwd, at, key, limit])?)
+            Ok(json::all(db, &listing(shelf, cwd.is_some()), params![cwd, at, key, limit])?)
         })
         .await
     }
