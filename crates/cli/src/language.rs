@@ -1,6 +1,6 @@
 //! The terminal's words for the protocol's values, in English and Simplified Chinese.
 
-use reins_protocol::{ErrorCode, FailureClass, Hazard, Notice, TurnStatus};
+use reins_protocol::{ErrorCode, FailureClass, Hazard, TurnStatus};
 
 use crate::output::Output;
 
@@ -14,42 +14,6 @@ pub fn status(status: TurnStatus) -> Words {
         TurnStatus::Cancelled => ("cancelled", "已取消"),
         TurnStatus::Failed => ("failed", "失败"),
         TurnStatus::Interrupted => ("interrupted", "已中断"),
-    }
-}
-
-pub fn notice(notice: Notice) -> Words {
-    match notice {
-        Notice::Compaction => ("Compacting the conversation", "正在压缩对话"),
-        Notice::Retry => ("Trying the model again", "正在重试模型"),
-        Notice::ThreadReplaced => {
-            ("The thread could not be resumed; a new one was given a packet", "无法恢复线程，已用交接包开启新线程")
-        }
-        Notice::ThreadForked => (
-            "In this fork, a new thread was given a packet of the earlier turns",
-            "分叉后，已用之前各轮的交接包开启新线程",
-        ),
-        Notice::ThreadRewound => (
-            "After the undo, a new thread was given a packet of what remains",
-            "撤销后，已用其余对话的交接包开启新线程",
-        ),
-        Notice::AccountSwitched => ("The conversation passed to another account", "对话已转到另一个账号"),
-        Notice::EmptyTurn => ("The turn ended with no content", "本轮结束，但没有任何内容"),
-        Notice::ForcedStop => ("The harness did not stop, so it was ended", "智能体没有响应停止，已被强制结束"),
-        Notice::DiskFull => (
-            "The disk was full, so the turn was ended. Free some space, then retry",
-            "磁盘已满，本轮已结束。请释放一些空间后重试",
-        ),
-        Notice::NotSaved => (
-            "The turn could not be saved, so it was ended. Check Reins's data folder, then retry",
-            "本轮无法保存，已被结束。请检查 Reins 的数据目录后重试",
-        ),
-        Notice::FolderGone => {
-            ("The project folder is gone. Put it back to go on", "项目文件夹已不存在。请将其放回原处以继续")
-        }
-        Notice::HookRefused => ("A hook refused", "钩子已拒绝"),
-        Notice::HookFailed => ("A hook failed", "钩子运行失败"),
-        Notice::HookContext => ("A hook added context", "钩子添加了上下文"),
-        Notice::Warning => ("Warning", "警告"),
     }
 }
 

@@ -171,6 +171,45 @@ pub enum Notice {
     Warning,
 }
 
+impl Notice {
+    /// In English and Simplified Chinese.
+    pub fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Compaction => ("Compacting the conversation", "正在压缩对话"),
+            Self::Retry => ("Trying the model again", "正在重试模型"),
+            Self::ThreadReplaced => {
+                ("The thread could not be resumed; a new one was given a packet", "无法恢复线程，已用交接包开启新线程")
+            }
+            Self::ThreadForked => (
+                "In this fork, a new thread was given a packet of the earlier turns",
+                "分叉后，已用之前各轮的交接包开启新线程",
+            ),
+            Self::ThreadRewound => (
+                "After the undo, a new thread was given a packet of what remains",
+                "撤销后，已用其余对话的交接包开启新线程",
+            ),
+            Self::AccountSwitched => ("The conversation passed to another account", "对话已转到另一个账号"),
+            Self::EmptyTurn => ("The turn ended with no content", "本轮结束，但没有任何内容"),
+            Self::ForcedStop => ("The harness did not stop, so it was ended", "智能体没有响应停止，已被强制结束"),
+            Self::DiskFull => (
+                "The disk was full, so the turn was ended. Free some space, then retry",
+                "磁盘已满，本轮已结束。请释放一些空间后重试",
+            ),
+            Self::NotSaved => (
+                "The turn could not be saved, so it was ended. Check Reins's data folder, then retry",
+                "本轮无法保存，已被结束。请检查 Reins 的数据目录后重试",
+            ),
+            Self::FolderGone => {
+                ("The project folder is gone. Put it back to go on", "项目文件夹已不存在。请将其放回原处以继续")
+            }
+            Self::HookRefused => ("A hook refused", "钩子已拒绝"),
+            Self::HookFailed => ("A hook failed", "钩子运行失败"),
+            Self::HookContext => ("A hook added context", "钩子添加了上下文"),
+            Self::Warning => ("Warning", "警告"),
+        }
+    }
+}
+
 /// Bytes kept outside the log and fetched on demand.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
 pub struct Blob {

@@ -157,7 +157,7 @@ impl View {
             ItemKind::Notice { notice } if !drawn => {
                 shown.drawn = true;
                 self.end_reply();
-                self.screen.line([(Tint::Yellow, format!("! {}", self.output.say(language::notice(*notice))))]);
+                self.screen.line([(Tint::Yellow, format!("! {}", self.output.say(notice.words())))]);
             }
             ItemKind::Plan { steps } if item.parent.is_none() && !steps.is_empty() => self.checklist(steps),
             _ if ended && self.streaming.as_ref().is_some_and(|(id, _)| *id == item.id) => self.end_reply(),

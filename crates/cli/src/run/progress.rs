@@ -6,7 +6,6 @@ use std::io::IsTerminal;
 use reins_protocol::*;
 use serde::Serialize;
 
-use crate::language;
 use crate::output::Output;
 
 pub struct Progress<'a> {
@@ -100,7 +99,7 @@ impl<'a> Progress<'a> {
             }
             ItemKind::Notice { notice } if !shown.announced => {
                 shown.text = Stream::Detail;
-                format!("! {}", output.say(language::notice(*notice)))
+                format!("! {}", output.say(notice.words()))
             }
             ItemKind::Tool { call } => match (item.status, shown.announced) {
                 (ItemStatus::Failed, _) => format!("✗ {}", describe(call, output)),
