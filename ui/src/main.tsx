@@ -1,5 +1,6 @@
 import { QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
+import { flushSync } from "react-dom";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App";
 import { starting } from "./app/start";
@@ -8,8 +9,10 @@ import { followAppearance } from "./features/appearance/appearance";
 import { followHarnessSettings } from "./features/harnesses/queries";
 import { host } from "./kernel";
 import { takeTurns } from "./lib/frames";
+import { launched } from "./lib/launch";
 import { queryClient } from "./lib/queryClient";
 import { stepEndlessAnimations } from "./lib/slowMotion";
+import { emptyStyleCacheNowAndThen } from "./lib/styleCache";
 import "./styles/index.css";
 
 const LONGEST_BLANK = 200;
@@ -21,6 +24,7 @@ if (host.paintsOnCpu) {
   stepEndlessAnimations();
   takeTurns();
 }
+if (host.isWebKit) launched.then(emptyStyleCacheNowAndThen);
 
 // A file dropped outside a composer would replace the page.
 for (const type of ["dragover", "drop"] as const) {
@@ -33,13 +37,17 @@ Promise.race([queryClient.prefetchQuery(starting), new Promise((resolve) => setT
 );
 
 function draw() {
-  createRoot(document.getElementById("root") as HTMLElement).render(
-    <StrictMode>
-      <QueryClientProvider client={queryClient}>
-        <ErrorBoundary>
-          <App />
-        </ErrorBoundary>
-      </QueryClientProvider>
-    </StrictMode>,
+  const root = createRoot(document.getElementById("root") as HTMLElement);
+  // At once, or a blank frame would be painted first.
+  flushSync(() =>
+    root.render(
+      <StrictMode>
+        <QueryClientProvider client={queryClient}>
+          <ErrorBoundary>
+            <App />
+          </ErrorBoundary>
+        </QueryClientProvider>
+      </StrictMode>,
+    ),
   );
 }

@@ -29,6 +29,7 @@ export const host = {
   frame: frame(),
   /** The desktop window says so when it has no GPU to draw with. */
   paintsOnCpu: "PAINTS_ON_CPU" in globalThis,
+  isWebKit: globalThis.navigator?.vendor?.startsWith("Apple") ?? false,
 
   minimize: async () => (await currentWindow()).minimize(),
   toggleMaximize: async () => (await currentWindow()).toggleMaximize(),
