@@ -16,8 +16,9 @@ const STEADY_SCROLL_BARS: (&str, &str) = ("GTK_OVERLAY_SCROLLING", "0");
 /// computes little, so it collects garbage early, and interprets its scripts.
 const THRIFT: [(&str, &str); 4] = [
     ("JSC_forceMiniVMMode", "1"),
-    // The garbage that a page or worker may hold before any is collected. It would be 32 MB for each.
-    ("JSC_largeHeapSize", "4000000"),
+    // The garbage that a page or worker may hold before any is collected. It would be 32 MB for each. With much
+    // less than this, the first collection would hold up the first frame.
+    ("JSC_largeHeapSize", "8000000"),
     ("JSC_useJIT", "0"),
     // For WebKit's own processes. Each thread would otherwise keep a heap of its own in glibc.
     ("MALLOC_ARENA_MAX", "1"),

@@ -1,10 +1,8 @@
-import { AtSign, CircleAlert, Hash, ImagePlus, Plus, SquareSlash, X } from "lucide-react";
-import { type ReactNode, useRef } from "react";
+import { CircleAlert, X } from "lucide-react";
+import type { ReactNode } from "react";
 import { IconButton } from "@/components/Button";
-import { Menu, MenuItem } from "@/components/Menu";
 import { Spinner } from "@/components/Status";
 import { Thumbnail } from "@/components/Thumbnail";
-import { strings as referenceStrings } from "@/features/references/strings";
 import { useStrings } from "@/i18n";
 import type { Image, Paste, Prompt } from "@/kernel";
 import { shown } from "./content";
@@ -92,51 +90,5 @@ export function Refusals({ attaching: { refusals, dismiss } }: { attaching: Atta
       </div>
       <IconButton small icon={X} label={t.dismiss} onClick={dismiss} />
     </div>
-  );
-}
-
-interface AddMenuProps {
-  field: EditorState["field"];
-  takesImages: boolean;
-  onPick(files: File[]): void;
-  /** Types the character that opens a list. */
-  onType(trigger: "@" | "#" | "/"): void;
-}
-
-export function AddMenu({ field, takesImages, onPick, onType }: AddMenuProps) {
-  const t = useStrings(strings);
-  const { add: refer } = useStrings(referenceStrings);
-  const input = useRef<HTMLInputElement>(null);
-  return (
-    <>
-      <Menu side="top" finalFocus={field} trigger={<IconButton icon={Plus} label={t.add} />}>
-        {takesImages && (
-          <MenuItem icon={ImagePlus} onClick={() => input.current?.click()}>
-            {t.attach}
-          </MenuItem>
-        )}
-        <MenuItem icon={AtSign} onClick={() => onType("@")}>
-          {t.mentionFile}
-        </MenuItem>
-        <MenuItem icon={Hash} onClick={() => onType("#")}>
-          {refer}
-        </MenuItem>
-        <MenuItem icon={SquareSlash} onClick={() => onType("/")}>
-          {t.runCommand}
-        </MenuItem>
-      </Menu>
-      <input
-        ref={input}
-        hidden
-        multiple
-        type="file"
-        accept="image/png,image/jpeg,image/gif,image/webp"
-        onChange={({ target }) => {
-          onPick([...(target.files ?? [])]);
-          // Otherwise picking the same file again is no change.
-          target.value = "";
-        }}
-      />
-    </>
   );
 }

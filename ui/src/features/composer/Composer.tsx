@@ -2,7 +2,7 @@ import clsx from "clsx";
 import { Pencil } from "lucide-react";
 import { type DragEvent, type KeyboardEvent, Suspense, useEffect, useRef, useState } from "react";
 import { Button } from "@/components/Button";
-import { ErrorNote } from "@/components/Status";
+import { ErrorNote, LoadError } from "@/components/Status";
 import { toastError } from "@/components/Toasts";
 import { delegationCommands, isDelegation, mayDelegate } from "@/features/delegation/actions";
 import { type Lead, leadOf } from "@/features/delegation/lead";
@@ -18,16 +18,13 @@ import { revealItem } from "@/features/timeline/reveal";
 import { useLocale, useStrings } from "@/i18n";
 import type { ChipSource, Prompt, Session, SessionConfig } from "@/kernel";
 import { isComposing, isSubmit } from "@/lib/keys";
-import { AfterLaunch } from "@/lib/launch";
-import { Aside } from "./Aside";
-import { AddMenu, Attachments, Refusals } from "./Attachments";
-import { ContextRing } from "./ContextRing";
+import { afterLaunch } from "@/lib/launch";
+import { Attachments, Refusals } from "./Attachments";
 import { plain } from "./content";
 import { type DraftKey, isEmpty, useDraft } from "./drafts";
 import { Editor } from "./Editor";
 import { ownCommands } from "./ownCommands";
 import { SendButton, StopButton, useModHeld, withMod } from "./SendButton";
-import { Settings } from "./Settings";
 import { SuggestionList } from "./SuggestionList";
 import { strings } from "./strings";
 import { useAttachments } from "./useAttachments";
@@ -56,6 +53,8 @@ interface ComposerProps {
   withSession?: Lead["withSession"];
 }
 
+const useToolbar = afterLaunch(() => import("./toolbar"));
+
 export function Composer({
   draft,
   cwd,
@@ -70,6 +69,7 @@ export function Composer({
 }: ComposerProps) {
   const t = useStrings(strings);
   const locale = useLocale();
+  const { module: toolbar, error: loadError } = useToolbar();
   const card = useRef<HTMLFieldSetElement>(null);
   const { prompt, edit } = useDraft(draft, (whole) => whole);
   const [typing, setTyping] = useState(false);
@@ -252,36 +252,44 @@ export function Composer({
         {...(typing && suggestions.list.fieldProps)}
       />
       <div className="flex min-h-11 flex-wrap items-center p-2 @max-lg:pl-1.5">
-        <AfterLaunch>
-          <AddMenu field={editor.field} takesImages={takesImages} onPick={attaching.addFiles} onType={typeTrigger} />
-          <Aside draft={draft} field={editor.field} />
-          {config && (
-            <Settings
-              config={config}
-              cwd={cwd}
-              capabilities={capabilities}
-              harnessFixed={!!session && session.turns > 0}
-              handable={canHandOff(session) ? session.id : undefined}
-              handoff={session?.handoff}
-              onChange={onConfigure}
+        {toolbar && (
+          <>
+            <toolbar.AddMenu
+              field={editor.field}
+              takesImages={takesImages}
+              onPick={attaching.addFiles}
+              onType={typeTrigger}
             />
-          )}
-          <div className="ml-auto flex gap-1 pl-1">
-            {session?.context && session.context.window > 0 && <ContextRing {...session.context} />}
-            {running && <StopButton session={session.id} primary={empty && !edit} />}
-            {(!running || !empty || edit) && (
-              <SendButton
-                intent={intentOf(modHeld)}
-                steerable={steerable}
-                disabled={!sendable}
-                onClick={() => {
-                  editor.focus();
-                  submit(modHeld);
-                }}
+            <toolbar.Aside draft={draft} field={editor.field} />
+            {config && (
+              <toolbar.Settings
+                config={config}
+                cwd={cwd}
+                capabilities={capabilities}
+                harnessFixed={!!session && session.turns > 0}
+                handable={canHandOff(session) ? session.id : undefined}
+                handoff={session?.handoff}
+                onChange={onConfigure}
               />
             )}
-          </div>
-        </AfterLaunch>
+            <div className="ml-auto flex gap-1 pl-1">
+              {session?.context && session.context.window > 0 && <toolbar.ContextRing {...session.context} />}
+              {running && <StopButton session={session.id} primary={empty && !edit} />}
+              {(!running || !empty || edit) && (
+                <SendButton
+                  intent={intentOf(modHeld)}
+                  steerable={steerable}
+                  disabled={!sendable}
+                  onClick={() => {
+                    editor.focus();
+                    submit(modHeld);
+                  }}
+                />
+              )}
+            </div>
+          </>
+        )}
+        {loadError !== undefined && <LoadError error={loadError} />}
       </div>
     </fieldset>
   );

@@ -1,9 +1,18 @@
+import { toastError } from "@/components/Toasts";
 import { closeOverlay, useOverlay } from "@/features/palette/overlays";
 import { getSettings } from "@/features/settings/settings";
 import { useDialogs } from "@/lib/dialogs";
+import { launched } from "@/lib/launch";
 import { chordsOf, isForShell, MAC } from "./chords";
-import { everyAction } from "./registry";
 import { actionsOn, isEnabled, runAction, useActions } from "./shortcuts";
+
+/** The actions are loaded after the first frame. A shortcut that is pressed sooner waits for them. */
+let loading: Promise<void> | undefined;
+
+async function loadActions() {
+  useActions.setState((await import("./registry")).everyAction, true);
+  loading = undefined;
+}
 
 /** A terminal keeps the shell's keys. Adding Shift reaches the actions that have them. */
 function inTerminal(chords: string[]): string[] {
@@ -17,6 +26,7 @@ async function onKey(event: KeyboardEvent) {
   if (!(event.ctrlKey || event.metaKey || event.altKey || /^F\d/.test(event.key))) return;
   // An element names the key that it handles itself, or takes them all.
   if (within(`[data-own-keys="all"], [data-own-keys="${CSS.escape(event.key)}"]`)) return;
+  if (loading) await loading;
   const boundTo = (chords: string[]) => chords.flatMap((chord) => actionsOn(chord, getSettings().shortcuts));
   const chords = chordsOf(event);
   const bound = boundTo(chords);
@@ -35,7 +45,7 @@ async function onKey(event: KeyboardEvent) {
 }
 
 export function listenForShortcuts() {
-  useActions.setState(everyAction, true);
+  loading = launched.then(loadActions).catch(toastError);
   // In the capture phase, since editors and terminals stop the keys that they get.
   addEventListener("keydown", onKey, true);
 }

@@ -7,7 +7,7 @@ const ORDER = ["sidebar", "search", "attention", "panes", "*", "settings", "skin
 
 const placeOf = (path: string) => ORDER.indexOf(ORDER.find((feature) => path.includes(`/${feature}/`)) ?? "*");
 
-/** Every feature's actions. Only the start imports this, so that any feature may import `shortcuts.ts`. */
+/** Every feature's actions. They are apart from `shortcuts.ts`, so that any feature may import that. */
 export const everyAction = Object.entries(lists)
   .toSorted(([a], [b]) => placeOf(a) - placeOf(b))
   .flatMap(([, actions]) => actions);
