@@ -66,6 +66,9 @@ test("hunks are kept, reverted and commented on from the keyboard", async ({ beg
   await press("Enter");
   await textOf(added).toContain("KEY=hidden");
   await comment("Rotate this");
+  await countOf(button(diff, "Revert the file")).toBe(0);
+  await diff.getByTestId("review-file").first().hover();
+  await countOf(button(diff, "Revert the file")).toBe(1);
 
   await press("n", "y");
   await states().toEqual(["open", "kept", "open"]);

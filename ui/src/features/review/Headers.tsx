@@ -2,7 +2,7 @@
 
 import clsx from "clsx";
 import { Check, ChevronRight, FileText, type LucideIcon, MessageSquarePlus, Undo2, UnfoldVertical } from "lucide-react";
-import { type MouseEvent, memo, type ReactNode, type RefObject } from "react";
+import { type MouseEvent, memo, type ReactNode, type RefObject, useState } from "react";
 import { Badge } from "@/components/Status";
 import { LineCounts } from "@/features/timeline/Call";
 import { useStrings } from "@/i18n";
@@ -74,6 +74,8 @@ export const FileHeader = memo(function FileHeader({
 }: BarProps<"file"> & { stop: Stop }) {
   const t = useStrings(strings);
   const { file, folded, kept, height } = block;
+  // Most tools are there only under the pointer, since hundreds of bars may scroll by in a second.
+  const [pointed, setPointed] = useState(false);
   const [status, old, mode] = [statusOf(file), file.old?.mode, file.new?.mode];
   return (
     <div
@@ -83,6 +85,8 @@ export const FileHeader = memo(function FileHeader({
         "flex items-center gap-1.5 border-y border-l-2 bg-inset pr-2",
         current ? "border-l-focus" : "border-l-transparent",
       )}
+      onPointerEnter={() => setPointed(true)}
+      onPointerLeave={({ pointerType }) => setPointed(pointerType === "touch")}
     >
       <button
         type="button"
@@ -107,14 +111,18 @@ export const FileHeader = memo(function FileHeader({
       {file.reverted && <Badge>{t.reverted}</Badge>}
       <LineCounts changes={[file]} />
       <div className="ml-auto flex">
-        {file.new && <Tool icon={FileText} label={t.openFile} keys="O" onClick={() => review.current.open(stop)} />}
-        <Tool
-          icon={MessageSquarePlus}
-          label={t.commentOnFile}
-          keys="C"
-          onClick={() => review.current.comment(stop, null)}
-        />
-        {!file.reverted && (
+        {pointed && file.new && (
+          <Tool icon={FileText} label={t.openFile} keys="O" onClick={() => review.current.open(stop)} />
+        )}
+        {pointed && (
+          <Tool
+            icon={MessageSquarePlus}
+            label={t.commentOnFile}
+            keys="C"
+            onClick={() => review.current.comment(stop, null)}
+          />
+        )}
+        {pointed && !file.reverted && (
           <Tool icon={Undo2} label={t.revertFile} keys="Shift+R" onClick={() => review.current.revert(stop, true)} />
         )}
         <Tool
