@@ -18,6 +18,7 @@ mod webkit;
 mod window;
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use reins_kernel::{Host, Kernel, Options};
 use reins_protocol::Result;
@@ -28,6 +29,9 @@ use tauri::{Manager, RunEvent};
 use crate::instance::Claim;
 use crate::package::Package;
 use crate::streams::Streams;
+
+/// Spare threads take blocking work in turn. With Tokio's 10 s, a busy window would keep all that it ever needed at once.
+const SPARE_THREAD_LIFE: Duration = Duration::from_millis(250);
 
 fn main() -> tauri::Result<()> {
     let package = Package::find()?;
@@ -47,6 +51,9 @@ fn main() -> tauri::Result<()> {
         Ok(Err(_)) | Err(_) => None,
     };
     webkit::tune();
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().thread_keep_alive(SPARE_THREAD_LIFE).enable_all().build()?;
+    tauri::async_runtime::set(runtime.handle().clone());
     let opening = spawn(open_kernel(package.clone(), home));
     let mut builder = tauri::Builder::default();
     if cfg!(target_os = "macos") {

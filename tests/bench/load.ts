@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { App } from "../window/support/desktop";
-import { openFilesOf, threadsOf, treeOf } from "../window/support/processes";
+import { nameOf, openFilesOf, threadsOf, treeOf } from "../window/support/processes";
 import { atDesk, command, type Desk, STREAMER, until } from "./support/desk";
 import { type Figure, MEGABYTE, median, milliseconds } from "./support/figures";
 import { Socket } from "./support/socket";
@@ -30,7 +30,8 @@ interface Page {
   more: boolean;
 }
 
-type Sample = Record<"memory" | "kernel" | "files" | "threads" | "processes", number>;
+type Amount = "memory" | "kernel" | "files" | "threads" | "processes";
+type Sample = Record<Amount, number> & { threadNames: string[] };
 
 export const load = (minutes: number) =>
   atDesk(async function* (desk) {
@@ -65,7 +66,7 @@ export const load = (minutes: number) =>
       ` MB; the app's own process ${fifths(seen.samples, "kernel").join(", ")}`,
     );
     yield level("open files", seen.samples, "files", 5);
-    yield level("threads", seen.samples, "threads", 5);
+    yield level("threads", seen.samples, "threads", 5, `; new since the second fifth: ${newThreads(seen.samples)}`);
     yield level("processes", seen.samples, "processes", 0);
   });
 
@@ -139,11 +140,13 @@ class Run {
 
   private sample(memory: number) {
     const own = windowProcesses(this.app.pid);
+    const threadNames = own.flatMap(threadsOf).map((thread) => nameOf(Number(thread)) ?? "");
     this.seen.samples.push({
       memory: memory / MEGABYTE,
       kernel: memoryOf([this.app.pid]) / MEGABYTE,
       files: sum(own.map((pid) => openFilesOf(pid).length)),
-      threads: sum(own.map((pid) => threadsOf(pid).length)),
+      threads: threadNames.length,
+      threadNames,
       processes: treeOf(this.app.pid).length,
     });
   }
@@ -195,14 +198,21 @@ async function readBack({ lab }: Desk, sessions: string[], rounds: number) {
   return read;
 }
 
-const fifth = (samples: Sample[], of: keyof Sample, index: number) =>
+const fifth = (samples: Sample[], of: Amount, index: number) =>
   median(samples.slice((samples.length * index) / 5, (samples.length * (index + 1)) / 5).map((sample) => sample[of]));
 
-const fifths = (samples: Sample[], of: keyof Sample) =>
-  [0, 1, 2, 3, 4].map((index) => Math.round(fifth(samples, of, index)));
+const fifths = (samples: Sample[], of: Amount) => [0, 1, 2, 3, 4].map((index) => Math.round(fifth(samples, of, index)));
+
+function newThreads(samples: Sample[]): string {
+  const names = [...(samples.at(-1)?.threadNames ?? [])];
+  for (const old of samples[Math.floor(samples.length / 5)]?.threadNames ?? []) {
+    if (names.includes(old)) names.splice(names.indexOf(old), 1);
+  }
+  return names.join(", ") || "none";
+}
 
 /** The first fifth is left for caches to fill. */
-function level(what: string, samples: Sample[], of: keyof Sample, percent: number, more = ""): Figure {
+function level(what: string, samples: Sample[], of: Amount, percent: number, more = ""): Figure {
   return {
     name: `sixteen sessions: ${what}, growth from the second fifth of the time to the last`,
     value: 100 * (fifth(samples, of, 4) / fifth(samples, of, 1) - 1),
