@@ -4,16 +4,24 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect } from "vitest";
+import { BULK } from "./limits/bulk";
+import { CUTS } from "./limits/cuts";
+import { EXPORTS } from "./limits/exports";
+import { HARNESS_FILES } from "./limits/harnessFiles";
 import { BOMBS, FILES, FINDERS, FLOODS, FOUND, place, READERS } from "./limits/hostile";
 import { MB } from "./limits/limit";
+import { REPLIES } from "./limits/replies";
 import { SESSIONS } from "./limits/sessions";
 import { SETUP } from "./limits/setup";
+import { TEAMS } from "./limits/teams";
 import { WORK } from "./limits/work";
 import { test as base, Refusal, refusal } from "./support/rig";
 
 const CAPS = ["prlimit", `--data=${1024 * MB}`, "--cpu=60", "--core=0"];
 /** An error must not quote all that it refuses. */
 const LONGEST_MESSAGE = 2000;
+
+const TABLES = [SESSIONS, WORK, SETUP, TEAMS, BULK, EXPORTS, HARNESS_FILES, REPLIES];
 
 const test = base.extend<{ capped: undefined }>({
   capped: [
@@ -25,7 +33,7 @@ const test = base.extend<{ capped: undefined }>({
   ],
 });
 
-for (const [page, limits] of Object.entries({ ...SESSIONS, ...WORK, ...SETUP })) {
+for (const [page, limits] of TABLES.flatMap((table) => Object.entries(table))) {
   describe(`docs/${page}.md`, () => {
     for (const [what, most, far, says, attempt] of limits) {
       test(`${what}: ${most}`, async ({ rig }) => {
@@ -81,4 +89,8 @@ describe("a zip bomb is refused", () => {
 
 describe("a flood is survived", () => {
   for (const [kind, flood] of Object.entries(FLOODS)) test(kind, async ({ rig }) => void (await flood(rig)));
+});
+
+describe("what is too long is cut", () => {
+  for (const [kind, check] of Object.entries(CUTS)) test(kind, ({ rig }) => check(rig));
 });

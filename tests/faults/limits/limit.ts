@@ -12,6 +12,9 @@ export type Limit = [what: string, most: number, far: number | null, says: RegEx
 /** By the page of `docs/` that states them. */
 export type Limits = Record<string, Limit[]>;
 
+/** Far past any limit on a file's size. */
+export const HUGE = 50_000 * MB;
+
 export const text = (length: number) =>
   "word "
     .repeat(length / 5 + 1)

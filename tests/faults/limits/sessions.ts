@@ -9,7 +9,7 @@ import { png, sparse } from "../support/files";
 import { promptOf, type Rig, write } from "../support/rig";
 import { KB, type Limits, MB, once, refuseIf, text, theSession, times, upTo } from "./limit";
 
-const hasBadHarness = once((rig) => rig.addBadHarness());
+export const hasBadHarness = once((rig) => rig.addBadHarness());
 
 async function newBadSession(rig: Rig) {
   await hasBadHarness(rig);
@@ -31,7 +31,8 @@ const usedSession = once(async (rig) => {
 const enqueue = async (rig: Rig, words: string) =>
   rig.call("queue_change", { session: await busySession(rig), change: { type: "add", prompt: promptOf(words) } });
 
-const refuseIfFailed = (turn: Turn) => refuseIf(turn.status !== "completed" && (turn.failure?.message ?? turn.status));
+export const refuseIfFailed = (turn: Turn) =>
+  refuseIf(turn.status !== "completed" && (turn.failure?.message ?? turn.status));
 
 const runWithImage = (rig: Rig, path: string) => rig.reins("run", "--harness", "reins", "--image", path, "Look");
 
@@ -42,10 +43,10 @@ async function view(rig: Rig, path: string) {
 }
 
 /** Has the built-in harness call one tool, and gives the output. */
-export async function tool(rig: Rig, name: string, args: object) {
-  const session = await rig.session();
+export async function tool(rig: Rig, name: string, args: object, within?: string) {
+  const session = within ?? (await rig.session());
   refuseIfFailed(await rig.turn(session, script({ tool: name, args }, { text: "Done" })));
-  const call = (await rig.page(session)).items.find(({ item }) => item.kind.type === "tool");
+  const call = (await rig.page(session)).items.findLast(({ item }) => item.kind.type === "tool");
   refuseIf(call?.item.status !== "completed" && (call?.text || "There was no call"));
   return call?.text;
 }

@@ -5,9 +5,7 @@ import { join } from "node:path";
 import type { MemoryView, Role, RulesView } from "../../../ui/src/kernel/bindings";
 import { padded, png, sparse, zip } from "../support/files";
 import { type Rig, write } from "../support/rig";
-import { type Attempt, KB, type Limits, MB, refuseIf, text, times, upTo } from "./limit";
-
-const HUGE = 50_000 * MB;
+import { type Attempt, HUGE, KB, type Limits, MB, refuseIf, text, times, upTo } from "./limit";
 
 const settings = (rig: Rig, content: string) =>
   rig.reins("config", "check", write(rig.beside("settings.toml"), content));
@@ -68,10 +66,17 @@ const MODULE = Buffer.from(
   "hex",
 );
 
-function plugin(rig: Rig, name: string, more = "") {
+/** Pads the module with a custom section of zeros, whose length is written in five bytes. */
+function moduleOf(path: string, bytes: number) {
+  const length = Math.min(bytes - MODULE.length - 6, 2 ** 31 - 1);
+  const digits = times(5, (index) => ((length >> (7 * index)) & 127) | (index < 4 ? 128 : 0));
+  sparse(path, bytes, Buffer.from([...MODULE, 0, ...digits]));
+}
+
+function plugin(rig: Rig, name: string, more = "", bytes = 100) {
   const folder = rig.beside("plugin");
   write(join(folder, "plugin.toml"), `api = 1\nname = "${name}"\nversion = "1"\n${more || part("command", 0)}`);
-  write(join(folder, "plugin.wasm"), MODULE);
+  moduleOf(join(folder, "plugin.wasm"), bytes);
   return rig.reins("plugin", "add", folder);
 }
 const part = (kind: string, index: number) => `[[${kind}]]\nname = "n${index}"\ndescription = "Does."\n`;
@@ -291,6 +296,7 @@ export const SETUP: Limits = {
       /16/,
       (rig, size) => plugin(rig, `p${size}`, times(size, (index) => part("command", index)).join("")),
     ],
+    ["bytes of a module", 8 * MB, HUGE, /8 MB|8192 KB/, (rig, size) => plugin(rig, `p${size}`, "", size)],
     ["fuel", 1e9, 1e18, /1,?000,?000,?000/, pluginLimit("fuel")],
     ["megabytes of memory", 64, 4e9, /64/, pluginLimit("memory_mb")],
     ["seconds", 20, 4e9, /20/, pluginLimit("seconds")],

@@ -10,7 +10,7 @@ const DAY = 86_400;
 const FAR = 10 * MB;
 const checks = (count: number) => times(count, (index) => ({ type: "command", command: `echo ${index}`, timeout: 60 }));
 
-const memberOf = (name: string, more = {}) => ({
+export const memberOf = (name: string, more = {}) => ({
   type: "add_member",
   member: {
     name,
@@ -22,13 +22,13 @@ const memberOf = (name: string, more = {}) => ({
 });
 
 /** Paused, so that nothing starts. */
-const theTeam = once(async (rig) => {
+export const theTeam = once(async (rig) => {
   const session = await rig.session();
   for (const action of [memberOf("first"), { type: "pause" }]) await rig.call("team_act", { session, action });
   return session;
 });
 
-const team = async (rig: Rig, action: object) =>
+export const team = async (rig: Rig, action: object) =>
   rig.call<TeamReceipt>("team_act", { session: await theTeam(rig), action });
 
 const task = (rig: Rig, more: object = {}) =>

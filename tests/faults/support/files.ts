@@ -40,6 +40,8 @@ export function png(width: number, height: number) {
   ]);
 }
 
+const NOTHING = deflateRawSync("");
+
 /** A number stands for so many spaces. With `claimed`, each such file says that it has that size instead. */
 export function zip(files: Record<string, string | Buffer | number>, claimed?: number) {
   const [bodies, directory]: [Buffer[], Buffer[]] = [[], []];
@@ -47,7 +49,7 @@ export function zip(files: Record<string, string | Buffer | number>, claimed?: n
   for (const [path, content] of Object.entries(files)) {
     const bytes = typeof content === "number" ? Buffer.alloc(content, " ") : Buffer.from(content);
     const size = typeof content === "number" ? (claimed ?? content) : bytes.length;
-    const [name, packed] = [Buffer.from(path), deflateRawSync(bytes, { level: 1 })];
+    const [name, packed] = [Buffer.from(path), bytes.length ? deflateRawSync(bytes, { level: 1 }) : NOTHING];
     const facts = [
       numbers(2, 20, 0, 8, 0, 33),
       numbers(4, crc32(bytes), packed.length, size),
@@ -59,6 +61,16 @@ export function zip(files: Record<string, string | Buffer | number>, claimed?: n
     offset += body.length;
   }
   const list = Buffer.concat(directory);
-  const end = [numbers(4, 0x06054b50), numbers(2, 0, 0, bodies.length, bodies.length), numbers(4, list.length, offset)];
-  return Buffer.concat([...bodies, list, ...end, numbers(2, 0)]);
+  const count = Math.min(bodies.length, 0xffff);
+  const wide = count === 0xffff ? zip64End(bodies.length, list.length, offset) : [];
+  const end = [numbers(4, 0x06054b50), numbers(2, 0, 0, count, count), numbers(4, list.length, offset)];
+  return Buffer.concat([...bodies, list, ...wide, ...end, numbers(2, 0)]);
 }
+
+/** Holds a count of files that 16 bits do not. Each number of 64 bits is written as two of 32. */
+const zip64End = (count: number, listBytes: number, listOffset: number) => [
+  numbers(4, 0x06064b50, 44, 0),
+  numbers(2, 45, 45),
+  numbers(4, 0, 0, count, 0, count, 0, listBytes, 0, listOffset, 0),
+  numbers(4, 0x07064b50, 0, listOffset + listBytes, 0, 1),
+];

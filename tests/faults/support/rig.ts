@@ -11,7 +11,10 @@ import { statOf, workingIn } from "../../window/support/processes";
 
 /** Reins said no, as against crashing or hanging. */
 export class Refusal extends Error {
-  constructor(readonly error: Pick<ReinsError, "message"> & Partial<ReinsError>) {
+  constructor(
+    readonly error: Pick<ReinsError, "message"> & Partial<ReinsError>,
+    readonly printed = "",
+  ) {
     super(`${error.message}. ${error.hint ?? ""}`);
   }
 }
@@ -73,7 +76,7 @@ export class Rig {
         }
         const last = stderr.trim().split("\n").at(-1) ?? "";
         const report = { message: stdout.replaceAll(root, "") + stderr };
-        reject(new Refusal(last.startsWith('{"error"') ? JSON.parse(last).error : report));
+        reject(new Refusal(last.startsWith('{"error"') ? JSON.parse(last).error : report, stdout));
       });
       child.stdin?.end();
     });
@@ -85,11 +88,15 @@ export class Rig {
 
   addBadHarness = () => this.reins("harness", "add", "bad", "--", ...this.lab.facts.badHarness);
 
-  /** The first call starts the server. */
-  async call<T>(command: string, args: object = {}): Promise<T> {
+  /** The first use starts the server. */
+  async connect() {
     if (!this.lab.url) await this.lab.serve();
     this.socket ??= await Socket.open(this.lab.url);
-    return this.socket.call<T>(command, args).catch((error: Error & { cause: ReinsError }) => {
+    return this.socket;
+  }
+
+  async call<T>(command: string, args: object = {}): Promise<T> {
+    return (await this.connect()).call<T>(command, args).catch((error: Error & { cause: ReinsError }) => {
       throw error.cause.code ? new Refusal(error.cause) : error;
     });
   }
