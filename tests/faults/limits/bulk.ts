@@ -101,7 +101,7 @@ export const BULK: Limits = {
     [
       "bytes of a file to compare",
       16 * MB,
-      256 * MB,
+      HUGE,
       /too_large/,
       async (rig, size) => {
         sparse(join(await theRepository(rig), "README"), size, "a\n".repeat(8 * MB));

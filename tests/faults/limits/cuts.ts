@@ -136,10 +136,15 @@ export const CUTS: Record<string, (rig: Rig) => Promise<void>> = {
   async "an MCP result to 8 images, and none over 3.75 MB"(rig) {
     const get = await mcpServer(rig);
     const leftOut = async (content: object[]) => (await get(content)).split("was left out").length - 1;
-    expect(await leftOut(times(8, () => picture(100)))).toBe(0);
+    expect(await leftOut(times(8, () => picture(3_750_000)))).toBe(0);
     expect(await leftOut(times(9, () => picture(100)))).toBe(1);
     expect(await leftOut([picture(3_750_000)])).toBe(0);
     expect(await leftOut([picture(3_750_001)])).toBe(1);
+  },
+
+  async "an MCP result of over 64 MiB to an error"(rig) {
+    const get = await mcpServer(rig);
+    await expect(get([{ type: "text", text: text(64 * MB) }])).rejects.toThrow(/length \(67108864 bytes\)\. $/);
   },
 
   async "an MCP result of 15 MB to its last 64 KiB, in the timeline"(rig) {

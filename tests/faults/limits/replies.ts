@@ -4,7 +4,7 @@ import { expect } from "vitest";
 import type { ProviderInfo, ProviderProtocol, Session } from "../../../ui/src/kernel/bindings";
 import { configOf, type Rig } from "../support/rig";
 import { site } from "../support/site";
-import { HUGE, type Limits, MB, times } from "./limit";
+import { HUGE, KB, type Limits, MB, text, times } from "./limit";
 import { refuseIfFailed } from "./sessions";
 
 const event = (data: object) => `data: ${JSON.stringify(data)}\n\n`;
@@ -18,6 +18,11 @@ function* words(bytes: number) {
   let left = bytes - END.length;
   for (; left > 2 * piece.length; left -= piece.length) yield piece;
   yield word("x".repeat(left - word("").length)) + END;
+}
+
+function* prose(bytes: number) {
+  for (let left = bytes; left > 0; left -= 64 * KB) yield delta({ content: text(Math.min(left, 64 * KB)) });
+  yield END;
 }
 
 function* list(bytes: number) {
@@ -59,6 +64,13 @@ export const REPLIES: Limits = {
       HUGE,
       /256 MB/,
       (rig, size) => reply(rig, `p${size}`, "openai", () => words(size)),
+    ],
+    [
+      "bytes of a reply's text",
+      16 * MB,
+      HUGE,
+      /16 MB of text/,
+      (rig, size) => reply(rig, `p${size}`, "openai", () => prose(size)),
     ],
     [
       "parts of a reply",

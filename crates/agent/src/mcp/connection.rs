@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
-use reins_process::{Child, Environment, Launch, StderrTail, http};
+use reins_process::{Child, Environment, Launch, MAX_LINE, StderrTail, http};
 use reins_redact::redact;
 use reqwest::header::HeaderMap;
 use rmcp::model::{ClientCapabilities, ClientConfig, ClientRequest, ErrorCode, Implementation};
 use rmcp::service::RunningService;
 use rmcp::transport::StreamableHttpClientTransport;
+use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use rmcp::{RoleClient, ServiceError, ServiceExt};
 use url::Url;
@@ -46,8 +47,8 @@ impl Connection {
 
     async fn over_stdio(launch: &Launch, stderr: &StderrTail) -> Result<Self, String> {
         let mut child = launch.spawn(stderr).map_err(|error| error.to_string())?;
-        let pipes = child.stdout.take().zip(child.stdin.take()).ok_or("it has no pipes")?;
-        match introduction().serve(pipes).await {
+        let (read, write) = child.stdout.take().zip(child.stdin.take()).ok_or("it has no pipes")?;
+        match introduction().serve(AsyncRwTransport::new_client(read, write).with_max_line_length(MAX_LINE)).await {
             Ok(client) => Ok(Self { client, stderr: stderr.clone(), child: Some(child) }),
             Err(error) => match tokio::time::timeout(EXIT_PATIENCE, child.wait()).await {
                 Ok(Ok(status)) => Err(format!("it ended ({status})")),
@@ -72,7 +73,9 @@ impl Connection {
             older.await?
         } else {
             let headers = headers.iter().map(|(name, value)| (name.clone(), value.clone())).collect();
-            let config = StreamableHttpClientTransportConfig::with_uri(url.as_str()).custom_headers(headers);
+            let config = StreamableHttpClientTransportConfig::with_uri(url.as_str())
+                .custom_headers(headers)
+                .max_sse_event_size(MAX_LINE);
             match introduction().serve(StreamableHttpClientTransport::with_client(http.clone(), config)).await {
                 Ok(client) => client,
                 Err(error) if error.is_authorization_required() => return Err(WANTS_AUTHORIZATION.to_owned()),
@@ -114,6 +117,7 @@ fn is_plain_loopback(url: &Url) -> bool {
 pub fn describe(error: &(dyn std::error::Error + 'static)) -> String {
     let text = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string();
     let text = text.rsplit_once("] error: ").map_or(text.as_str(), |(_, cause)| cause);
+    let text = text.split_once("; raise it with ").map_or(text, |(cause, _)| cause);
     redact(text).chars().take(500).collect()
 }
 

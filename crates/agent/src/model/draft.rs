@@ -45,6 +45,14 @@ impl Draft {
         self.blocks.len()
     }
 
+    pub fn text_bytes(&self) -> usize {
+        let bytes = |(_, block): &(u64, Block)| match block {
+            Block::Text { text } | Block::Reasoning { text, .. } => text.len(),
+            Block::Call(call) => call.name.len() + call.arguments.len(),
+        };
+        self.blocks.iter().map(bytes).sum()
+    }
+
     fn place(&mut self, slot: u64, blank: Block) -> usize {
         let kind = std::mem::discriminant(&blank);
         let known = self.blocks.iter().rposition(|(at, block)| *at == slot && std::mem::discriminant(block) == kind);

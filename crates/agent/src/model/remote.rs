@@ -16,6 +16,8 @@ use super::{Delta, Dialect, Endpoint, Facts, Model, ModelError, ModelInfo, Proto
 use super::{chat, errors, messages, ollama, responses};
 
 const MAX_STREAM: usize = 256 << 20;
+/// Four million tokens or so. The text is held several times over, and the rest of a stream is not held at all.
+const MAX_TEXT: usize = 16 << 20;
 const MAX_BLOCKS: usize = 1_000;
 /// A connection is used again only if its body was read to the end, which normally comes with the last event.
 const END_PATIENCE: Duration = Duration::from_millis(100);
@@ -137,7 +139,7 @@ impl Remote {
             return Ok(());
         }
         match self.protocol.reader()(draft, data, hear) {
-            Ok(()) if draft.size() > MAX_BLOCKS => Err(self.too_long()),
+            Ok(()) if draft.size() > MAX_BLOCKS || draft.text_bytes() > MAX_TEXT => Err(self.too_long()),
             Ok(()) => Ok(()),
             Err(Fault::Said(error)) => Err(self.service.said(&error)),
             Err(Fault::Unreadable(error)) => Err(self.service.broken(&format!("sent a broken event: {error}"))),
@@ -174,7 +176,9 @@ impl Remote {
     }
 
     fn too_long(&self) -> ModelError {
-        let what = format!("sent a reply past the limits of {} MB and {MAX_BLOCKS} parts", MAX_STREAM >> 20);
+        let (stream, text) = (MAX_STREAM >> 20, MAX_TEXT >> 20);
+        let what =
+            format!("sent a reply past the limits of {text} MB of text, {stream} MB in all and {MAX_BLOCKS} parts");
         ModelError::Final(self.service.failure(FailureClass::Service, &what))
     }
 }

@@ -171,6 +171,8 @@ fn file(git: &Git, path: &str, row: &Row, sizes: &HashMap<String, u64>, rules: &
 /// Git lists a file whose time alone has changed. Those that are not read here are put to it again.
 fn without_the_merely_touched(git: &Git, mut files: Vec<ReviewFile>) -> Result<Vec<ReviewFile>> {
     let in_doubt = |file: &ReviewFile| match (file.form, &file.old, &file.new) {
+        // Other line ends can at most double a file, and git would read all of it.
+        (ReviewForm::TooLarge, Some(old), Some(new)) if new.bytes / 2 > old.bytes => None,
         (ReviewForm::Filtered | ReviewForm::TooLarge, Some(old), Some(new)) if old.mode == new.mode => {
             let ReviewContent::Git { object, .. } = &old.content else { return None };
             Some((file.path.clone(), object.clone()))
