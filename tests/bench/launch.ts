@@ -8,7 +8,8 @@ import type { App } from "../window/support/desktop";
 import { atDesk, type Desk, EMPTY, REINS, readyAt, until } from "./support/desk";
 import { median, withQuartiles } from "./support/figures";
 
-const ROUNDS = 9;
+/** The empty window alone varies by a tenth, so a median of few rounds would too. */
+const ROUNDS = 31;
 /** The first launches fill the caches of fonts and files. */
 const WARM_UP_ROUNDS = 1;
 

@@ -85,7 +85,8 @@ export function Editor({ editor, focused, onOpenChip, ...props }: EditorProps) {
               {EDGE}
             </Fragment>
           ))}
-          {`${content.text.slice(content.chips.at(-1)?.end ?? 0)}\u200b`}
+          {/* The space keeps an empty last line. One of no width would start a search for a font that has it. */}
+          {`${content.text.slice(content.chips.at(-1)?.end ?? 0)} `}
         </div>
       </div>
     </div>
