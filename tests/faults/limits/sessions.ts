@@ -7,7 +7,7 @@ import type { FileView, Image, Packet, Paste, Turn } from "../../../ui/src/kerne
 import { script } from "../../journeys/support/programs";
 import { png, sparse } from "../support/files";
 import { promptOf, type Rig, write } from "../support/rig";
-import { KB, type Limits, MB, once, refuseIf, text, theSession, times, upTo } from "./limit";
+import { HUGE, KB, type Limits, MB, once, refuseIf, text, theSession, times, upTo } from "./limit";
 
 export const hasBadHarness = once((rig) => rig.addBadHarness());
 
@@ -90,7 +90,7 @@ export const SESSIONS: Limits = {
     [
       "bytes of an image",
       25_000_000,
-      50_000 * MB,
+      HUGE,
       /25 MB/,
       (rig, size) => runWithImage(rig, sparse(rig.beside("a.png"), size, png(8, 8))),
     ],
@@ -129,7 +129,7 @@ export const SESSIONS: Limits = {
     [
       "bytes of an edited packet",
       256 * KB,
-      50_000 * MB,
+      HUGE,
       /262144|256 KB/,
       async (rig, size) => {
         const file = size > MB ? sparse(rig.beside("packet"), size) : write(rig.beside("packet"), text(size));
@@ -174,14 +174,14 @@ export const SESSIONS: Limits = {
     [
       "bytes of a text",
       4 * MB,
-      50_000 * MB,
+      HUGE,
       /too_large/,
       (rig, size) => view(rig, sparse(join(rig.project, "a.txt"), size, text(4 * MB))),
     ],
     [
       "bytes of an image",
       25 * MB,
-      50_000 * MB,
+      HUGE,
       /too_large/,
       (rig, size) => view(rig, sparse(join(rig.project, "a.png"), size, png(8, 8))),
     ],
@@ -206,7 +206,7 @@ export const SESSIONS: Limits = {
     [
       "bytes of a file",
       50 * MB,
-      50_000 * MB,
+      HUGE,
       /too_large/,
       (rig, size) => {
         sparse(join(rig.project, "big"), size);
@@ -216,7 +216,7 @@ export const SESSIONS: Limits = {
     [
       "bytes of an ignored file",
       MB - 1,
-      50_000 * MB,
+      HUGE,
       /ignored_large|too_large/,
       (rig, size) => {
         write(join(rig.project, ".gitignore"), "big\n");
@@ -241,7 +241,7 @@ export const SESSIONS: Limits = {
     [
       "bytes of a file to read",
       16 * MB,
-      50_000 * MB,
+      HUGE,
       /16 MiB/,
       (rig, size) => tool(rig, "read", { path: sparse(rig.beside("a.txt"), size, "line\n".repeat(3 * MB)) }),
     ],

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { TeamReceipt } from "../../../ui/src/kernel/bindings";
 import { padded, sparse } from "../support/files";
 import { configOf, type Rig, write } from "../support/rig";
-import { KB, type Limits, MB, once, text, theSession, times, upTo } from "./limit";
+import { HUGE, KB, type Limits, MB, once, text, theSession, times, upTo } from "./limit";
 
 const DAY = 86_400;
 const FAR = 10 * MB;
@@ -178,7 +178,7 @@ export const WORK: Limits = {
     [
       "bytes of a file",
       256 * KB,
-      50_000 * MB,
+      HUGE,
       /256 KB/,
       (rig, size) =>
         size > MB
@@ -246,7 +246,7 @@ export const WORK: Limits = {
     [
       "bytes of project.toml",
       256 * KB,
-      50_000 * MB,
+      HUGE,
       /256 KB/,
       (rig, size) => {
         sparse(join(rig.project, ".reins/project.toml"), size, padded("[worktree]", 256 * KB));

@@ -111,19 +111,24 @@ export const FileHeader = memo(function FileHeader({
       {file.reverted && <Badge>{t.reverted}</Badge>}
       <LineCounts changes={[file]} />
       <div className="ml-auto flex">
-        {pointed && file.new && (
-          <Tool icon={FileText} label={t.openFile} keys="O" onClick={() => review.current.open(stop)} />
-        )}
         {pointed && (
-          <Tool
-            icon={MessageSquarePlus}
-            label={t.commentOnFile}
-            keys="C"
-            onClick={() => review.current.comment(stop, null)}
-          />
-        )}
-        {pointed && !file.reverted && (
-          <Tool icon={Undo2} label={t.revertFile} keys="Shift+R" onClick={() => review.current.revert(stop, true)} />
+          <>
+            {file.new && <Tool icon={FileText} label={t.openFile} keys="O" onClick={() => review.current.open(stop)} />}
+            <Tool
+              icon={MessageSquarePlus}
+              label={t.commentOnFile}
+              keys="C"
+              onClick={() => review.current.comment(stop, null)}
+            />
+            {!file.reverted && (
+              <Tool
+                icon={Undo2}
+                label={t.revertFile}
+                keys="Shift+R"
+                onClick={() => review.current.revert(stop, true)}
+              />
+            )}
+          </>
         )}
         <Tool
           icon={Check}
