@@ -9,7 +9,7 @@ import { png, sparse } from "../support/files";
 import { promptOf, type Rig, write } from "../support/rig";
 import { HUGE, KB, type Limits, MB, once, refuseIf, text, theSession, times, upTo } from "./limit";
 
-export const hasBadHarness = once((rig) => rig.addBadHarness());
+const hasBadHarness = once((rig) => rig.addBadHarness());
 
 async function newBadSession(rig: Rig) {
   await hasBadHarness(rig);

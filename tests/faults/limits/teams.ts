@@ -1,8 +1,9 @@
 // What a team gathers over its life.
 
+import { script } from "../../journeys/support/programs";
 import { configOf, type Rig } from "../support/rig";
 import { type Limits, theSession, upTo } from "./limit";
-import { hasBadHarness, tool } from "./sessions";
+import { tool } from "./sessions";
 import { memberOf, team, theTeam } from "./work";
 
 const usersMessages = upTo((rig, index) =>
@@ -22,9 +23,9 @@ async function passingMember(rig: Rig, index: number) {
 }
 
 async function busyDelegate(rig: Rig) {
-  await hasBadHarness(rig);
-  const task = { title: "Work", prompt: "hang", needs: [], checks: [], rounds: 2, timeout: 600 };
-  const action = { type: "delegate", config: configOf("bad"), task };
+  const prompt = script({ text: "Working", hold: true });
+  const task = { title: "Work", prompt, needs: [], checks: [], rounds: 2, timeout: 600 };
+  const action = { type: "delegate", config: configOf("reins"), task };
   return rig.call("team_act", { session: await theSession(rig), action });
 }
 
