@@ -2,6 +2,7 @@ import clsx from "clsx";
 import { CircleAlert, LoaderCircle } from "lucide-react";
 import type { ReactNode } from "react";
 import { useStrings } from "@/i18n";
+import { KernelText } from "@/i18n/kernel";
 import { toReinsError } from "@/kernel";
 import { Button } from "./Button";
 import { strings } from "./strings";
@@ -31,7 +32,7 @@ interface ErrorNoteProps {
   className?: string;
 }
 
-/** An error in the user's language, with the kernel's own words beneath it. */
+/** An error's kind, with its cause and next step beneath it, in the user's language as far as the catalog goes. */
 export function ErrorNote({ error, onRetry, className }: ErrorNoteProps) {
   const t = useStrings(strings);
   const { code, message, hint } = toReinsError(error);
@@ -40,9 +41,9 @@ export function ErrorNote({ error, onRetry, className }: ErrorNoteProps) {
       <CircleAlert className="h-lh text-danger" />
       <div className="min-w-0">
         <p>{t.errors[code]}</p>
-        <div lang="en" className="max-h-32 select-text overflow-y-auto text-small text-soft wrap-anywhere">
-          <p className="whitespace-pre-wrap">{message}</p>
-          {hint && <p>{hint}</p>}
+        <div className="max-h-32 select-text overflow-y-auto text-small text-soft wrap-anywhere">
+          <KernelText as="p" text={message} className="whitespace-pre-wrap" />
+          {hint && <KernelText as="p" text={hint} />}
         </div>
         {onRetry && (
           <Button className="mt-2" onClick={() => onRetry()}>

@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { defineStrings, useStrings } from "@/i18n";
+import { KernelText } from "@/i18n/kernel";
 import { showDialog } from "@/lib/dialogs";
 import { Button } from "./Button";
 import { Dialog } from "./Dialog";
@@ -40,17 +41,13 @@ function Confirm({ title, verb, action, onClose, children }: ConfirmProps) {
   );
 }
 
-/** Asks whether to do what `verb` says. It may lie over another dialog. `detail` is the kernel's English. */
+/** Asks whether to do what `verb` says. It may lie over another dialog. `detail` is a message of the kernel. */
 export const askFirst = (title: string, help: ReactNode, verb: string, detail?: string) =>
   showDialog<boolean>(
     (close) => (
       <Confirm title={title} verb={verb} onClose={close}>
         {help}
-        {detail && (
-          <p lang="en" className="text-caption wrap-anywhere">
-            {detail}
-          </p>
-        )}
+        {detail && <KernelText as="p" text={detail} className="text-caption wrap-anywhere" />}
       </Confirm>
     ),
     { urgent: true },

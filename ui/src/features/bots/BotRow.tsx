@@ -11,6 +11,7 @@ import { Select, Switch } from "@/features/settings/sections/controls";
 import { ChoiceRow } from "@/features/workflows/InputFields";
 import { useLocale, useStrings } from "@/i18n";
 import { formatMoment } from "@/i18n/format";
+import { KernelText } from "@/i18n/kernel";
 import type { BotAction, BotInfo } from "@/kernel";
 import { baseName } from "@/lib/paths";
 import { revealHidden } from "@/lib/text";
@@ -62,9 +63,12 @@ export function BotRow({ bot }: { bot: BotInfo }) {
             <p className={status === "failed" ? "text-danger" : "text-soft"}>
               {t.lastError(formatMoment(last_error.at, Date.now(), locale))}
             </p>
-            <p lang="en" className="select-text text-small text-soft wrap-anywhere">
-              {revealHidden(last_error.message)}
-            </p>
+            <KernelText
+              as="p"
+              text={last_error.message}
+              format={revealHidden}
+              className="select-text text-small text-soft wrap-anywhere"
+            />
           </div>
           {status === "failed" && <Button onClick={() => change({ type: "enable", on: true })}>{t.retry}</Button>}
         </div>

@@ -4,6 +4,7 @@ import { IconButton } from "@/components/Button";
 import { Spinner } from "@/components/Status";
 import { Thumbnail } from "@/components/Thumbnail";
 import { useStrings } from "@/i18n";
+import { KernelText } from "@/i18n/kernel";
 import type { Image, Paste, Prompt } from "@/kernel";
 import { shown } from "./content";
 import { type DraftKey, editDraft } from "./drafts";
@@ -81,10 +82,7 @@ export function Refusals({ attaching: { refusals, dismiss } }: { attaching: Atta
       <div role="alert" className="min-w-0 flex-1 py-0.5 wrap-anywhere">
         {refusals.map(({ what, why }) => (
           <p key={what}>
-            {what}{" "}
-            <span lang="en" className="text-soft">
-              {why}
-            </span>
+            {what} {why && <KernelText text={why} className="text-soft" />}
           </p>
         ))}
       </div>

@@ -2,6 +2,7 @@ import { useState } from "react";
 import { Button } from "@/components/Button";
 import { WindowButtons } from "@/components/WindowButtons";
 import { useStrings } from "@/i18n";
+import { KernelText } from "@/i18n/kernel";
 import type { Replay } from "@/kernel";
 import { revealHidden } from "@/lib/text";
 import { strings } from "./strings";
@@ -30,9 +31,12 @@ export function Problems({ replay: { problems, gave_up } }: { replay: Replay }) 
                   {revealHidden(file)}
                   {line !== null && ` · ${t.line(line)}`}
                 </p>
-                <p lang="en" className="text-caption text-soft first-letter:uppercase">
-                  {revealHidden(message)}
-                </p>
+                <KernelText
+                  as="p"
+                  text={message}
+                  format={revealHidden}
+                  className="text-caption text-soft first-letter:uppercase"
+                />
               </li>
             ))}
           </ul>

@@ -13,6 +13,7 @@ import { openReview } from "@/features/panel/store";
 import { openSession } from "@/features/panes/store";
 import { useLocale, useStrings } from "@/i18n";
 import { formatCost, formatCredits, formatDuration, formatTokens } from "@/i18n/format";
+import { KernelText } from "@/i18n/kernel";
 import { commands, type Entrant } from "@/kernel";
 import { showDialog } from "@/lib/dialogs";
 import { revealHidden } from "@/lib/text";
@@ -156,7 +157,13 @@ function Status({ session: { state, last_status: status }, failure }: Entrant) {
         <span>{state === "waiting" ? t.waiting : status ? t.statuses[status] : t.notBegun}</span>
         {state === "running" && <Spinner />}
       </span>
-      {failure && <p className="line-clamp-3 select-text text-small text-soft wrap-anywhere">{failure.message}</p>}
+      {failure && (
+        <KernelText
+          as="p"
+          text={failure.message}
+          className="line-clamp-3 select-text text-small text-soft wrap-anywhere"
+        />
+      )}
     </>
   );
 }

@@ -5,6 +5,7 @@ import { Inset, Output } from "@/features/timeline/Inset";
 import { Line } from "@/features/timeline/Line";
 import { useLocale, useStrings } from "@/i18n";
 import { formatDuration } from "@/i18n/format";
+import { useKernelWords } from "@/i18n/kernel";
 import type { CheckResult, CheckStatus } from "@/kernel";
 import { nameOf } from "./parts";
 import { Outcome, ReviewerLink } from "./ReviewRecord";
@@ -33,6 +34,7 @@ export function CheckResults({ results }: { results: CheckResult[] }) {
 
 function Result({ result: { check, status, output, exit_code, millis, review } }: { result: CheckResult }) {
   const t = useStrings(strings);
+  const kernelWords = useKernelWords();
   const words = useStrings(reviewStrings);
   const locale = useLocale();
   const [toggled, setToggled] = useState<boolean | null>(null);
@@ -57,7 +59,7 @@ function Result({ result: { check, status, output, exit_code, millis, review } }
       {review && open && <Outcome outcome={review.outcome} />}
       {!review && output && open && (
         <Inset className="mb-1">
-          <Output text={output} fromStart={check.type !== "command"} />
+          {check.type === "command" ? <Output text={output} /> : <Output text={kernelWords(output)} fromStart />}
         </Inset>
       )}
     </li>

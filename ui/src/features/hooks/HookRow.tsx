@@ -7,6 +7,7 @@ import { Badge } from "@/components/Status";
 import { toastError } from "@/components/Toasts";
 import { Switch } from "@/features/settings/sections/controls";
 import { useStrings } from "@/i18n";
+import { KernelText } from "@/i18n/kernel";
 import { commands, type HookInfo } from "@/kernel";
 import { revealHidden } from "@/lib/text";
 import { HookDialog } from "./HookDialog";
@@ -45,7 +46,7 @@ export function HookRow({ info, project }: { info: HookInfo; project: string | n
         {mistakes.map(({ line, message }) => (
           <p key={`${line} ${message}`} className="select-text text-caption text-danger wrap-anywhere">
             {line !== null && t.line(line)}
-            <span lang="en">{revealHidden(message)}</span>
+            <KernelText text={message} format={revealHidden} />
           </p>
         ))}
         {!sound && hook?.enabled !== false && (

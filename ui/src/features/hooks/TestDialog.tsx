@@ -6,6 +6,7 @@ import { Dialog } from "@/components/Dialog";
 import { TextBox } from "@/components/Form";
 import { ErrorNote, Spinner } from "@/components/Status";
 import { useStrings } from "@/i18n";
+import { useKernelWords } from "@/i18n/kernel";
 import type { HookTrial, ReinsError } from "@/kernel";
 import { revealHidden } from "@/lib/text";
 import { strings } from "./strings";
@@ -27,6 +28,7 @@ interface TestDialogProps {
 
 export function TestDialog({ name, guard, trial: { data, error, isPending, mutate }, onClose }: TestDialogProps) {
   const t = useStrings(strings);
+  const kernelWords = useKernelWords();
   const [typed, setTyped] = useState<string | null>(null);
   const input = typed ?? data?.input ?? "";
   const outcomes = guard ? { ...t.outcomes, failed: t.failureRefuses } : { ...t.outcomes, refused: t.cannotRefuse };
@@ -56,7 +58,10 @@ export function TestDialog({ name, guard, trial: { data, error, isPending, mutat
           {isPending ? <Spinner /> : data && ICONS[data.outcome]}
           {isPending ? t.running : data && outcomes[data.outcome]}
         </p>
-        {data?.reason && <p className={WORDS}>{revealHidden(data.reason)}</p>}
+        {/* A refusal is in the hook's own words. */}
+        {data?.reason && (
+          <p className={WORDS}>{revealHidden(data.outcome === "failed" ? kernelWords(data.reason) : data.reason)}</p>
+        )}
         {data?.context && (
           <>
             <p className="text-caption">{t.context}</p>

@@ -4,6 +4,7 @@ import { Monogram } from "@/features/harnesses/Monogram";
 import { useHarnesses } from "@/features/harnesses/queries";
 import { useStrings } from "@/i18n";
 import { formatBytes } from "@/i18n/format";
+import { KernelText } from "@/i18n/kernel";
 import { commands, type HarnessId, type HarnessInfo, type ImportSource, toReinsError } from "@/kernel";
 import { revealHidden } from "@/lib/text";
 import { strings } from "./strings";
@@ -75,9 +76,12 @@ export function Preview({ found, awaited, isLooking, error, leftOut, onLeftOut }
                 </span>
               </label>
               {problem && (
-                <p lang="en" className="mt-1 line-clamp-3 select-text pl-6.5 text-small text-soft wrap-anywhere">
-                  {revealHidden(problem)}
-                </p>
+                <KernelText
+                  as="p"
+                  text={problem}
+                  format={revealHidden}
+                  className="mt-1 line-clamp-3 select-text pl-6.5 text-small text-soft wrap-anywhere"
+                />
               )}
             </li>
           ))}

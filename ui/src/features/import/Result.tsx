@@ -5,6 +5,7 @@ import { toastError } from "@/components/Toasts";
 import { useHarnessName } from "@/features/harnesses/queries";
 import { askForTrust } from "@/features/projects/TrustDialog";
 import { useStrings } from "@/i18n";
+import { KernelText } from "@/i18n/kernel";
 import type { ImportReport, ImportSkip, SkipReason } from "@/kernel";
 import { revealHidden } from "@/lib/text";
 import { strings } from "./strings";
@@ -68,7 +69,7 @@ function Skipped({ skip: { harness, path, detail } }: { skip: ImportSkip }) {
         <span className="text-ink">{useHarnessName(harness)}</span>{" "}
         <span className="font-mono">{revealHidden(path)}</span>
       </p>
-      {detail && <p lang="en">{revealHidden(detail)}</p>}
+      {detail && <KernelText as="p" text={detail} format={revealHidden} />}
     </li>
   );
 }

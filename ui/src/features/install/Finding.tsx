@@ -1,5 +1,6 @@
 import { Info, TriangleAlert } from "lucide-react";
 import { useStrings } from "@/i18n";
+import { useKernelWords } from "@/i18n/kernel";
 import type { InstallFinding } from "@/kernel";
 import { strings } from "./strings";
 
@@ -12,7 +13,8 @@ interface FindingProps {
 
 export function Finding({ finding: { kind, path, detail }, stops, known }: FindingProps) {
   const t = useStrings(strings);
-  const facts = [path !== known && path, detail].filter(Boolean).join(" · ");
+  const kernelWords = useKernelWords();
+  const facts = [path !== known && path, detail && kernelWords(detail)].filter(Boolean).join(" · ");
   return (
     <div className="flex min-w-0 gap-2 text-caption">
       {stops ? <TriangleAlert className="h-lh text-warning" /> : <Info className="h-lh text-faint" />}

@@ -1,6 +1,7 @@
 import { Badge } from "@/components/Status";
 import { useHarnesses } from "@/features/harnesses/queries";
 import { useStrings } from "@/i18n";
+import { KernelText } from "@/i18n/kernel";
 import type { McpCandidate, McpPreview } from "@/kernel";
 import { baseName } from "@/lib/paths";
 import { revealHidden } from "@/lib/text";
@@ -59,7 +60,7 @@ export function Candidates({ preview: { servers, unreadable, keyring }, picks, o
               </label>
               <div className="select-text pl-6.5 text-small text-soft wrap-anywhere">
                 <p className="font-mono">{revealHidden(server.target)}</p>
-                {server.state.kind === "unusable" && <p lang="en">{server.state.why}</p>}
+                {server.state.kind === "unusable" && <KernelText as="p" text={server.state.why} />}
                 {canImport(server) && <p>{revealHidden(notes(server).join(" "))}</p>}
               </div>
             </li>
@@ -68,7 +69,7 @@ export function Candidates({ preview: { servers, unreadable, keyring }, picks, o
       )}
       {unreadable.map(({ path, why }) => (
         <p key={path} className="select-text text-small text-soft wrap-anywhere">
-          <span className="text-warning">{t.skipped}</span> {revealHidden(path)}: <span lang="en">{why}</span>
+          <span className="text-warning">{t.skipped}</span> {revealHidden(path)}: <KernelText text={why} />
         </p>
       ))}
     </>

@@ -7,6 +7,7 @@ import { Badge, Spinner } from "@/components/Status";
 import { joinCommandLine } from "@/features/harnesses/commandLine";
 import { Switch } from "@/features/settings/sections/controls";
 import { useStrings } from "@/i18n";
+import { KernelText } from "@/i18n/kernel";
 import { type McpInfo, toReinsError } from "@/kernel";
 import { revealHidden } from "@/lib/text";
 import { hasSecret, hideSecrets } from "./pairs";
@@ -81,9 +82,12 @@ function TestResult({ name }: { name: string }) {
     return (
       <div role="alert" className="text-caption">
         <p className="text-danger">{t.testFailed}</p>
-        <p lang="en" className="line-clamp-12 select-text whitespace-pre-wrap text-small text-soft wrap-anywhere">
-          {revealHidden(toReinsError(error).message)}
-        </p>
+        <KernelText
+          as="p"
+          text={toReinsError(error).message}
+          format={revealHidden}
+          className="line-clamp-12 select-text whitespace-pre-wrap text-small text-soft wrap-anywhere"
+        />
       </div>
     );
   }

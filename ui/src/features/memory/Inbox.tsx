@@ -6,6 +6,7 @@ import { Badge, ErrorNote, Spinner } from "@/components/Status";
 import { Card, Empty, Group, LINE } from "@/features/settings/sections/Row";
 import { useSettings } from "@/features/settings/settings";
 import { useStrings } from "@/i18n";
+import { KernelText } from "@/i18n/kernel";
 import type { MemoryChange, MemoryDraft, MemoryEntry, MemoryProposal, MemoryView } from "@/kernel";
 import { baseName } from "@/lib/paths";
 import { changeMemory, compact } from "./changes";
@@ -105,7 +106,7 @@ function Compact() {
         {round ? t.distilled(round) : t.compactHelp} {round?.more && t.more}{" "}
         {round?.model_problem && (
           <>
-            {t.modelFailed} <span lang="en">{round.model_problem}</span>
+            {t.modelFailed} <KernelText text={round.model_problem} />
           </>
         )}
       </p>

@@ -4,6 +4,7 @@ import { Button } from "@/components/Button";
 import { Badge, ErrorNote } from "@/components/Status";
 import { Card, Group, LINE } from "@/features/settings/sections/Row";
 import { useStrings } from "@/i18n";
+import { KernelText } from "@/i18n/kernel";
 import type { MemoryFinding, MemoryView } from "@/kernel";
 import { relativeTo } from "@/lib/paths";
 import { changeMemory, refreshMemory } from "./changes";
@@ -22,9 +23,7 @@ export function BrokenFiles({ view }: { view: MemoryView }) {
       <div className="min-w-0 select-text wrap-anywhere">
         <p>{t.broken}</p>
         <p className="font-mono text-small">{finding.path}</p>
-        <p lang="en" className="text-small text-soft">
-          {finding.detail}
-        </p>
+        <KernelText as="p" text={finding.detail} className="text-small text-soft" />
       </div>
     </div>
   ));
@@ -61,9 +60,7 @@ export function Upkeep({ cwd, view }: { cwd: string | null; view: MemoryView }) 
                   {entries.find(({ id }) => id === finding.entry)?.content.text ?? relativeTo(folder, finding.path)}
                 </span>
               </p>
-              <p lang="en" className="mt-0.5 text-small text-soft wrap-anywhere">
-                {finding.detail}
-              </p>
+              <KernelText as="p" text={finding.detail} className="mt-0.5 text-small text-soft wrap-anywhere" />
             </div>
           )}
         </Some>

@@ -6,6 +6,7 @@ import { ConfirmRemoval } from "@/components/confirm";
 import { Badge, ErrorNote } from "@/components/Status";
 import { Switch } from "@/features/settings/sections/controls";
 import { useStrings } from "@/i18n";
+import { KernelText } from "@/i18n/kernel";
 import type { PluginInfo } from "@/kernel";
 import { revealHidden } from "@/lib/text";
 import { changePlugin, usePluginChange } from "./changing";
@@ -47,9 +48,12 @@ export function PluginRow({ plugin, onReview }: { plugin: PluginInfo; onReview()
       {problem && (
         <div className="text-caption">
           <p className="text-danger">{state === "broken" ? t.cannotBeUsed : t.listenerFailed}</p>
-          <p lang="en" className="line-clamp-6 select-text text-small text-soft wrap-anywhere">
-            {revealHidden(problem)}
-          </p>
+          <KernelText
+            as="p"
+            text={problem}
+            format={revealHidden}
+            className="line-clamp-6 select-text text-small text-soft wrap-anywhere"
+          />
         </div>
       )}
       {state !== "broken" && (

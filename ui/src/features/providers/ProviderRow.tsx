@@ -6,6 +6,7 @@ import { ConfirmRemoval } from "@/components/confirm";
 import { Badge, ErrorNote, Spinner } from "@/components/Status";
 import { toast } from "@/components/Toasts";
 import { useLocale, useStrings } from "@/i18n";
+import { KernelText, useKernelWords } from "@/i18n/kernel";
 import { commands, type ProviderInfo } from "@/kernel";
 import { forgetTest, startTest, useTest } from "./queries";
 import { PROTOCOLS, strings } from "./strings";
@@ -18,6 +19,7 @@ interface ProviderRowProps {
 
 export function ProviderRow({ provider, isMain, onEdit }: ProviderRowProps) {
   const t = useStrings(strings);
+  const kernelWords = useKernelWords();
   const [removing, setRemoving] = useState(false);
   const { name, protocol, base_url, key, models } = provider;
   const keyText =
@@ -25,7 +27,7 @@ export function ProviderRow({ provider, isMain, onEdit }: ProviderRowProps) {
 
   async function remove() {
     const problem = await commands.providerRemove(name);
-    if (problem) toast({ text: t.keyStays(problem) });
+    if (problem) toast({ text: t.keyStays(kernelWords(problem)) });
     forgetTest(name);
   }
 
@@ -69,9 +71,11 @@ function TestResult({ name }: { name: string }) {
         <CircleAlert className="h-lh text-danger" />
         <div className="min-w-0">
           <p>{t.failures[data.failure.class]}</p>
-          <p lang="en" className="line-clamp-6 select-text text-small text-soft wrap-anywhere">
-            {data.failure.message}
-          </p>
+          <KernelText
+            as="p"
+            text={data.failure.message}
+            className="line-clamp-6 select-text text-small text-soft wrap-anywhere"
+          />
         </div>
       </div>
     );

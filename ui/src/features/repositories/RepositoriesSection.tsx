@@ -10,6 +10,7 @@ import { FilePath } from "@/features/rules/RuleEditor";
 import { TextSetting } from "@/features/settings/sections/controls";
 import { Card, Empty, Group, LINE } from "@/features/settings/sections/Row";
 import { useStrings } from "@/i18n";
+import { KernelText } from "@/i18n/kernel";
 import { commands, type MappedRepo, type RepoChange, type RepoFinding, type RepoMap } from "@/kernel";
 import { showDialog } from "@/lib/dialogs";
 import { queryClient } from "@/lib/queryClient";
@@ -104,9 +105,7 @@ export function RepositoriesSection() {
               className="flex items-baseline gap-2 px-4 py-2 text-caption"
             >
               <Badge tone={ADVICE.includes(kind) ? "plain" : "warning"}>{t.findings[kind]}</Badge>
-              <span lang="en" className="min-w-0 flex-1 select-text wrap-anywhere">
-                {detail}
-              </span>
+              <KernelText text={detail} className="min-w-0 flex-1 select-text wrap-anywhere" />
               {line !== null && <span className="shrink-0 text-soft">{t.line(line)}</span>}
             </p>
           ))}

@@ -3,6 +3,7 @@ import { Markdown } from "@/components/markdown/Markdown";
 import { CallDetails } from "@/features/timeline/Call";
 import { Inset } from "@/features/timeline/Inset";
 import { useStrings } from "@/i18n";
+import { useKernelWords } from "@/i18n/kernel";
 import type { Answer, RequestKind } from "@/kernel";
 import { revealHidden } from "@/lib/text";
 import { type Choice, Choices, type Words } from "./Choices";
@@ -23,8 +24,16 @@ interface ApprovalProps {
   onAnswer: OnAnswer;
 }
 
-export function Approval({ approval: { call, reason, scope, rules }, onAnswer }: ApprovalProps) {
+/** For these the kernel asks, whatever the harness. */
+const OWN_TOOLS = ["browser", "check"];
+
+export function Approval({
+  approval: { call, reason, scope, rules },
+  builtIn,
+  onAnswer,
+}: ApprovalProps & { builtIn: boolean }) {
   const t = useStrings(strings);
+  const kernelWords = useKernelWords();
   const { words, refuse } = useReason(t.reason, onAnswer);
   const choices: Choice[] = [{ label: t.allow, onChoose: () => onAnswer({ type: "allow" }) }];
   if (scope !== null) {
@@ -37,10 +46,16 @@ export function Approval({ approval: { call, reason, scope, rules }, onAnswer }:
     choices.push({ label: t.allowAlways, code: rules.map(revealHidden), onChoose });
   }
   choices.push({ label: t.refuse, onChoose: refuse });
+  // Another harness's reason may be its model's words.
+  const isOwn = builtIn || OWN_TOOLS.includes(call.name);
 
   return (
     <>
-      {reason && <p className="select-text px-3.5 text-caption text-soft wrap-anywhere">{reason}</p>}
+      {reason && (
+        <p className="select-text px-3.5 text-caption text-soft wrap-anywhere">
+          {isOwn ? kernelWords(reason) : reason}
+        </p>
+      )}
       {/* One file's name, its diff and the way to the rest of it fit without a second scrollbar. */}
       <div className={`${SUBJECT} max-h-72 [--diff-height:13rem]`}>
         <Inset>

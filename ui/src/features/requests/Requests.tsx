@@ -3,7 +3,7 @@ import { CirclePause, Columns2, ListTodo, type LucideIcon, MessageCircleQuestion
 import { IconButton } from "@/components/Button";
 import { Badge, ErrorNote } from "@/components/Status";
 import { PlanGateNote } from "@/features/gates/Signs";
-import { useHarnessName } from "@/features/harnesses/queries";
+import { isBuiltIn, useHarness, useHarnessName } from "@/features/harnesses/queries";
 import { useLog } from "@/features/session/live";
 import { openChild } from "@/features/team/open";
 import { ACTION_ICONS } from "@/features/timeline/Call";
@@ -38,6 +38,8 @@ function Card({ request, behind, focused }: { request: Request; behind: number; 
   const card = useBorrowedFocus(focused);
   const { kind, subagent, origin } = request;
   const harness = useHarnessName(session.config.harness);
+  const info = useHarness(session.config.harness);
+  const builtIn = !origin && info !== undefined && isBuiltIn(info);
   // What a step's harness asks has an origin, so no tool can pass for a pause by its name.
   const isPause = Boolean(session.workflow) && !origin && kind.type === "approval" && kind.call.name === "pause";
   const who = ((origin || session.workflow) && subagent) || harness;
@@ -66,7 +68,7 @@ function Card({ request, behind, focused }: { request: Request; behind: number; 
         <span>{behind > 0 && <Badge tone="waiting">{t.more(behind)}</Badge>}</span>
         {origin && <IconButton small icon={Columns2} label={t.openChild} onClick={() => openChild(origin.session)} />}
       </div>
-      {kind.type === "approval" && !isPause && <Approval approval={kind} onAnswer={answer} />}
+      {kind.type === "approval" && !isPause && <Approval approval={kind} builtIn={builtIn} onAnswer={answer} />}
       {kind.type === "approval" && isPause && <Pause approval={kind} onAnswer={answer} />}
       {kind.type === "plan" && <PlanApproval plan={kind.plan} onAnswer={answer} />}
       {kind.type === "plan" && <PlanGateNote session={session} />}

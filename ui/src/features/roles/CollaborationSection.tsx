@@ -6,6 +6,7 @@ import { Switch } from "@/features/settings/sections/controls";
 import { Card, Group, LINE, Row } from "@/features/settings/sections/Row";
 import { changeSetting, useSettings } from "@/features/settings/settings";
 import { useStrings } from "@/i18n";
+import { KernelText } from "@/i18n/kernel";
 import { commands, type Role, type RoleDefault } from "@/kernel";
 import { showDialog } from "@/lib/dialogs";
 import { RoleDialog } from "./RoleDialog";
@@ -96,7 +97,7 @@ function RoleRow({ name, role, onEdit }: { name: string; role?: Role; onEdit?():
         {role?.problem ? (
           <p role="alert" className="select-text text-caption text-danger wrap-anywhere">
             {t.broken} {role.problem.line !== null && t.atLine(role.problem.line)}
-            <span lang="en">{role.problem.message}</span>
+            <KernelText text={role.problem.message} />
           </p>
         ) : (
           <p className="text-caption text-soft wrap-anywhere">{descriptionOf(name, role, t)}</p>

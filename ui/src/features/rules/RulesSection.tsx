@@ -9,6 +9,7 @@ import { Switch } from "@/features/settings/sections/controls";
 import { Card, Empty, Group, LINE, Row } from "@/features/settings/sections/Row";
 import { changeSetting, useSettings } from "@/features/settings/settings";
 import { useStrings } from "@/i18n";
+import { KernelText } from "@/i18n/kernel";
 import type { RuleDocument } from "@/kernel";
 import { editDocument, readDocument } from "./DocumentDialog";
 import { Limits } from "./Limits";
@@ -113,7 +114,7 @@ function DocumentRow({ document }: { document: RuleDocument }) {
         {problem ? (
           <>
             <p className="select-text text-caption text-danger wrap-anywhere">
-              {t.notUsed} <span lang="en">{problem}</span>
+              {t.notUsed} <KernelText text={problem} />
             </p>
             <FilePath path={document.path} />
           </>

@@ -4,6 +4,7 @@ import { toastError } from "@/components/Toasts";
 import type { OverlayProps } from "@/features/palette/overlays";
 import { openSettings } from "@/features/settings/page";
 import { useStrings } from "@/i18n";
+import { KernelText } from "@/i18n/kernel";
 import type { Schedule } from "@/kernel";
 import { revealHidden } from "@/lib/text";
 import { labels } from "./labels";
@@ -26,9 +27,7 @@ export function Halted({ schedules, close }: { schedules: Schedule[] } & Overlay
             >
               <CalendarX className="text-warning" />
               <span className="max-w-1/2 shrink-0 truncate">{draft.name}</span>
-              <span lang="en" className="truncate text-caption text-soft">
-                {revealHidden(halt?.reason ?? "")}
-              </span>
+              <KernelText text={halt?.reason ?? ""} format={revealHidden} className="truncate text-caption text-soft" />
             </button>
             <IconButton
               icon={Check}

@@ -6,6 +6,7 @@ import { ErrorNote, Loading, Spinner } from "@/components/Status";
 import { toastError } from "@/components/Toasts";
 import { openNotified } from "@/features/attention/notify";
 import { useLocale, useStrings } from "@/i18n";
+import { KernelText } from "@/i18n/kernel";
 import { commands, type Schedule, type ScheduleRun, type TurnStatus } from "@/kernel";
 import { revealHidden } from "@/lib/text";
 import { listing } from "./queries";
@@ -62,9 +63,12 @@ function Run({ run: { number, session, status, message, due_at, started_at, skip
         )}
       </div>
       {message && (
-        <p lang="en" className="mb-1 ml-6 select-text text-small text-soft wrap-anywhere">
-          {revealHidden(message)}
-        </p>
+        <KernelText
+          as="p"
+          text={message}
+          format={revealHidden}
+          className="mb-1 ml-6 select-text text-small text-soft wrap-anywhere"
+        />
       )}
     </li>
   );

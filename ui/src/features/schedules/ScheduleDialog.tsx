@@ -11,6 +11,7 @@ import { ProjectPicker } from "@/features/projects/ProjectPicker";
 import { useProjects } from "@/features/projects/queries";
 import { withTrust } from "@/features/projects/TrustDialog";
 import { useLocale, useStrings } from "@/i18n";
+import { KernelText } from "@/i18n/kernel";
 import { type Access, commands, type Schedule, type ScheduleJob, toReinsError } from "@/kernel";
 import { PromptFields, type PromptJob, WorkflowFields, type WorkflowJob } from "./JobFields";
 import { changeSchedule } from "./queries";
@@ -143,9 +144,7 @@ function Preview({ id, when }: { id: string; when: string }) {
         {error ? (
           <>
             <span className="text-danger">{t.whenWrong}</span>{" "}
-            <span lang="en" className="text-soft wrap-anywhere">
-              {toReinsError(error).message}
-            </span>
+            <KernelText text={toReinsError(error).message} className="text-soft wrap-anywhere" />
           </>
         ) : (
           data && t.times(data.next.map((time) => formatTime(time, locale, data.zone)).join(" · "), data.zone)

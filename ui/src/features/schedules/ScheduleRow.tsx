@@ -10,6 +10,7 @@ import { strings as composerStrings } from "@/features/composer/strings";
 import { useHarness } from "@/features/harnesses/queries";
 import { Switch } from "@/features/settings/sections/controls";
 import { useLocale, useStrings } from "@/i18n";
+import { KernelText } from "@/i18n/kernel";
 import type { Schedule } from "@/kernel";
 import { baseName } from "@/lib/paths";
 import { revealHidden } from "@/lib/text";
@@ -72,9 +73,12 @@ export function ScheduleRow({ schedule }: { schedule: Schedule }) {
       {halt && (
         <div role="status" className="text-caption">
           <p className="text-danger">{halted}</p>
-          <p lang="en" className="line-clamp-3 select-text text-small text-soft wrap-anywhere">
-            {revealHidden(halt.reason)}
-          </p>
+          <KernelText
+            as="p"
+            text={halt.reason}
+            format={revealHidden}
+            className="line-clamp-3 select-text text-small text-soft wrap-anywhere"
+          />
         </div>
       )}
       {last ? (

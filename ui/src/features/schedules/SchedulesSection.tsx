@@ -6,6 +6,7 @@ import { ShellCommand } from "@/components/Copy";
 import { Badge, ErrorNote, Loading } from "@/components/Status";
 import { Card, Empty, Part } from "@/features/settings/sections/Row";
 import { useStrings } from "@/i18n";
+import { KernelText } from "@/i18n/kernel";
 import type { ServiceState } from "@/kernel";
 import { revealHidden } from "@/lib/text";
 import { listing } from "./queries";
@@ -42,9 +43,12 @@ export function SchedulesSection() {
           {data?.problems.map((problem) => (
             <div key={problem} role="alert" className="px-4 py-3 text-caption">
               <p className="text-danger">{t.unreadable}</p>
-              <p lang="en" className="select-text text-small text-soft wrap-anywhere">
-                {revealHidden(problem)}
-              </p>
+              <KernelText
+                as="p"
+                text={problem}
+                format={revealHidden}
+                className="select-text text-small text-soft wrap-anywhere"
+              />
             </div>
           ))}
         </Card>

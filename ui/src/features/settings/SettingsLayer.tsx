@@ -5,6 +5,7 @@ import { Button } from "@/components/Button";
 import { ErrorBoundary } from "@/components/ErrorBoundary";
 import { useFreshStarts, usePanes } from "@/features/panes/store";
 import { useStrings } from "@/i18n";
+import { KernelText } from "@/i18n/kernel";
 import { closeSettings, openSettings, useSettingsOpen, useSettingsPage } from "./page";
 import { useSettingsFile } from "./settings";
 import { strings } from "./strings";
@@ -88,9 +89,7 @@ function MistakeBar() {
       <CircleAlert className="text-danger" />
       <p className="min-w-0 flex-1 truncate">
         <span className="font-medium">{t.mistake(mistake.line)}</span> {t.lastGood}{" "}
-        <span lang="en" className="text-soft">
-          {mistake.message.replaceAll("`", "")}
-        </span>
+        <KernelText text={mistake.message} format={(words) => words.replaceAll("`", "")} className="text-soft" />
       </p>
       <Button onClick={() => openSettings("diagnostics", "file")}>{t.show}</Button>
     </div>

@@ -8,6 +8,7 @@ import { toastError } from "@/components/Toasts";
 import { refreshHarnesses } from "@/features/harnesses/queries";
 import { changeSetting, useSettings } from "@/features/settings/settings";
 import { useStrings } from "@/i18n";
+import { KernelText } from "@/i18n/kernel";
 import { type Account, commands, type HarnessInfo } from "@/kernel";
 import { CheckState } from "./CheckState";
 import { useCheck } from "./checks";
@@ -120,9 +121,7 @@ function AccountRow({ harness, account, usual }: AccountRowProps) {
         </div>
       )}
       {problem && (
-        <p lang="en" className="w-full select-text text-danger text-small wrap-anywhere">
-          {problem}
-        </p>
+        <KernelText as="p" text={problem} className="w-full select-text text-danger text-small wrap-anywhere" />
       )}
     </li>
   );

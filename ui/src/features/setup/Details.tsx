@@ -13,6 +13,7 @@ import { TextSetting } from "@/features/settings/sections/controls";
 import { ModelDefaults } from "@/features/settings/sections/ModelDefaults";
 import { saveSetting, useSettings } from "@/features/settings/settings";
 import { useStrings } from "@/i18n";
+import { KernelText } from "@/i18n/kernel";
 import { commands, type HarnessInfo } from "@/kernel";
 import { plainOutput } from "@/lib/text";
 import { Accounts } from "./Accounts";
@@ -120,8 +121,11 @@ function Status({ harness: { id, name, login, update, accounts }, check }: { har
     <>
       {error ? <ErrorNote error={error} /> : <p role="status">{summary()}</p>}
       {data?.failure && (
-        <p lang="en" className="line-clamp-6 select-text whitespace-pre-wrap text-small text-soft wrap-anywhere">
-          {plainOutput([data.failure.message, ...(data.failure.stderr?.split("\n").slice(-3) ?? [])].join("\n"))}
+        <p className="line-clamp-6 select-text whitespace-pre-wrap text-small text-soft wrap-anywhere">
+          <KernelText text={data.failure.message} format={plainOutput} />
+          {data.failure.stderr && (
+            <span lang="en">{plainOutput(["", ...data.failure.stderr.split("\n").slice(-3)].join("\n"))}</span>
+          )}
         </p>
       )}
       <div className="mt-0.5 flex flex-wrap gap-2">

@@ -4,6 +4,7 @@ import { useEffect } from "react";
 import { create } from "zustand";
 import { Spinner } from "@/components/Status";
 import { useStrings } from "@/i18n";
+import { useKernelWords } from "@/i18n/kernel";
 import { commands, type ReinsError, type SnapshotProgress, type SnapshotUpdate, watch } from "@/kernel";
 import { strings } from "./strings";
 
@@ -65,9 +66,10 @@ function Progress({ progress: { done, total }, className }: { progress: Snapshot
 
 function Failure({ error, className }: { error: ReinsError; className: string }) {
   const t = useStrings(strings);
+  const kernelWords = useKernelWords();
   const known: Partial<Record<ReinsError["code"], string>> = { too_many_files: t.tooMany, disk_full: t.diskFull };
   return (
-    <p role="status" title={`${error.message}. ${error.hint ?? ""}`} className={className}>
+    <p role="status" title={[error.message, error.hint ?? ""].map(kernelWords).join("\n").trim()} className={className}>
       <TriangleAlert className="size-3.5 shrink-0 text-warning" />
       <span className="truncate">{known[error.code] ?? t.failed}</span>
     </p>

@@ -9,6 +9,7 @@ import { Card, Empty, Group, LINE, Row } from "@/features/settings/sections/Row"
 import { changeSetting, useSettings } from "@/features/settings/settings";
 import { useLocale, useStrings } from "@/i18n";
 import { formatBytes } from "@/i18n/format";
+import { useKernelWords } from "@/i18n/kernel";
 import { type Backup, commands } from "@/kernel";
 import { pickFile, saveFile } from "@/kernel/files";
 import { baseName } from "@/lib/paths";
@@ -115,6 +116,8 @@ interface EntryProps {
 
 function Entry({ icon: Icon, path, at, problem, badge, facts, children }: EntryProps) {
   const t = useStrings(strings);
+  const kernelWords = useKernelWords();
+  const note = problem ? kernelWords(problem) : path;
   const idle = useIdle();
   return (
     <li className="flex items-center gap-3 py-2.5 pr-3 pl-4 text-caption">
@@ -123,8 +126,8 @@ function Entry({ icon: Icon, path, at, problem, badge, facts, children }: EntryP
         <p className="flex flex-wrap items-center gap-x-2">
           <span className="tabular-nums">{formatTime(at, useLocale())}</span> {badge}
         </p>
-        <p title={problem ?? path} className="select-text truncate text-faint text-small">
-          {problem ?? path}
+        <p title={note} className="select-text truncate text-faint text-small">
+          {note}
         </p>
       </div>
       <p className="whitespace-nowrap text-soft tabular-nums">{facts}</p>

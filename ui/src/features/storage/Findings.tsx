@@ -1,6 +1,7 @@
 import { Check, CircleAlert } from "lucide-react";
 import { Badge } from "@/components/Status";
 import { useLocale, useStrings } from "@/i18n";
+import { KernelText } from "@/i18n/kernel";
 import type { StorageCheck, StorageProblem } from "@/kernel";
 import { Done } from "./JobStatus";
 import { strings } from "./strings";
@@ -35,9 +36,7 @@ function Finding({ problem: { kind, title, detail, repairable, repaired } }: { p
         <p>
           <span className="mr-1 text-ink">{t.problems[kind]}</span> {title}
         </p>
-        <p lang="en" className="select-text text-faint text-small">
-          {detail}
-        </p>
+        <KernelText as="p" text={detail} className="select-text text-faint text-small" />
         {!repaired && <p className="text-small">{repairable ? t.next.repair : lost}</p>}
       </div>
       {repaired && (

@@ -2,6 +2,7 @@ import { DatabaseZap } from "lucide-react";
 import { useEffect, useState } from "react";
 import { ErrorNote, Loading } from "@/components/Status";
 import { useLocale, useStrings } from "@/i18n";
+import { KernelText } from "@/i18n/kernel";
 import { type Change, commands, type ReinsError, watch } from "@/kernel";
 import { pickFile } from "@/kernel/files";
 import { BACKUP_EXTENSIONS, formatTime, useBackups } from "./backups";
@@ -36,9 +37,11 @@ export function Recovery({ damage }: { damage: ReinsError }) {
       <DatabaseZap className="size-6 text-faint" />
       <h1 className="font-medium text-title">{t.damaged}</h1>
       <p className="text-soft">{t.damagedHelp}</p>
-      <p lang="en" className="select-text rounded-lg bg-hover px-3 py-2 text-small text-soft wrap-anywhere">
-        {damage.message}
-      </p>
+      <KernelText
+        as="p"
+        text={damage.message}
+        className="select-text rounded-lg bg-hover px-3 py-2 text-small text-soft wrap-anywhere"
+      />
       {error && <ErrorNote error={error} onRetry={refetch} />}
       {!data && !error && <Loading />}
       {data && <p>{newest ? t.newestBackup(formatTime(newest.at, locale), newest.sessions) : t.noBackupKnown}</p>}

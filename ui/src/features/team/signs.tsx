@@ -17,6 +17,7 @@ import {
   Workflow,
 } from "lucide-react";
 import { useStrings } from "@/i18n";
+import { useKernelWords } from "@/i18n/kernel";
 import type { MemberState, Party, TaskProblem, TaskState, Team } from "@/kernel";
 import { memberOf } from "./parts";
 import { strings } from "./strings";
@@ -123,11 +124,12 @@ export function usePartyName(team: Team | null): (party: Party) => string {
 
 export function useProblemText(): (problem: TaskProblem) => string {
   const { problems } = useStrings(strings);
+  const kernelWords = useKernelWords();
   return (problem) => {
     switch (problem.type) {
       case "turns_failed":
       case "broken":
-        return problems[problem.type](problem.message);
+        return problems[problem.type](kernelWords(problem.message));
       case "gave_up":
         return problems.gave_up(problem.reason);
       case "need_cancelled":

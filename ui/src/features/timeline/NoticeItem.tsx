@@ -19,6 +19,7 @@ import type { Item, Notice } from "@/kernel";
 import { plainOutput } from "@/lib/text";
 import { Inset, Output } from "./Inset";
 import { type Fold, Line } from "./Line";
+import { useNoticeWords } from "./noticeWords";
 import { strings } from "./strings";
 
 const ICONS: Record<Notice, LucideIcon> = {
@@ -44,7 +45,7 @@ const BLOCKING: Notice[] = ["disk_full", "not_saved", "folder_gone"];
 
 export function NoticeItem({ item, notice, fold }: { item: Item; notice: Notice; fold: Fold }) {
   const t = useStrings(strings);
-  const detail = useItemText(item.id);
+  const detail = useNoticeWords()(notice, useItemText(item.id));
   if (notice === "account_switched")
     return <Line icon={ICONS[notice]}>{detail ? t.switchedTo(detail) : t.notices[notice]}</Line>;
   const running = item.status === "running";

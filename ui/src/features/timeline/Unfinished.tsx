@@ -17,6 +17,7 @@ import { useLive, useLog } from "@/features/session/live";
 import { OtherAccounts } from "@/features/setup/OtherAccounts";
 import { SignIn } from "@/features/terminal/SignIn";
 import { useStrings } from "@/i18n";
+import { KernelText } from "@/i18n/kernel";
 import { commands, type Turn } from "@/kernel";
 import { plainOutput } from "@/lib/text";
 import { Inset, Output } from "./Inset";
@@ -96,9 +97,12 @@ export function Failed({ turn }: { turn: Turn }) {
 
   return (
     <Card icon={<CircleAlert className="mt-0.5 text-danger" />} title={words.title}>
-      <p className="max-h-40 cursor-auto select-text overflow-y-auto whitespace-pre-wrap text-soft wrap-anywhere empty:hidden">
-        {plainOutput(message)}
-      </p>
+      <KernelText
+        as="p"
+        text={message}
+        format={plainOutput}
+        className="max-h-40 cursor-auto select-text overflow-y-auto whitespace-pre-wrap text-soft wrap-anywhere empty:hidden"
+      />
       {stderr && (
         <div>
           <Line icon={SquareTerminal} fold={{ open, onToggle: () => setOpen(!open) }}>

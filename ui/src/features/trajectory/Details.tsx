@@ -13,11 +13,13 @@ import { fromPage } from "@/features/session/log";
 import { CallDetails, prettyJson } from "@/features/timeline/Call";
 import { Excerpt } from "@/features/timeline/Excerpt";
 import { Inset, Output } from "@/features/timeline/Inset";
+import { useNoticeWords } from "@/features/timeline/noticeWords";
 import { PlanItem } from "@/features/timeline/PlanItem";
 import { ScreenshotItem } from "@/features/timeline/ScreenshotItem";
 import { strings as timelineStrings } from "@/features/timeline/strings";
 import { useLocale, useStrings } from "@/i18n";
 import { formatTokens } from "@/i18n/format";
+import { useKernelWords } from "@/i18n/kernel";
 import { type Answer, commands, type ItemView, type Request, type Span, type SpanDetail } from "@/kernel";
 import { revealHidden } from "@/lib/text";
 import { useExtent, useModel } from "./model";
@@ -122,6 +124,7 @@ const Prose = ({ text }: { text: string }) => <Markdown text={text} className="p
 
 function ItemParts({ view: { item, text } }: { view: ItemView }) {
   const t = useStrings(strings);
+  const noticeWords = useNoticeWords();
   const timeline = useStrings(timelineStrings);
   const { kind, full_text, status } = item;
   if (kind.type === "plan") return <PlanItem item={item} steps={kind.steps} />;
@@ -152,7 +155,7 @@ function ItemParts({ view: { item, text } }: { view: ItemView }) {
       )}
       <Part name={call?.exit_code ? `${t.output} · ${timeline.exitCode(call.exit_code)}` : t.output}>
         {text.trim() || full_text ? (
-          <Excerpt text={text} whole={full_text} fromEnd>
+          <Excerpt text={kind.type === "notice" ? noticeWords(kind.notice, text) : text} whole={full_text} fromEnd>
             {(part, all, atEnd) =>
               isProse ? (
                 <Prose text={part} />
@@ -171,6 +174,7 @@ function ItemParts({ view: { item, text } }: { view: ItemView }) {
 
 function TurnParts({ detail: { turn, item, reply } }: { detail: SpanDetail }) {
   const t = useStrings(strings);
+  const kernelWords = useKernelWords();
   const timeline = useStrings(timelineStrings);
   const locale = useLocale();
   const { usage, failure } = turn ?? {};
@@ -189,7 +193,7 @@ function TurnParts({ detail: { turn, item, reply } }: { detail: SpanDetail }) {
       )}
       {failure && (
         <Part name={timeline.failures[failure.class].title}>
-          <Output text={failure.message} fromStart />
+          <Output text={kernelWords(failure.message)} fromStart />
           {failure.stderr && <Output text={failure.stderr} />}
         </Part>
       )}

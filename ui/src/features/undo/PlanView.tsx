@@ -1,6 +1,7 @@
 import { ChevronRight, TriangleAlert } from "lucide-react";
 import { useMemo } from "react";
 import { useStrings } from "@/i18n";
+import { useKernelWords } from "@/i18n/kernel";
 import type { OutsidePath, PlannedFile, UndoGap, UndoPlan } from "@/kernel";
 import { revealHidden } from "@/lib/text";
 import { type Picking, PlannedFiles } from "./PlannedFiles";
@@ -55,7 +56,8 @@ function Tally({ plan, picking }: { plan: UndoPlan; picking?: Picking }) {
 /** Turns that lack snapshots for the same reason share a line. */
 function Gaps({ gaps }: { gaps: UndoGap[] }) {
   const t = useStrings(strings);
-  const whyOf = ({ pruned, message }: UndoGap) => (pruned ? t.pruned : message);
+  const kernelWords = useKernelWords();
+  const whyOf = ({ pruned, message }: UndoGap) => (pruned ? t.pruned : kernelWords(message));
   return [...new Set(gaps.map(whyOf))].map((why) => {
     const turns = gaps.filter((gap) => whyOf(gap) === why).map(({ turn }) => turn);
     return (

@@ -3,6 +3,7 @@ import { FileMinus, FilePen, FilePlus } from "lucide-react";
 import { useMemo, useRef } from "react";
 import { Badge } from "@/components/Status";
 import { useStrings } from "@/i18n";
+import { type Translate, useKernelWords } from "@/i18n/kernel";
 import type { KeptReason, PlannedFile } from "@/kernel";
 import { revealHidden } from "@/lib/text";
 import { strings } from "./strings";
@@ -66,6 +67,7 @@ export function PlannedFiles({ files, picking }: { files: PlannedFile[]; picking
 
 function FileRow({ file, picked, onPick }: { file: PlannedFile; picked: boolean; onPick?(on: boolean): void }) {
   const t = useStrings(strings);
+  const kernelWords = useKernelWords();
   const { action, verdict, reason } = file;
   const Icon = ICONS[action];
   const path = revealHidden(file.path);
@@ -85,7 +87,7 @@ function FileRow({ file, picked, onPick }: { file: PlannedFile; picked: boolean;
       </div>
       {reason && (
         <div className="flex items-center justify-between gap-3 pl-5.5 text-small text-soft">
-          <p className="wrap-anywhere">{explain(t, reason)}</p>
+          <p className="wrap-anywhere">{explain(t, kernelWords, reason)}</p>
           {onPick && (file.pickable || picked) && (
             <label className="flex min-h-6 shrink-0 items-center gap-2">
               {t.pick}
@@ -104,14 +106,14 @@ function FileRow({ file, picked, onPick }: { file: PlannedFile; picked: boolean;
   );
 }
 
-function explain(t: typeof strings.en, reason: KeptReason): string {
+function explain(t: typeof strings.en, kernelWords: Translate, reason: KeptReason): string {
   switch (reason.type) {
     case "other_session":
       return t.otherSession(revealHidden(reason.title));
     case "outside":
       return t.outsideFile(t.outsideReasons[reason.why]);
     case "unwritable":
-      return t.unwritable(reason.message);
+      return t.unwritable(kernelWords(reason.message));
     default:
       return t.reasons[reason.type];
   }

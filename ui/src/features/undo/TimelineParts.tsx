@@ -7,6 +7,7 @@ import { isReplayed } from "@/features/export/replayed";
 import { useLive, useLog } from "@/features/session/live";
 import { type Fold, Line } from "@/features/timeline/Line";
 import { useStrings } from "@/i18n";
+import { useKernelWords } from "@/i18n/kernel";
 import type { NoUndo, Prompt, Session, Turn } from "@/kernel";
 import { undoing } from "./actions";
 import { strings, turnList } from "./strings";
@@ -74,11 +75,12 @@ export function UndoneLine({ turns, fold }: { turns: Turn[]; fold: Fold }) {
 
 export function NoUndoLine({ why }: { why: NoUndo }) {
   const t = useStrings(strings);
+  const kernelWords = useKernelWords();
   return (
     <p data-testid="no-undo" className="flex gap-2 py-1 text-caption text-faint">
       {why.type !== "imported" && <TriangleAlert className="h-lh w-3.5 text-warning" />}
       <span className="min-w-0 select-text wrap-anywhere">
-        {t.noUndo(why.type === "failed" ? why.message : t.noUndoReasons[why.type])}
+        {t.noUndo(why.type === "failed" ? kernelWords(why.message) : t.noUndoReasons[why.type])}
       </span>
     </p>
   );

@@ -1,5 +1,6 @@
 import { CircleAlert } from "lucide-react";
 import { useStrings } from "@/i18n";
+import { KernelText } from "@/i18n/kernel";
 import type { WorkflowInfo } from "@/kernel";
 import { revealHidden } from "@/lib/text";
 import { strings } from "./strings";
@@ -19,7 +20,7 @@ export function Mistakes({ workflow: { mistakes, text } }: { workflow: WorkflowI
           <CircleAlert className="h-lh w-3.5 text-danger" />
           <div className="min-w-0 flex-1">
             <p className="wrap-anywhere">
-              <span className="font-medium">{t.line(line)}</span> <span lang="en">{revealHidden(message)}</span>
+              <span className="font-medium">{t.line(line)}</span> <KernelText text={message} format={revealHidden} />
             </p>
             <code className="block truncate font-mono text-small text-soft">{revealHidden(lines[line - 1] ?? "")}</code>
           </div>

@@ -9,19 +9,25 @@ import { useHarnessName } from "@/features/harnesses/queries";
 import { openChild } from "@/features/team/open";
 import { Inset, Output } from "@/features/timeline/Inset";
 import { useStrings } from "@/i18n";
+import { type Translate, useKernelWords } from "@/i18n/kernel";
 import type { StepProgress, StepRun, WorkflowRun } from "@/kernel";
 import { revealHidden, withoutEscapes } from "@/lib/text";
 import { Elapsed, KIND_ICONS, StandingSign } from "./signs";
 import { isLive, standingOf } from "./standing";
 import { strings } from "./strings";
 
-function problemOf(run: WorkflowRun, { task, exit_code }: StepProgress, words: typeof strings.en.problems) {
+function problemOf(
+  run: WorkflowRun,
+  { task, exit_code }: StepProgress,
+  words: typeof strings.en.problems,
+  kernelWords: Translate,
+) {
   const { problem } = task;
   if (!problem) return null;
   switch (problem.type) {
     case "turns_failed":
     case "broken":
-      return problem.message;
+      return kernelWords(problem.message);
     case "gave_up":
       return words.refused(problem.reason);
     case "need_cancelled":
@@ -36,10 +42,11 @@ function problemOf(run: WorkflowRun, { task, exit_code }: StepProgress, words: t
 
 export function StepDetails({ run, step, progress }: StepRun & { run: WorkflowRun }) {
   const t = useStrings(strings);
+  const kernelWords = useKernelWords();
   const harness = useHarnessName(step.harness ?? "");
   const standing = standingOf({ step, progress }, run.status);
   const { task, folder } = progress;
-  const problem = standing === "passed" ? null : problemOf(run, progress, t.problems);
+  const problem = standing === "passed" ? null : problemOf(run, progress, t.problems, kernelWords);
   const fixer = standing === "fixing" ? run.steps.find((other) => other.step.id === step.fix) : undefined;
   const session = fixer?.progress.session ?? progress.session;
   const Icon = KIND_ICONS[step.kind];

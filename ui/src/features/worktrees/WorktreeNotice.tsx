@@ -5,6 +5,7 @@ import { Button } from "@/components/Button";
 import { ErrorNote } from "@/components/Status";
 import { withTrust } from "@/features/projects/TrustDialog";
 import { useStrings } from "@/i18n";
+import { useKernelWords } from "@/i18n/kernel";
 import { commands, type Session, type Worktree, type WorktreeState } from "@/kernel";
 import { queryClient } from "@/lib/queryClient";
 import { revealHidden } from "@/lib/text";
@@ -17,6 +18,7 @@ type Fault = Exclude<WorktreeState, { type: "ready" }>;
 /** Says what was done to a session's worktree behind our back, and offers the ways to go on. */
 export function WorktreeNotice({ session, worktree }: { session: Session; worktree: Worktree }) {
   const t = useStrings(strings);
+  const kernelWords = useKernelWords();
   const { id, cwd, state: activity, queue_paused } = session;
   const { data: state, refetch } = useQuery({
     queryKey: ["worktrees", "state", id],
@@ -47,7 +49,7 @@ export function WorktreeNotice({ session, worktree }: { session: Session; worktr
   function words(fault: Fault): [string, string] {
     if (fault.type === "missing") return [t.missing, t.missingHelp(worktree.branch)];
     if (fault.type === "switched") return [t.switched(fault.to), t.switchedHelp(worktree.branch)];
-    return fault.type === "broken" ? [t.broken, fault.cause] : [t.unfinished, t.unfinishedHelp];
+    return fault.type === "broken" ? [t.broken, kernelWords(fault.cause)] : [t.unfinished, t.unfinishedHelp];
   }
   const [what, help] = fault ? words(fault).map(revealHidden) : [];
   const canFollow = fault?.type === "switched" && fault.to !== null && fault.to !== worktree.base;

@@ -1,6 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { CircleAlert, TriangleAlert } from "lucide-react";
 import { useStrings } from "@/i18n";
+import { KernelText } from "@/i18n/kernel";
 import { commands, type SettingsState } from "@/kernel";
 import { useSavedSettings } from "../settings";
 import { strings } from "./strings";
@@ -18,6 +19,17 @@ export function useProblems(): Found {
   });
   return { mistakes: saved.mistakes, warnings: (check.data ?? saved).warnings };
 }
+
+const withCode = (message: string) =>
+  message.split("`").map((part, place) =>
+    place % 2 ? (
+      <code key={place} className="text-ink text-small">
+        {part}
+      </code>
+    ) : (
+      part
+    ),
+  );
 
 export function Problems({ mistakes, warnings }: Found) {
   const t = useStrings(strings);
@@ -38,17 +50,7 @@ export function Problems({ mistakes, warnings }: Found) {
             )}
           </span>
           {line && <span className="shrink-0 font-medium">{t.line(line)}</span>}
-          <span lang="en" className="min-w-0 select-text text-soft wrap-anywhere">
-            {message.split("`").map((part, place) =>
-              place % 2 ? (
-                <code key={place} className="text-ink text-small">
-                  {part}
-                </code>
-              ) : (
-                part
-              ),
-            )}
-          </span>
+          <KernelText text={message} format={withCode} className="min-w-0 select-text text-soft wrap-anywhere" />
         </li>
       ))}
     </ul>

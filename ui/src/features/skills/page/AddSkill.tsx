@@ -8,6 +8,7 @@ import { toastError } from "@/components/Toasts";
 import { Select } from "@/features/settings/sections/controls";
 import { Card, Group, LINE } from "@/features/settings/sections/Row";
 import { useStrings } from "@/i18n";
+import { KernelText } from "@/i18n/kernel";
 import { host, type SkillHarness, type SkillOutcome } from "@/kernel";
 import { chooseFile, withFile } from "@/kernel/files";
 import { baseName } from "@/lib/paths";
@@ -158,9 +159,7 @@ function Done({ skills, changed, notes }: SkillOutcome) {
     <div role="status" className="w-full select-text text-caption wrap-anywhere">
       <p>{(changed ? t.installed : t.already)(skills.map(({ name }) => name).join(", "))}</p>
       {notes.map((note) => (
-        <p key={note} lang="en" className="text-small text-soft">
-          {note}
-        </p>
+        <KernelText key={note} as="p" text={note} className="text-small text-soft" />
       ))}
     </div>
   );

@@ -8,6 +8,7 @@ import { Badge, ErrorNote, Loading } from "@/components/Status";
 import { toastError } from "@/components/Toasts";
 import { Switch } from "@/features/settings/sections/controls";
 import { useStrings } from "@/i18n";
+import { KernelText } from "@/i18n/kernel";
 import { commands, type Skill } from "@/kernel";
 import { revealHidden } from "@/lib/text";
 import { enable, purge, putAway } from "./changes";
@@ -95,7 +96,7 @@ function Details({ skill, project, named }: SkillProps) {
   });
   return (
     <div className="mt-3 flex select-text flex-col gap-3 pl-5 text-caption wrap-anywhere">
-      {skill.problem && <p lang="en">{skill.problem}</p>}
+      {skill.problem && <KernelText as="p" text={skill.problem} />}
       {skill.clashes.map(({ path, wins, loses, undecided }) => {
         const ends = [
           wins.length > 0 && t.wins(named(wins)),

@@ -8,6 +8,7 @@ import { useProjects } from "@/features/projects/queries";
 import { Select } from "@/features/settings/sections/controls";
 import { Card, Empty, Group } from "@/features/settings/sections/Row";
 import { useStrings } from "@/i18n";
+import { KernelText } from "@/i18n/kernel";
 import { commands, type Skill, type SkillList } from "@/kernel";
 import { baseName } from "@/lib/paths";
 import { AddSkill } from "./AddSkill";
@@ -91,9 +92,7 @@ function Shelves({
   return (
     <>
       {warnings.map((warning) => (
-        <p key={warning} lang="en" className="text-caption text-warning wrap-anywhere">
-          {warning}
-        </p>
+        <KernelText key={warning} as="p" text={warning} className="text-caption text-warning wrap-anywhere" />
       ))}
       {shelves.map(
         (shelf) => shelf.skills.length > 0 && <Shelf key={shelf.label} {...shelf} {...{ project, named }} />,

@@ -3,6 +3,7 @@
 import { askFirst } from "@/components/confirm";
 import { toast, toastError } from "@/components/Toasts";
 import { useLocale } from "@/i18n";
+import { getKernelWords } from "@/i18n/kernel";
 import { commands, type Skill, type SkillChange, type SkillOutcome, toReinsError } from "@/kernel";
 import { queryClient } from "@/lib/queryClient";
 import { strings } from "./strings";
@@ -38,7 +39,7 @@ export async function putAway(type: "disable" | "remove", skill: Skill, project:
   const action = held &&
     skill.state === "enabled" && { label: t.undo, run: () => enable(held, project).catch(toastError) };
   const said = (type === "remove" ? t.removed : t.disabled)(skill.pack ?? skill.name);
-  toast({ text: [said, ...outcome.notes].join(". "), ...(action && { action }) });
+  toast({ text: [said, ...outcome.notes.map(getKernelWords())].join(t.stop), ...(action && { action }) });
 }
 
 export async function purge(skill: Skill, project: string | null) {

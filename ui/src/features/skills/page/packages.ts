@@ -1,6 +1,8 @@
 // Files and folders that are dropped or chosen in a page, each as one file for the kernel.
 
+import { useLocale } from "@/i18n";
 import type { ReinsError } from "@/kernel";
+import { strings } from "./strings";
 import { type Member, zipOf } from "./zip";
 
 /** The kernel's limits, checked here so that nothing is read or sent in vain. */
@@ -10,8 +12,9 @@ const SKIPPED = ".git";
 
 function checkLimits(files: number, bytes: number) {
   if (files <= MAX_FILES && bytes <= MAX_BYTES) return;
-  const message = bytes > MAX_BYTES ? "The package is over 50 MB" : "The package holds over 10,000 files";
-  throw { code: "invalid", message, hint: "Add only the folder of the skills." } satisfies ReinsError;
+  const t = strings[useLocale.getState()];
+  const message = bytes > MAX_BYTES ? t.tooLarge : t.tooManyFiles;
+  throw { code: "invalid", message, hint: t.onlySkills } satisfies ReinsError;
 }
 
 /** A drop's items can be read only during its event, so this takes them at once, and reads each when asked. */

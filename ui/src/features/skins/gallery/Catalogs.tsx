@@ -8,6 +8,7 @@ import { toastError } from "@/components/Toasts";
 import { Card, Group } from "@/features/settings/sections/Row";
 import { useLocale, useStrings } from "@/i18n";
 import { formatMoment } from "@/i18n/format";
+import { KernelText } from "@/i18n/kernel";
 import { commands, host, type SkinCatalog } from "@/kernel";
 import { refreshMarket } from "./market";
 import { strings } from "./strings";
@@ -100,9 +101,11 @@ function CatalogRow({ catalog }: { catalog: SkinCatalog }) {
         {skipped.length > 0 && (
           <details className="mt-1 text-small">
             <summary className="w-fit text-warning">{t.skipped(skipped.length)}</summary>
-            <ul lang="en" className="select-text text-soft wrap-anywhere">
+            <ul className="select-text text-soft wrap-anywhere">
               {skipped.map(({ id, message }, index) => (
-                <li key={index}>{`${id}: ${message}`}</li>
+                <li key={index}>
+                  {id}: <KernelText text={message} />
+                </li>
               ))}
             </ul>
           </details>

@@ -7,6 +7,7 @@ import { toastError } from "@/components/Toasts";
 import { useThemeMode } from "@/features/appearance/appearance";
 import { openSettings, useSettingsPage } from "@/features/settings/page";
 import { useStrings } from "@/i18n";
+import { KernelText } from "@/i18n/kernel";
 import { commands, type SkinEntry, type SkinFault, type SkinMarket, type SkinMode } from "@/kernel";
 import { endPreview } from "../preview";
 import { useSkin } from "../worn";
@@ -126,9 +127,7 @@ function Damaged({ id, message }: SkinFault) {
       <TriangleAlert className="h-lh text-warning" />
       <div className="min-w-0 flex-1 wrap-anywhere">
         <p>{t.damaged(id)}</p>
-        <p lang="en" className="select-text text-small text-soft">
-          {message}
-        </p>
+        <KernelText as="p" text={message} className="select-text text-small text-soft" />
       </div>
       <Button onClick={() => commands.skinRemove(id).then(refreshMarket, toastError)}>{t.remove}</Button>
     </div>
