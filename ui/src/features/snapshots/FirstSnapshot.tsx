@@ -69,7 +69,11 @@ function Failure({ error, className }: { error: ReinsError; className: string })
   const kernelWords = useKernelWords();
   const known: Partial<Record<ReinsError["code"], string>> = { too_many_files: t.tooMany, disk_full: t.diskFull };
   return (
-    <p role="status" title={[error.message, error.hint ?? ""].map(kernelWords).join("\n").trim()} className={className}>
+    <p
+      role="status"
+      title={kernelWords(error.hint ? `${error.message}. ${error.hint}` : error.message)}
+      className={className}
+    >
       <TriangleAlert className="size-3.5 shrink-0 text-warning" />
       <span className="truncate">{known[error.code] ?? t.failed}</span>
     </p>

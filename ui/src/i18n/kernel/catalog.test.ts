@@ -34,8 +34,8 @@ test("each error that can reach the window has its Chinese", () => {
 
 test("each template is still in the kernel, and in the catalog once", () => {
   const said = new Set(texts.map(({ template }) => template));
-  // These are worded by the system, or by the window.
-  for (const english of Object.keys(pages["./zh/system.json"] ?? {})) said.add(english);
+  // No string of the kernel's has these: others word them, or they are put together from pieces.
+  for (const english of Object.keys({ ...pages["./zh/system.json"], ...pages["./zh/joined.json"] })) said.add(english);
   expect(entries.map(([english]) => english).filter((english) => !said.delete(english))).toEqual([]);
 });
 

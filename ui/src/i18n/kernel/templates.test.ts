@@ -9,6 +9,7 @@ const translate = translator({
   "Permission denied (os error {0})": "没有权限（系统错误 {0}）",
   "There is no {0} in {1}": "{1} 中没有 {0}",
   "The name is empty": "名称为空",
+  "is not an image": "不是图片",
   "Give it a name.": "请为它命名。",
   "Free some space. Nothing is lost.": "请释放一些空间。内容没有丢失。",
   "The script failed:\n{0}": "脚本失败：\n{0}",
@@ -42,6 +43,18 @@ test.each(["", "Something else.", "fatal: not a repository", "one\ntwo", "constr
   "no template fits %j",
   (text) => expect(translate(text)).toBeNull(),
 );
+
+test("a template of a word or two takes a name or a path, but not another program's sentence", () => {
+  expect(translate("read the manual first")).toBeNull();
+  expect(translate("Could not resolve host: a.example")).toBeNull();
+  expect(translate("read /home/my old notes")).toBe("读取 /home/my old notes");
+  expect(translate("read C:\\my old notes")).toBe("读取 C:\\my old notes");
+});
+
+test("a name may come before a phrase", () => {
+  expect(translate("Screen Shot 2.png is not an image")).toBe("Screen Shot 2.png 不是图片");
+  expect(translate("The upload is not an image")).toBeNull();
+});
 
 test("several lines are one message if a template has them, and otherwise one each", () => {
   expect(translate("The script failed:\nread a\nread b")).toBe("脚本失败：\nread a\nread b");

@@ -30,6 +30,12 @@ function valuesIn(text: string, [first = "", ...others]: string[]) {
   return [...values, rest];
 }
 
+/** Whether a value is a piece of an English sentence, as against a name, a path or a quotation. `before` leads to it. */
+function isProse(value: string, before: string) {
+  if (/(?:[`"(\n]|: )$/.test(before) || /^(?:"|\S*[/\\])/.test(value)) return false;
+  return (value.match(/(?:^|\s)[a-z]+[.:]?(?=\s|$)/g)?.length ?? 0) > 1;
+}
+
 /** Gives a function that translates a message, or gives `null` for one that no template fits. */
 export function translator(catalog: Catalog) {
   const whole = new Map(Object.entries(catalog));
@@ -45,15 +51,18 @@ export function translator(catalog: Catalog) {
     for (const { parts, translation } of templates) {
       const values = valuesIn(text, parts);
       if (!values) continue;
-      let hasWords = /[a-z]/i.test(parts.join(""));
+      const words = parts.join(" ").match(/[a-z]+/gi)?.length ?? 0;
+      let [hasPhrase, hasProse] = [false, false];
       const filled = translation.replace(PLACE, (_, index: string, isPhrase?: string) => {
         const value = values[Number(index)] ?? "";
         const phrase = isPhrase && depth < DEEPEST ? translate(value, depth + 1) : null;
-        hasWords ||= phrase !== null;
+        hasPhrase ||= phrase !== null;
+        hasProse ||= phrase === null && isProse(value, parts[Number(index)] ?? "");
         return phrase ?? value;
       });
-      // A template of signs alone, such as "{0}: {1}", fits much that the kernel never said.
-      if (hasWords) return filled;
+      // One of signs alone, such as "{0}: {1}", or of a word or two, such as "{0} cannot {1}", fits much that the
+      // kernel never said. Plain English reads better than a sentence with one word translated.
+      if (words === 0 ? hasPhrase : words > 2 || !hasProse) return filled;
     }
     return null;
   }
@@ -71,6 +80,16 @@ export function translator(catalog: Catalog) {
     return null;
   }
 
+  /** The kernel often puts a name before a phrase: "a.png" and "is not an image". */
+  function withSubject(text: string, depth: number) {
+    const at = text.search(/ (?:is|has|was|does|cannot|could) /);
+    const subject = text.slice(0, at);
+    if (at < 1 || subject.includes("\n") || /^(?:the|this|it)\b(?![.-])/i.test(subject) || isProse(subject, ""))
+      return null;
+    const phrase = single(text.slice(at + 1), depth);
+    return phrase && `${subject} ${phrase}`;
+  }
+
   /** For a list of problems, and for a message with a program's output beneath it. */
   function byLine(text: string, depth: number) {
     if (!text.includes("\n")) return null;
@@ -82,7 +101,9 @@ export function translator(catalog: Catalog) {
 
   function translate(text: string, depth: number): string | null {
     if (text.length > LONGEST) return byLine(text, depth);
-    return whole.get(text) ?? withHint(text, depth) ?? single(text, depth) ?? byLine(text, depth);
+    return (
+      whole.get(text) ?? withHint(text, depth) ?? single(text, depth) ?? withSubject(text, depth) ?? byLine(text, depth)
+    );
   }
 
   return (text: string) => translate(text, 0);
