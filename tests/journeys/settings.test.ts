@@ -66,6 +66,16 @@ test("the page and the file follow each other, and a mistake keeps the last good
   await page.reload();
   await button(page, "设置").waitFor();
   await themeOf(page).toBe("light");
+
+  // The kernel's own words follow the language, there and back.
+  await button(page, "打开项目").click();
+  await page.getByRole("textbox", { name: "文件夹路径" }).fill(join(lab.facts.root, "read me"));
+  await button(ui.dialog, "打开").click();
+  const error = ui.dialog.getByRole("alert");
+  await textOf(error).toMatch(/文件夹 .*read me 不存在请检查路径/);
+  await countOf(error.locator("[lang=en]")).toBe(0);
+  writeFileSync(lab.settingsFile, 'language = "en"\n');
+  await textOf(error.locator("[lang=en]")).toMatch(/read me.*\nCheck the path/);
 });
 
 test("search finds a row by pinyin, a password is refused, and the bundle holds no secret", async ({ begin }) => {
