@@ -91,6 +91,8 @@ describe("a flood is survived", () => {
   for (const [kind, flood] of Object.entries(FLOODS)) test(kind, async ({ rig }) => void (await flood(rig)));
 });
 
-describe("what is too long is cut", () => {
-  for (const [kind, check] of Object.entries(CUTS)) test(kind, ({ rig }) => check(rig));
-});
+for (const [topic, cuts] of Object.entries(CUTS)) {
+  describe(`what is too long is cut: ${topic}`, () => {
+    for (const [kind, check] of Object.entries(cuts)) test(kind, ({ rig }) => check(rig));
+  });
+}

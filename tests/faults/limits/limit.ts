@@ -12,6 +12,9 @@ export type Limit = [what: string, most: number, far: number | null, says: RegEx
 /** By the page of `docs/` that states them. */
 export type Limits = Record<string, Limit[]>;
 
+/** Limits at which nothing is refused: what is past them is cut, or left out. */
+export type Cuts = Record<string, (rig: Rig) => Promise<void>>;
+
 /** Far past any limit on a file's size. */
 export const HUGE = 50_000 * MB;
 

@@ -23,14 +23,21 @@ function numbers(bytes: 2 | 4, ...values: number[]) {
   return buffer;
 }
 
-/** A black PNG, of one bit a pixel. */
-export function png(width: number, height: number) {
+/** A black PNG, of one bit a pixel; or one in colour, whose rows `paint` gives. */
+export function png(width: number, height: number, paint?: (bytes: number) => Buffer) {
   const chunk = (type: string, data: Buffer) => {
     const body = Buffer.concat([Buffer.from(type), data]);
     return [numbers(4, data.length).swap32(), body, numbers(4, crc32(body)).swap32()];
   };
-  const header = Buffer.concat([numbers(4, width, height).swap32(), Buffer.from([1, 0, 0, 0, 0])]);
-  const pixels = deflateSync(Buffer.alloc((Math.ceil(width / 8) + 1) * height));
+  const header = Buffer.concat([
+    numbers(4, width, height).swap32(),
+    Buffer.from([...(paint ? [8, 2] : [1, 0]), 0, 0, 0]),
+  ]);
+  const pixels = deflateSync(
+    paint
+      ? Buffer.concat(Array.from({ length: height }, () => paint(1 + 3 * width).fill(0, 0, 1)))
+      : Buffer.alloc((Math.ceil(width / 8) + 1) * height),
+  );
   const signature = Buffer.from("89504e470d0a1a0a", "hex");
   return Buffer.concat([
     signature,
@@ -42,10 +49,13 @@ export function png(width: number, height: number) {
 
 const NOTHING = deflateRawSync("");
 
-/** A number stands for so many spaces. With `claimed`, each such file says that it has that size instead. */
-export function zip(files: Record<string, string | Buffer | number>, claimed?: number) {
+/**
+ * A number stands for so many spaces. With `claimed`, each such file says that it has that size instead.
+ * With `start`, the zip is to follow so many other bytes.
+ */
+export function zip(files: Record<string, string | Buffer | number>, claimed?: number, start = 0) {
   const [bodies, directory]: [Buffer[], Buffer[]] = [[], []];
-  let offset = 0;
+  let offset = start;
   for (const [path, content] of Object.entries(files)) {
     const bytes = typeof content === "number" ? Buffer.alloc(content, " ") : Buffer.from(content);
     const size = typeof content === "number" ? (claimed ?? content) : bytes.length;

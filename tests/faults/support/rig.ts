@@ -139,6 +139,12 @@ export class Rig {
     );
   }
 
+  /** All that the model was last sent, as JSON. */
+  async lastRequest() {
+    const requests = (await (await fetch(`${this.lab.facts.env.MODEL_URL}/requests`)).json()) as { body: unknown }[];
+    return JSON.stringify(requests.at(-1)?.body);
+  }
+
   /** Lets every reply that the model holds open go on. */
   release = () => fetch(`${this.lab.facts.env.MODEL_URL}/release`, { method: "POST" });
 

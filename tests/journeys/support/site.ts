@@ -1,8 +1,16 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
+
+/** Serves on loopback until the test ends, and gives the origin. */
+export async function serve(answer: RequestListener) {
+  const server = createServer(answer);
+  onTestFinished(() => server.close().closeAllConnections());
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+}
 
 export interface StandIn {
   url: string;
@@ -15,7 +23,7 @@ export interface StandIn {
 export async function standIn(page: () => string): Promise<StandIn> {
   const requested: string[] = [];
   const reports: Record<string, unknown> = {};
-  const server = createServer(async (request, response) => {
+  const origin = await serve(async (request, response) => {
     if (request.method === "POST") {
       Object.assign(reports, JSON.parse(await text(request)));
       response.end();
@@ -30,7 +38,5 @@ export async function standIn(page: () => string): Promise<StandIn> {
         (reported = reported.then(() => fetch("/", { method: "POST", body: JSON.stringify({ [name]: value }) })));
     </script>${page()}`);
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/`, requested, reports };
+  return { url: `${origin}/`, requested, reports };
 }
