@@ -162,8 +162,9 @@ export const SESSIONS: Cuts = {
     const long = `${text(MB)} beluga ${text(99)} walrus ${text(4 * KB - 8)}`;
     transcript(rig, "long", [{ content: "Hello" }, ...callOf("a", "Bash", whole), ...callOf("b", "Bash", long)]);
     await importAll(rig);
-    const hits = await Promise.all(["narwhal", "beluga", "walrus"].map((word) => search(rig, word)));
-    expect(hits.map(({ length }) => length)).toEqual([1, 0, 1]);
+    for (const [word, hits] of Object.entries({ narwhal: 1, beluga: 0, walrus: 1 })) {
+      expect(await search(rig, word), word).toHaveLength(hits);
+    }
   },
 
   async "imported subagents to four deep"(rig) {
