@@ -30,7 +30,7 @@ async function raised(rig: Rig, step: object) {
   return (await rig.page(id)).requests[0]?.kind;
 }
 
-export const AGENT_CUTS: Cuts = {
+export const AGENT: Cuts = {
   async "a read to 2,000 lines or 26 KB, and a line in it to 4,000 bytes"(rig) {
     const read = (content: string) => result(rig, "read", { path: write(rig.beside("a"), content), limit: 1e9 });
     expect(count(await read("x\n".repeat(5 * MB)), /\tx$/gm)).toBe(2000);

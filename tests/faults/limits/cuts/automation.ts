@@ -34,7 +34,7 @@ async function reviewed(rig: Rig, verdict: object) {
   return session;
 }
 
-export const AUTOMATION_CUTS: Cuts = {
+export const AUTOMATION: Cuts = {
   async "a hook's context to 16 KB and its reason to 2 KB, and over 64 KB of output to a failure"(rig) {
     await rig.reins("hooks", "add", "a", "--event", "prompt", `cat ${rig.beside("said")}`);
     const trial = (field: string, bytes: number) => {

@@ -31,7 +31,7 @@ async function bot(rig: Rig, service: "feishu" | "qq", ...flags: string[]) {
 
 const LONG_REPLY = script({ text: `${text(1000)} `, repeat: 2000 });
 
-export const BOT_CUTS: Cuts = {
+export const BOTS: Cuts = {
   async "bots to 20"(rig) {
     const table = (index: number) =>
       `[bot.b${index}]\nservice = "qq"\napp_id = "${index}"\nproject = "${rig.project}"\nharness = "reins"\n`;

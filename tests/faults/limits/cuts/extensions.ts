@@ -24,7 +24,7 @@ const go = (rig: Rig) => rig.reins("plugin", "run", "p:go", "{}");
 const fetching = (url: string, repeats = 1) => calling(JSON.stringify({ call: "fetch", url }), repeats);
 const hosts = (url: string) => `hosts = ["${new URL(url).host}"]`;
 
-export const EXTENSION_CUTS: Cuts = {
+export const EXTENSIONS: Cuts = {
   async "what a plugin reads to a file of 1 MB, a folder of 5,000 entries and 100 sessions"(rig) {
     const prepare = (call: object) =>
       install(rig, 'read = ["project"]\nsessions = "all"', calling(JSON.stringify(call), 1));

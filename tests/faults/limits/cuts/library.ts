@@ -20,7 +20,7 @@ const stops = ({ limits }: Pick<RepoMap, "limits">) => limits.map(({ kind, limit
 
 const skillText = (name: string, description: string) => `---\nname: ${name}\ndescription: ${description}\n---\nBody`;
 
-export const LIBRARY_CUTS: Cuts = {
+export const LIBRARY: Cuts = {
   async "a folder of rules to 3 folders deep, 1 MB and 2,000 entries"(rig) {
     for (const folder of ruleFolders(rig)) {
       const read = async () => {

@@ -42,7 +42,7 @@ function mcpServer(rig: Rig, names: string[]) {
   return rig.reins("mcp", "add", "a", "--", process.execPath, ...files);
 }
 
-export const MCP_CUTS: Cuts = {
+export const MCP: Cuts = {
   async "MCP tools to 100, a name to 64 characters, and a result to 30 KB for the model"(rig) {
     const long = [56, 57, 10_000].map((length) => "a".repeat(length));
     await mcpServer(rig, [...long, ...times(5000, (index) => `t${index}`)]);

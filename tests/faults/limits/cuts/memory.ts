@@ -42,7 +42,7 @@ async function smallModel(rig: Rig, answer: () => unknown) {
   await rig.reins("memory", "model", "on");
 }
 
-export const MEMORY_CUTS: Cuts = {
+export const MEMORY: Cuts = {
   async "the profile to 1,375 characters or 32 entries, and the notes to 2,200"(rig) {
     const budgets = [
       ["profile", "profile.md", 1375],
