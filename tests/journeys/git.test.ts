@@ -38,6 +38,9 @@ test("a worktree's work is committed, proposed, rid of a conflict and squashed",
   const message = dialog.getByRole("textbox", { name: "Message" });
   await message.and(page.locator(":focus")).waitFor();
   expect(await message.inputValue()).toBe("Rewrite a");
+  await message.fill("Rewrite");
+  await page.mouse.click(5, 5);
+  await message.fill("Rewrite a");
   await message.press("Control+Enter");
   await textOf(dialog.getByRole("alert")).toContain("a.txt: lint failed");
   expect(await axeFaults(page)).toEqual([]);

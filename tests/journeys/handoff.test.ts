@@ -31,9 +31,20 @@ test("a task is handed on after a login failure, stays put when a handoff fails,
   await textOf(dividers).toContain("bad did not take over");
   await button(pane.root, "Try the handoff again").waitFor();
 
+  const note = dialog.getByRole("textbox", { name: "Prompt" });
+  async function openFromPicker() {
+    await button(pane.root, "Harness: bad").click();
+    await page.getByRole("menuitemradio", { name: /Pi$/ }).click();
+  }
+  await openFromPicker();
+  await note.fill("half a thought");
+  await note.press("Escape");
+  await openFromPicker();
+  expect(await note.inputValue()).toBe("half a thought");
+  await button(dialog, "Cancel").click();
+
   await pane.prompt.fill('@script [{"text":"Looks sound"}]');
-  await button(pane.root, "Harness: bad").click();
-  await page.getByRole("menuitemradio", { name: /Pi$/ }).click();
+  await openFromPicker();
   await dialog.getByRole("radio", { name: "Independent review" }).check();
   await handOff();
   await textOf(pane.messages.last()).toBe("Looks sound");

@@ -4,7 +4,7 @@ import { expect } from "vitest";
 import { draftOf, panesSaved, savedView } from "./support/drafts";
 import { test } from "./support/journey";
 import { script } from "./support/programs";
-import { button, countOf, textOf } from "./support/workbench";
+import { button, countOf, textOf, Workbench } from "./support/workbench";
 
 test("a reload in mid-stream, or with an approval waiting, loses and doubles nothing", async ({ begin }) => {
   const { lab, ui } = await begin("reins");
@@ -32,4 +32,21 @@ test("a reload in mid-stream, or with an approval waiting, loses and doubles not
   await textOf(pane.messages).toBe(words);
   await draftOf(pane).toBe("unsent");
   expect(readFileSync(join(lab.facts.project, "ran.txt"), "utf8")).toBe("once\n");
+});
+
+test("typing in one tab keeps the draft that was typed in another", async ({ begin }) => {
+  const { lab, ui } = await begin("bad");
+  await ui.openProject(lab.facts.project);
+  await ui.pane().send("hello");
+  await panesSaved(ui.page);
+  const [tab] = await Promise.all([ui.page.waitForEvent("popup"), ui.page.evaluate((url) => void open(url), lab.url)]);
+  const other = new Workbench(tab).pane();
+  await other.turnIs("completed");
+
+  await ui.pane().prompt.fill("from the first");
+  await draftOf(other).toBe("from the first");
+  await button(tab, "New session").click();
+  await other.prompt.fill("from the second");
+  await savedView(ui.page).toContain("from the second");
+  await savedView(ui.page).toContain("from the first");
 });

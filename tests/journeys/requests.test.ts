@@ -4,7 +4,7 @@ import { expect } from "vitest";
 import { axeFaults } from "./support/audit";
 import { test } from "./support/journey";
 import { script } from "./support/programs";
-import { button, countOf, textOf } from "./support/workbench";
+import { button, countOf, slowDoubleClick, textOf } from "./support/workbench";
 
 test("requests are answered from the keyboard: refuse, allow for the session, and a question", async ({ begin }) => {
   const { lab, ui } = await begin("claude");
@@ -37,6 +37,28 @@ test("requests are answered from the keyboard: refuse, allow for the session, an
   await button(pane.request, /^Blue/).click();
   await textOf(pane.messages.last()).toBe("noted");
   await countOf(pane.request).toBe(0);
+});
+
+test("a double click answers one request and stops no turn; a reason outlasts a look elsewhere", async ({ begin }) => {
+  const { lab, ui } = await begin("reins");
+  await ui.openProject(lab.facts.project);
+  const pane = ui.pane();
+  await pane.send("hello");
+  await pane.turnIs("completed");
+
+  await pane.prompt.fill(script({ shell: "touch one" }, { shell: "touch two" }, { text: "understood" }));
+  await slowDoubleClick(button(pane.root, "Send"), () => textOf(pane.request).toContain("touch one"));
+  await slowDoubleClick(button(pane.request, "Allow once"), () => textOf(pane.request).toContain("touch two"));
+
+  const reason = pane.request.getByRole("textbox");
+  await reason.fill("not that one");
+  await button(ui.page, "New session").click();
+  await countOf(pane.request).toBe(0);
+  await ui.sessions.first().click();
+  expect(await reason.inputValue()).toBe("not that one");
+  await reason.press("Enter");
+  await pane.turnIs("completed");
+  expect(["one", "two"].filter((name) => existsSync(join(lab.facts.project, name)))).toEqual(["one"]);
 });
 
 test("slash commands set up a plan, which asks questions, is approved and becomes a checklist", async ({ begin }) => {

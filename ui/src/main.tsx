@@ -8,6 +8,7 @@ import { ErrorBoundary } from "./components/ErrorBoundary";
 import { followAppearance } from "./features/appearance/appearance";
 import { followHarnessSettings } from "./features/harnesses/queries";
 import { host } from "./kernel";
+import { dropStrayDoubleClicks } from "./lib/doubleClicks";
 import { takeTurns } from "./lib/frames";
 import { launched } from "./lib/launch";
 import { queryClient } from "./lib/queryClient";
@@ -19,6 +20,7 @@ const LONGEST_BLANK = 200;
 
 followAppearance();
 followHarnessSettings();
+dropStrayDoubleClicks();
 if (host.paintsOnCpu) {
   document.documentElement.dataset.steadyScrollBars = "";
   stepEndlessAnimations();

@@ -11,6 +11,15 @@ export const textOf = (locator: Locator) => expect.poll(async () => (await locat
 
 export const countOf = (locator: Locator) => expect.poll(() => locator.count());
 
+/** A double click whose second half lands on whatever is there once `changed` has come about. */
+export async function slowDoubleClick(target: Locator, changed: () => Promise<unknown>) {
+  const { mouse } = target.page();
+  await target.click();
+  await changed();
+  await mouse.down({ clickCount: 2 });
+  await mouse.up({ clickCount: 2 });
+}
+
 export class Pane {
   readonly prompt: Locator;
   readonly timeline: Locator;

@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import { X } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { useStrings } from "@/i18n";
 import { Button } from "./Button";
 import { strings } from "./strings";
@@ -16,13 +16,17 @@ interface DialogProps {
   children: ReactNode;
 }
 
-/** A modal dialog, open for as long as it is rendered. Its first control takes the focus. */
+/**
+ * A modal dialog, open for as long as it is rendered. Its first control takes the focus. Once something is
+ * typed in it, a stray click outside does not close it.
+ */
 export function Dialog({ title, description, footer, working, onClose, children }: DialogProps) {
   const t = useStrings(strings);
   const Base = usePopups().Dialog;
+  const [typed, setTyped] = useState(false);
   if (!Base) return null;
   return (
-    <Base.Root open disablePointerDismissal={working} onOpenChange={(open) => open || onClose()}>
+    <Base.Root open disablePointerDismissal={working || typed} onOpenChange={(open) => open || onClose()}>
       <Base.Portal>
         <Base.Backdrop className="fixed inset-0 z-30 bg-scrim" />
         {/* Centred by layout: a translation can land on half a pixel, which blurs the text in WebKit. */}
@@ -32,6 +36,7 @@ export function Dialog({ title, description, footer, working, onClose, children 
               "relative flex max-h-full min-w-0 flex-col rounded-2xl border bg-panel py-5 shadow-float outline-none",
               working ? "w-200" : "w-140",
             )}
+            onChange={() => setTyped(true)}
           >
             <div className="pr-12 pl-5">
               <Base.Title className="font-medium text-heading wrap-anywhere">{title}</Base.Title>

@@ -29,13 +29,27 @@ function parse(json: string | undefined): unknown {
 
 /**
  * Fills a store with what an earlier launch kept, if `isValid` still accepts it, and saves each change from then
- * on. The first change is saved at once, since the app may be killed; a burst is saved at intervals.
+ * on. The first change is saved at once, since the app may be killed; a burst is saved at intervals. A `shared`
+ * store holds the user's words, so the browser's other tabs follow it: their next save would erase them otherwise.
  */
-export async function keepViewState<T>(key: string, store: StoreApi<T>, isValid: (saved: unknown) => saved is T) {
+export async function keepViewState<T>(
+  key: string,
+  store: StoreApi<T>,
+  isValid: (saved: unknown) => saved is T,
+  { shared = false } = {},
+) {
   const saved = parse((await readAll()).get(key));
   if (isValid(saved)) store.setState(saved, true);
 
   let written = store.getState();
+  const tabs = shared ? new BroadcastChannel(key) : null;
+  tabs?.addEventListener("message", ({ data }) => {
+    // This tab has changes of its own on their way, which the others will follow.
+    if (store.getState() !== written) return;
+    written = data;
+    store.setState(data, true);
+  });
+
   let saving = false;
   store.subscribe(async () => {
     if (saving) return;
@@ -44,6 +58,7 @@ export async function keepViewState<T>(key: string, store: StoreApi<T>, isValid:
       try {
         await commands.viewStateSet(key, JSON.stringify(state));
         written = state;
+        tabs?.postMessage(state);
         await sleep(SAVE_PAUSE);
       } catch {
         await sleep(RETRY_PAUSE);

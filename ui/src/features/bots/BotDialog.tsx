@@ -9,7 +9,7 @@ import { useHarnessChoices } from "@/features/composer/Pickers";
 import { strings as composerStrings } from "@/features/composer/strings";
 import { ProjectPicker } from "@/features/projects/ProjectPicker";
 import { useProjects } from "@/features/projects/queries";
-import { askForTrust } from "@/features/projects/TrustDialog";
+import { askForTrust } from "@/features/projects/trust";
 import { useKeyringProblem } from "@/features/providers/queries";
 import { Select } from "@/features/settings/sections/controls";
 import { ChoiceRow } from "@/features/workflows/InputFields";

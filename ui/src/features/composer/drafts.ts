@@ -35,7 +35,7 @@ const isDrafts = (saved: unknown): saved is Drafts =>
   isRecord(saved) &&
   Object.values(saved).every((draft) => isRecord(draft) && isPrompt(draft.prompt) && Array.isArray(draft.aside));
 
-export const keepDrafts = () => keepViewState("drafts", useDrafts, isDrafts);
+export const keepDrafts = () => keepViewState("drafts", useDrafts, isDrafts, { shared: true });
 
 export const useDraft = <T>(key: DraftKey, select: (draft: Draft) => T) =>
   useDrafts((drafts) => select(drafts[key] ?? BLANK));

@@ -1,4 +1,4 @@
-import { withTrust } from "@/features/projects/TrustDialog";
+import { withTrust } from "@/features/projects/trust";
 import type { Session, SessionConfig } from "@/kernel";
 
 /** The session that gets a delegate or a team. In a new pane it is made only when it is needed. */

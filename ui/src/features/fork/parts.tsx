@@ -8,7 +8,7 @@ import { ErrorNote } from "@/components/Status";
 import { strings as composerStrings } from "@/features/composer/strings";
 import { Monogram } from "@/features/harnesses/Monogram";
 import { useHarness, useHarnesses } from "@/features/harnesses/queries";
-import { withTrust } from "@/features/projects/TrustDialog";
+import { withTrust } from "@/features/projects/trust";
 import { Select } from "@/features/settings/sections/controls";
 import { Progress } from "@/features/worktrees/Progress";
 import { follow, useSetUps } from "@/features/worktrees/setUp";

@@ -2,7 +2,7 @@
 
 import { toast } from "@/components/Toasts";
 import { openReview } from "@/features/panel/store";
-import { askForTrust, withTrust } from "@/features/projects/TrustDialog";
+import { askForTrust, withTrust } from "@/features/projects/trust";
 import { useLocale } from "@/i18n";
 import { type Check, commands, type GateMode, type Session } from "@/kernel";
 import { showDialog } from "@/lib/dialogs";

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useEffect, useRef } from "react";
 import { toast, toastError } from "@/components/Toasts";
-import { withTrust } from "@/features/projects/TrustDialog";
+import { withTrust } from "@/features/projects/trust";
 import { useStrings } from "@/i18n";
 import { commands, externalUrl, type GitAction, type GitOutcome, host, type SessionId } from "@/kernel";
 import { queryClient } from "@/lib/queryClient";

@@ -6,10 +6,10 @@ import { Fold } from "@/components/Fold";
 import { TextArea } from "@/components/Form";
 import { ErrorNote, Loading } from "@/components/Status";
 import { toast } from "@/components/Toasts";
-import { EMPTY } from "@/features/composer/drafts";
+import { EMPTY, isEmpty } from "@/features/composer/drafts";
 import { strings as composerStrings } from "@/features/composer/strings";
 import { useHarnesses, useHarnessOptions } from "@/features/harnesses/queries";
-import { withTrust } from "@/features/projects/TrustDialog";
+import { withTrust } from "@/features/projects/trust";
 import { Select } from "@/features/settings/sections/controls";
 import { revealItem } from "@/features/timeline/reveal";
 import { Segments } from "@/features/usage/Segments";
@@ -45,12 +45,13 @@ const open = new Set<SessionId>();
 export async function showHandoff({ session: id, to, mode, prompt, onSent }: HandoffOpening): Promise<void> {
   if (open.has(id)) return;
   open.add(id);
+  const given = typeof prompt === "string" ? { ...EMPTY, text: prompt } : (prompt ?? EMPTY);
   const ending = await commands
     .sessionPage(id, null, 0)
     .then(({ session }) => {
       const form = { ...(parked.get(id) ?? BLANK), ...(mode && { mode }) };
       if (to && to !== form.to) Object.assign(form, { to, model: null, access: null });
-      if (prompt) form.prompt = typeof prompt === "string" ? { ...EMPTY, text: prompt } : prompt;
+      if (!isEmpty(given)) form.prompt = given;
       return showDialog<Ending>((close) => <HandoffDialog session={session} first={form} close={close} />);
     })
     .finally(() => open.delete(id));
@@ -59,7 +60,8 @@ export async function showHandoff({ session: id, to, mode, prompt, onSent }: Han
   if (ending.type === "sent") onSent?.();
   if (ending.type === "kept") toast({ text: t.wasKept });
   if (ending.type !== "left") return;
-  if (ending.item !== undefined || Object.keys(ending.form.edits).length > 0) parked.set(id, ending.form);
+  const hasWork = ending.form.prompt.text !== given.text || Object.keys(ending.form.edits).length > 0;
+  if (ending.item !== undefined || hasWork) parked.set(id, ending.form);
   if (ending.item === undefined) return;
   revealItem(id, ending.item);
   toast({ text: t.waits, action: { label: t.back, run: () => showHandoff({ session: id, onSent }) } });

@@ -5,7 +5,7 @@ import { Button } from "@/components/Button";
 import { toastError } from "@/components/Toasts";
 import { EMPTY } from "@/features/composer/drafts";
 import { useHarnesses } from "@/features/harnesses/queries";
-import { withTrust } from "@/features/projects/TrustDialog";
+import { withTrust } from "@/features/projects/trust";
 import { useLive, useLog } from "@/features/session/live";
 import { useStrings } from "@/i18n";
 import { commands, type Handoff, type HarnessId, type Prompt, type SessionId } from "@/kernel";

@@ -3,7 +3,7 @@ import { Check, ChevronRight } from "lucide-react";
 import { Button } from "@/components/Button";
 import { toastError } from "@/components/Toasts";
 import { useHarnessName } from "@/features/harnesses/queries";
-import { askForTrust } from "@/features/projects/TrustDialog";
+import { askForTrust } from "@/features/projects/trust";
 import { useStrings } from "@/i18n";
 import { KernelText } from "@/i18n/kernel";
 import type { ImportReport, ImportSkip, SkipReason } from "@/kernel";

@@ -4,7 +4,7 @@ import { editDraft } from "@/features/composer/drafts";
 import type { Owner } from "@/features/panel/owner";
 import { openTasks } from "@/features/panel/store";
 import { openSession } from "@/features/panes/store";
-import { askForTrust } from "@/features/projects/TrustDialog";
+import { askForTrust } from "@/features/projects/trust";
 import { getSettings } from "@/features/settings/settings";
 import { useLocale } from "@/i18n";
 import { commands, type LongTask } from "@/kernel";

@@ -6,7 +6,7 @@ import { ErrorNote, Loading, Spinner } from "@/components/Status";
 import { toast, toastError } from "@/components/Toasts";
 import { useOwner } from "@/features/panel/owner";
 import { useProjects } from "@/features/projects/queries";
-import { askForTrust } from "@/features/projects/TrustDialog";
+import { askForTrust } from "@/features/projects/trust";
 import { Select } from "@/features/settings/sections/controls";
 import { useStrings } from "@/i18n";
 import { commands, type McpPreview } from "@/kernel";

@@ -1,37 +1,10 @@
 import { Button } from "@/components/Button";
 import { Dialog } from "@/components/Dialog";
 import { useStrings } from "@/i18n";
-import { commands, type ProjectCommand, toReinsError } from "@/kernel";
-import { showDialog } from "@/lib/dialogs";
+import type { ProjectCommand } from "@/kernel";
 import { baseName } from "@/lib/paths";
 import { revealHidden } from "@/lib/text";
 import { strings } from "./strings";
-
-/** Runs `action`. If the project is not trusted, asks the user and runs it again; false means that they declined. */
-export async function withTrust(cwd: string, action: () => Promise<unknown>): Promise<boolean> {
-  try {
-    await action();
-    return true;
-  } catch (error) {
-    if (toReinsError(error).code !== "untrusted") throw error;
-  }
-  if (!(await askForTrust(cwd))) return false;
-  await action();
-  return true;
-}
-
-/** Whether the project is trusted, after asking the user if it was not. */
-export async function askForTrust(cwd: string): Promise<boolean> {
-  const { trusted, commands: named, fingerprint } = await commands.projectTrustStatus(cwd);
-  if (trusted) return true;
-  // Urgent, since a dialog that is open may be what waits for the answer.
-  const asked = showDialog<boolean>((close) => <TrustDialog cwd={cwd} named={named} onClose={close} />, {
-    urgent: true,
-  });
-  if (!(await asked)) return false;
-  await commands.projectTrust(cwd, fingerprint);
-  return true;
-}
 
 interface TrustDialogProps {
   cwd: string;
@@ -39,7 +12,7 @@ interface TrustDialogProps {
   onClose(trusted: boolean): void;
 }
 
-function TrustDialog({ cwd, named, onClose }: TrustDialogProps) {
+export function TrustDialog({ cwd, named, onClose }: TrustDialogProps) {
   const t = useStrings(strings);
   // Cancel comes first and so has the focus: a second Enter from the composer must not grant trust.
   const footer = (

@@ -3,7 +3,7 @@ import { memo, type PointerEvent, useEffect, useLayoutEffect, useRef, useState }
 import { Button } from "@/components/Button";
 import { ErrorNote } from "@/components/Status";
 import { toastError } from "@/components/Toasts";
-import { askForTrust } from "@/features/projects/TrustDialog";
+import { askForTrust } from "@/features/projects/trust";
 import { useLog } from "@/features/session/live";
 import { useStrings } from "@/i18n";
 import { commands, type Pause, type SessionId } from "@/kernel";

@@ -1,4 +1,3 @@
-import { useState } from "react";
 import { Markdown } from "@/components/markdown/Markdown";
 import { CallDetails } from "@/features/timeline/Call";
 import { Inset } from "@/features/timeline/Inset";
@@ -8,13 +7,14 @@ import type { Answer, RequestKind } from "@/kernel";
 import { revealHidden } from "@/lib/text";
 import { type Choice, Choices, type Words } from "./Choices";
 import { strings } from "./strings";
+import { useUnsent } from "./unsent";
 
 type OnAnswer = (answer: Answer) => void;
 
 const SUBJECT = "mx-3 overflow-y-auto rounded-lg short:max-h-24";
 
 function useReason(label: string, onAnswer: OnAnswer): { words: Words; refuse(): void } {
-  const [value, onChange] = useState("");
+  const [value, onChange] = useUnsent("");
   const refuse = () => onAnswer({ type: "refuse", reason: value.trim() || null });
   return { words: { label, value, onChange, onSubmit: refuse }, refuse };
 }

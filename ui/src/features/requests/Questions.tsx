@@ -1,9 +1,10 @@
-import { useRef, useState } from "react";
+import { useRef } from "react";
 import { Button } from "@/components/Button";
 import { useStrings } from "@/i18n";
 import type { Answer, Question } from "@/kernel";
 import { Choices } from "./Choices";
 import { strings } from "./strings";
+import { useUnsent } from "./unsent";
 
 interface Reply {
   chosen: string[];
@@ -17,25 +18,25 @@ const answerOf = ({ chosen, words }: Reply) => (words.trim() ? [...chosen, words
 /** Asks one question at a time, and answers them together. */
 export function Questions({ questions, onAnswer }: { questions: Question[]; onAnswer(answer: Answer): void }) {
   const t = useStrings(strings);
-  const [index, setIndex] = useState(0);
   const heading = useRef<HTMLDivElement>(null);
-  const [replies, setReplies] = useState(() => questions.map(() => BLANK));
+  const [{ index, replies }, setUnsent] = useUnsent({ index: 0, replies: questions.map(() => BLANK) });
+  const setReplies = (replies: Reply[]) => setUnsent({ index, replies });
   const { header, text, options = [], multiple } = questions[index] ?? {};
   const reply = replies[index] ?? BLANK;
   const last = index >= questions.length - 1;
 
   const edit = (edited: Reply) => replies.map((old, place) => (place === index ? edited : old));
 
-  function goTo(next: number) {
+  function goTo(next: number, given = replies) {
     // The control that led here may go, and digits must still reach the card.
     heading.current?.closest("section")?.focus();
-    setIndex(next);
+    setUnsent({ index: next, replies: given });
   }
 
   function advance(edited: Reply) {
     setReplies(edit(edited));
     if (last) onAnswer({ type: "reply", answers: edit(edited).map(answerOf) });
-    else goTo(index + 1);
+    else goTo(index + 1, edit(edited));
   }
 
   function choose(label: string) {
@@ -55,7 +56,9 @@ export function Questions({ questions, onAnswer }: { questions: Question[]; onAn
         </p>
         <p className="whitespace-pre-wrap">{text}</p>
       </div>
+      {/* Each question has rows of its own, so that a double click answers only one. */}
       <Choices
+        key={index}
         choices={options.map(({ label, description }) => ({
           label,
           description,

@@ -13,6 +13,7 @@ import { Approval, Pause, PlanApproval } from "./Approval";
 import { handleChoiceKey } from "./Choices";
 import { Questions } from "./Questions";
 import { strings } from "./strings";
+import { forgetUnsent, RequestKey } from "./unsent";
 import { useBorrowedFocus } from "./useBorrowedFocus";
 
 /** The oldest request that waits, as a card. `focused` says that its pane is the one in use. */
@@ -44,7 +45,11 @@ function Card({ request, behind, focused }: { request: Request; behind: number; 
   const isPause = Boolean(session.workflow) && !origin && kind.type === "approval" && kind.call.name === "pause";
   const who = ((origin || session.workflow) && subagent) || harness;
   const [Icon, title] = isPause ? [CirclePause, t.paused(who)] : heading(kind, who, t);
-  const send = useMutation({ mutationFn: (answer: Answer) => commands.sessionAnswer(session.id, request.id, answer) });
+  const key = `${session.id} ${request.id} ${request.item} ${kind.type}`;
+  const send = useMutation({
+    mutationFn: (answer: Answer) => commands.sessionAnswer(session.id, request.id, answer),
+    onSuccess: () => forgetUnsent(key),
+  });
   const answer = (answer: Answer) => (send.isIdle || send.isError) && send.mutate(answer);
 
   return (
@@ -68,11 +73,13 @@ function Card({ request, behind, focused }: { request: Request; behind: number; 
         <span>{behind > 0 && <Badge tone="waiting">{t.more(behind)}</Badge>}</span>
         {origin && <IconButton small icon={Columns2} label={t.openChild} onClick={() => openChild(origin.session)} />}
       </div>
-      {kind.type === "approval" && !isPause && <Approval approval={kind} builtIn={builtIn} onAnswer={answer} />}
-      {kind.type === "approval" && isPause && <Pause approval={kind} onAnswer={answer} />}
-      {kind.type === "plan" && <PlanApproval plan={kind.plan} onAnswer={answer} />}
-      {kind.type === "plan" && <PlanGateNote session={session} />}
-      {kind.type === "questions" && <Questions questions={kind.questions} onAnswer={answer} />}
+      <RequestKey value={key}>
+        {kind.type === "approval" && !isPause && <Approval approval={kind} builtIn={builtIn} onAnswer={answer} />}
+        {kind.type === "approval" && isPause && <Pause approval={kind} onAnswer={answer} />}
+        {kind.type === "plan" && <PlanApproval plan={kind.plan} onAnswer={answer} />}
+        {kind.type === "plan" && <PlanGateNote session={session} />}
+        {kind.type === "questions" && <Questions questions={kind.questions} onAnswer={answer} />}
+      </RequestKey>
       {send.error && <ErrorNote error={send.error} className="px-3 pb-1.5" />}
     </section>
   );

@@ -55,7 +55,7 @@ const isSaved = (saved: unknown): saved is Saved =>
 let loading: Promise<void> | undefined;
 
 export function loadNotes(): Promise<void> {
-  loading ??= keepViewState("review", useSaved, isSaved).catch((error) => {
+  loading ??= keepViewState("review", useSaved, isSaved, { shared: true }).catch((error) => {
     loading = undefined;
     throw error;
   });

@@ -9,7 +9,7 @@ import { strings as composerStrings } from "@/features/composer/strings";
 import { useHarnesses } from "@/features/harnesses/queries";
 import { ProjectPicker } from "@/features/projects/ProjectPicker";
 import { useProjects } from "@/features/projects/queries";
-import { withTrust } from "@/features/projects/TrustDialog";
+import { withTrust } from "@/features/projects/trust";
 import { useLocale, useStrings } from "@/i18n";
 import { KernelText } from "@/i18n/kernel";
 import { type Access, commands, type Schedule, type ScheduleJob, toReinsError } from "@/kernel";

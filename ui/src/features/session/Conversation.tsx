@@ -6,7 +6,7 @@ import { Composer } from "@/features/composer/Composer";
 import { ImportNotice } from "@/features/import/late";
 import type { PaneId } from "@/features/panes/layout";
 import { usePanes } from "@/features/panes/store";
-import { withTrust } from "@/features/projects/TrustDialog";
+import { withTrust } from "@/features/projects/trust";
 import { FirstSnapshot } from "@/features/snapshots/late";
 import { askTimeline } from "@/features/timeline/reveal";
 import { useWorktreeParts } from "@/features/worktrees/late";

@@ -12,7 +12,7 @@ import { contentOf, fillPane, usePanes } from "@/features/panes/store";
 import { askForProject } from "@/features/projects/ask";
 import { ProjectPicker } from "@/features/projects/ProjectPicker";
 import { useProjects } from "@/features/projects/queries";
-import { withTrust } from "@/features/projects/TrustDialog";
+import { withTrust } from "@/features/projects/trust";
 import { useSettings } from "@/features/settings/settings";
 import { FirstRun } from "@/features/setup/late";
 import { FirstSnapshot } from "@/features/snapshots/late";

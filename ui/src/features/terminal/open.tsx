@@ -3,7 +3,7 @@ import { Dialog } from "@/components/Dialog";
 import { toastError } from "@/components/Toasts";
 import { focusedOwner, type Owner } from "@/features/panel/owner";
 import { type Dock, focusTab, openTab, type PlacedTab, usePanel } from "@/features/panel/store";
-import { withTrust } from "@/features/projects/TrustDialog";
+import { withTrust } from "@/features/projects/trust";
 import { useStrings } from "@/i18n";
 import { commands, type HarnessId, type TerminalProgram, type TerminalSize, toReinsError } from "@/kernel";
 import { showDialog } from "@/lib/dialogs";

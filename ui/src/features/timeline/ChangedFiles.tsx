@@ -36,7 +36,7 @@ export function ChangedFiles({ turn, items, whole }: { turn: Turn; items: Item[]
     <div data-testid="changed-files">
       <div className="flex items-center gap-1">
         <Line icon={FileDiff} fold={{ open, onToggle: () => toggle(key, !open) }}>
-          <span className="text-soft">{t.filesChanged(count)}</span>
+          <span className="truncate text-soft">{t.filesChanged(count)}</span>
           <LineCounts changes={files} />
           {turn.undone.files && <Badge>{t.filesUndone}</Badge>}
         </Line>

@@ -11,7 +11,7 @@ import { HandoffOffers, handOffAgain } from "@/features/handoff/Offers";
 import { strings as handoffStrings } from "@/features/handoff/strings";
 import { isBuiltIn, useHarness } from "@/features/harnesses/queries";
 import { startNewSession } from "@/features/panes/store";
-import { withTrust } from "@/features/projects/TrustDialog";
+import { withTrust } from "@/features/projects/trust";
 import { openProviders } from "@/features/providers/open";
 import { useLive, useLog } from "@/features/session/live";
 import { OtherAccounts } from "@/features/setup/OtherAccounts";

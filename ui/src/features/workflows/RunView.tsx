@@ -10,7 +10,7 @@ import { strings as composerStrings } from "@/features/composer/strings";
 import { isReplayed } from "@/features/export/replayed";
 import type { PaneId } from "@/features/panes/layout";
 import { usePanes } from "@/features/panes/store";
-import { withTrust } from "@/features/projects/TrustDialog";
+import { withTrust } from "@/features/projects/trust";
 import { Requests } from "@/features/requests/Requests";
 import { useLive, useLog } from "@/features/session/live";
 import { Timeline } from "@/features/timeline/Timeline";

@@ -6,7 +6,7 @@ import { ErrorNote, Loading } from "@/components/Status";
 import { strings as composerStrings } from "@/features/composer/strings";
 import { openSession } from "@/features/panes/store";
 import { useProjects } from "@/features/projects/queries";
-import { withTrust } from "@/features/projects/TrustDialog";
+import { withTrust } from "@/features/projects/trust";
 import { Select } from "@/features/settings/sections/controls";
 import { useStrings } from "@/i18n";
 import { type Access, commands, type SessionId, type WorkflowStart } from "@/kernel";

@@ -2,7 +2,7 @@ import { Play, Square } from "lucide-react";
 import { focusedOwner } from "@/features/panel/owner";
 import { focusedSession } from "@/features/panes/shown";
 import { projectAt } from "@/features/panes/store";
-import { withTrust } from "@/features/projects/TrustDialog";
+import { withTrust } from "@/features/projects/trust";
 import { defineStrings } from "@/i18n";
 import { commands, type WorkflowStatus } from "@/kernel";
 import type { Action } from "@/lib/actions";

@@ -3,7 +3,7 @@ import { TriangleAlert } from "lucide-react";
 import { useEffect } from "react";
 import { Button } from "@/components/Button";
 import { ErrorNote } from "@/components/Status";
-import { withTrust } from "@/features/projects/TrustDialog";
+import { withTrust } from "@/features/projects/trust";
 import { useStrings } from "@/i18n";
 import { useKernelWords } from "@/i18n/kernel";
 import { commands, type Session, type Worktree, type WorktreeState } from "@/kernel";
