@@ -61,6 +61,7 @@ impl Bot {
         let (inbox, mut heard) = mpsc::channel(INBOX);
         let (jobs, to_do) = unbounded();
         let hearing = async {
+            self.report(self.own_up().await).await;
             while let Some(heard) = heard.recv().await {
                 self.report(self.hear(heard, &jobs).await).await;
             }
@@ -107,20 +108,22 @@ impl Bot {
         if !self.serves(message.chat.kind) {
             return Ok(None);
         }
-        let heard = message.clone();
+        let command = command::parse(&message.text);
+        let (heard, has_prompt) = (message.clone(), matches!(command, Command::Prompt(_) | Command::Switch(_)));
         let admit = move |record: &mut Record| {
             record.first_sight(&heard.id, &heard.sender).then(|| {
                 record.readdress(&heard);
                 let paired = record.is_paired(&heard.sender);
                 if paired {
                     record.enter(&heard.chat, &heard.sender, &heard.id);
+                    record.in_hand = has_prompt.then_some(heard.chat);
                 }
                 paired
             })
         };
         let Some(paired) = self.change(admit).await? else { return Ok(None) };
         let chat = &message.chat;
-        let outcome = match command::parse(&message.text) {
+        let outcome = match command {
             Command::Pair(code) => return self.pair(&message, code).await.map(|()| None),
             command if !paired => return self.hear_other(&message, command).await,
             Command::Settle(tag, verdict) => return Ok(Some(Job::Settle(chat.clone(), tag, verdict))),
@@ -132,7 +135,15 @@ impl Bot {
             Command::Status => self.status(chat).await,
             Command::Help => self.tell(chat, self.say(words::HELP)).await,
         };
+        self.change(|record| record.in_hand = None).await?;
         self.explain(chat, outcome).await.map(|()| None)
+    }
+
+    /// A prompt that was cut off may have reached its session, so it is not run again: its chat is told.
+    async fn own_up(&self) -> Result<()> {
+        let Some(chat) = self.file.read().await?.in_hand else { return Ok(()) };
+        self.tell(&chat, self.say(words::CUT_OFF)).await?;
+        self.change(|record| record.in_hand = None).await
     }
 
     /// Anyone who sees a card can click it.

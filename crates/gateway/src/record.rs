@@ -31,6 +31,8 @@ pub struct Record {
     pub(crate) owner: Option<String>,
     pub(crate) asked: Vec<Asked>,
     pub(crate) outbox: Vec<Letter>,
+    /// The chat whose prompt is on its way to a session. The service will not deliver it again.
+    pub(crate) in_hand: Option<Chat>,
     seen: VecDeque<String>,
     seen_of_others: VecDeque<String>,
 }

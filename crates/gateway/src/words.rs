@@ -25,6 +25,10 @@ pub const ONLY_TEXT: Words = ("I can read only text.", "我只能阅读文字。
 pub const CUT: Words = ("(This is cut short. The rest is in Reins.)", "（内容已截断，其余部分请在 Reins 中查看。）");
 pub const REFUSED: Words =
     ("The chat service refused a message. It can be read in Reins.", "聊天服务拒绝了一条消息，请在 Reins 中查看。");
+pub const CUT_OFF: Words = (
+    "Reins stopped while it was taking your last message. Send /status, and if nothing came of it, write it again.",
+    "Reins 在接收你的上一条消息时停止了。请发送 /status 查看；如果它没有执行，请重新发送。",
+);
 pub const COULD_NOT: Words = ("That did not work: ", "操作未完成：");
 pub const OWNER: Words =
     ("The requests of unattended work now come to this chat.", "无人值守任务的请求现在会发到这个聊天。");

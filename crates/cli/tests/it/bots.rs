@@ -77,7 +77,7 @@ impl Rig {
     /// A message that was sent, but not yet struck off when the server is killed, would be sent again.
     fn await_empty_outbox(&self) {
         let record = self.lab.reins_home.join("bots/work.json");
-        eventually("all is sent", || fs::read_to_string(&record).unwrap().contains(r#""outbox":[]"#));
+        eventually("all is sent", || fs::read_to_string(&record).unwrap().contains(r#""outbox":[],"in_hand":null"#));
     }
 }
 
@@ -146,6 +146,22 @@ fn a_chat_keeps_its_session_across_a_restart_and_no_message_runs_twice() {
     rig.chat.say("owner", "owner", "/switch bad go on");
     let [switched, reply] = rig.next_two();
     assert!(switched == "Switched to bad" && reply.contains("heard: "), "{switched} {reply}");
+}
+
+#[test]
+fn a_chat_is_told_once_of_a_prompt_that_a_kill_cut_off() {
+    let mut rig = Rig::new("feishu", &[]).paired(&[]);
+    rig.await_empty_outbox();
+    let guard = r#"if grep -q marmalade; then touch "$REINS_HOME/../held"; sleep 600; fi"#;
+    rig.lab.reins(&["hooks", "add", "slow", "--event", "prompt", "--timeout", "600", guard]).exited(0);
+    rig.chat.say("owner", "owner", "marmalade");
+    eventually("the guard has it", || rig.lab.reins_home.join("../held").exists());
+    rig.serve();
+    assert!(rig.next().starts_with("Reins stopped while it was taking your last message."));
+    rig.await_empty_outbox();
+    rig.serve();
+    assert_eq!(rig.ask("quince"), "ok");
+    assert!(!rig.lab.model.requests().iter().any(|request| request.mentions("marmalade")));
 }
 
 #[test]
