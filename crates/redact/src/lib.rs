@@ -7,6 +7,7 @@
 //! assert_eq!(reins_redact::redact("DB_PASSWORD=swordfish make"), "DB_PASSWORD=[redacted] make");
 //! ```
 
+mod apart;
 mod escapes;
 mod named;
 mod names;
@@ -43,6 +44,7 @@ fn find_once(text: &str) -> Vec<Range<usize>> {
     let view = escapes::flatten(text);
     let mut secrets = shapes::find(&view);
     secrets.extend(named::find(&view));
+    secrets.extend(apart::find(text, &view));
     secrets.retain(|secret| text.get(secret.clone()).is_some_and(|secret| secret != PLACEHOLDER));
     secrets
 }

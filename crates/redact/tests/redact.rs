@@ -127,6 +127,27 @@ fn urls_and_headers() {
 }
 
 #[test]
+fn values_that_stand_apart_from_their_names() {
+    assert_marked(
+        r#"
+        DB_PASSWORD: ${DB_PASSWORD:-«hunter2»} and ${API_TOKEN:-} and ${CACHE_KEY:-none}
+        <password>«swordfish»</password> <apiKey>«k9Xw2Lq7Vb4»</apiKey> <key>CFBundleName</key> <token>${TOKEN}</token>
+        define('DB_PASSWORD', '«sword fish»'); os.getenv("API_KEY", "«k9Xw2Lq7Vb4»"); os.getenv("API_KEY", "")
+        ENV API_TOKEN «k9Xw2Lq7Vb4»
+        setx OPENAI_API_KEY "«k9Xw2Lq7Vb4»"
+        aws configure set aws_secret_access_key «wJal9XUtnF/K7MDENG» && aws configure set region eu-west-1
+        client-key-data: «LS0tLS1CRUdJTiBSU0EgUFJJVkFURQ==»
+        git clone https://«0123456789abcdef0123456789abcdef01234567»@example.com/x
+        mysql -u root -p«hunter2» shop; mysql -u root -p shop; mysqldump --port=3306 shop; sshpass -p '«hunter2»' ssh a
+        machine example.com login me password «hunter2»
+        数据库密码：«Hunter2!»，请输入密码：
+        "#,
+    );
+    let pair = |value| format!("- name: DB_PASSWORD\n  value: \"{value}\"\n- name: MODE\n  value: quick");
+    assert_redacts(&pair("hunter2"), &pair(PLACEHOLDER));
+}
+
+#[test]
 fn private_keys_whole_cut_short_or_quoted_line_by_line() {
     let line = key("MII/+", 59);
     for kind in ["", "RSA ", "OPENSSH ", "ENCRYPTED "] {
