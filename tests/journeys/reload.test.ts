@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { draftOf, panesSaved, savedView } from "./support/drafts";
 import { test } from "./support/journey";
 import { script } from "./support/programs";
@@ -34,7 +34,7 @@ test("a reload in mid-stream, or with an approval waiting, loses and doubles not
   expect(readFileSync(join(lab.facts.project, "ran.txt"), "utf8")).toBe("once\n");
 });
 
-test("typing in one tab keeps the draft that was typed in another", async ({ begin }) => {
+test("typing in one tab or browser keeps the draft that was typed in another", async ({ begin }) => {
   const { lab, ui } = await begin("bad");
   await ui.openProject(lab.facts.project);
   await ui.pane().send("hello");
@@ -49,4 +49,15 @@ test("typing in one tab keeps the draft that was typed in another", async ({ beg
   await other.prompt.fill("from the second");
   await savedView(ui.page).toContain("from the second");
   await savedView(ui.page).toContain("from the first");
+
+  const apart = await ui.page.context().browser()?.newPage({ locale: "en-US" });
+  if (!apart) throw new Error("There is no second browser");
+  onTestFinished(() => apart.close());
+  await apart.goto(lab.url);
+  await new Workbench(apart).sessions.first().click();
+  await draftOf(new Workbench(apart).pane()).toBe("from the first");
+  await new Workbench(apart).pane().prompt.fill("from another browser");
+  await savedView(apart).toContain("from another browser");
+  await ui.page.evaluate(() => dispatchEvent(new Event("focus")));
+  await draftOf(ui.pane()).toBe("from another browser");
 });

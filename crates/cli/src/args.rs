@@ -258,7 +258,9 @@ impl Command {
             Self::Harness(HarnessCommand::Add { .. } | HarnessCommand::Remove { .. }) => Some("change harnesses"),
             Self::Harness(HarnessCommand::Login { .. }) => Some("sign in"),
             Self::Account(AccountCommand::Add { .. } | AccountCommand::Remove { .. }) => Some("change accounts"),
-            Self::Queue(QueueCommand::Add { .. } | QueueCommand::Resume { .. }) => Some("send queued prompts"),
+            Self::Queue(QueueCommand::Add { .. } | QueueCommand::Resume { .. } | QueueCommand::Send { .. }) => {
+                Some("send queued prompts")
+            }
             Self::Session(SessionCommand::Delete { now: true, .. }) => Some("erase sessions"),
             // That stops its turn, and cancels the tasks of its team.
             Self::Session(SessionCommand::Delete { .. }) => Some("delete sessions"),

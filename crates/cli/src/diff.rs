@@ -80,18 +80,25 @@ pub async fn execute(kernel: &Kernel, args: DiffArgs, output: &Output) -> Result
         None => None,
     };
     let cwd = found.as_ref().map(|found| &found.cwd).or(args.cwd.as_ref()).map_or(".", String::as_str).to_owned();
-    let (mut files, mut base) = (Vec::new(), None);
+    let (mut files, mut base, mut outside) = (Vec::new(), None, Vec::new());
     let mut feed = kernel.review_open(cwd.clone(), session, args.scope(found.as_ref())).await?;
     loop {
         match feed.recv().await.ok_or_else(|| ReinsError::internal("The comparison ended half-way"))? {
-            ReviewUpdate::Begun { base: named } => base = named,
+            ReviewUpdate::Begun { base: named, outside: paths } => (base, outside) = (named, paths),
             ReviewUpdate::Files { files: more } => files.extend(more.into_iter().filter(|file| args.wants(file))),
             ReviewUpdate::Failed { error } => return Err(error),
             ReviewUpdate::Done => break,
         }
     }
 
-    if files.is_empty() && !output.json {
+    if !outside.is_empty() && !output.json {
+        let heading = output.say((
+            "Changed outside the project's folder, and not shown here, though a merge takes them too:",
+            "以下文件在项目文件夹之外有改动，此处不显示，但合并时会一并带上：",
+        ));
+        output.progress(&outside.iter().fold(format!("{heading}\n"), |all, path| all + "  " + &one_line(path) + "\n"));
+    }
+    if files.is_empty() && outside.is_empty() && !output.json {
         output.progress(output.say(("Nothing has changed.\n", "没有任何更改。\n")));
         return Ok(());
     }
@@ -117,7 +124,7 @@ pub async fn execute(kernel: &Kernel, args: DiffArgs, output: &Output) -> Result
         }
     }
     if output.json {
-        output.json_line(&json!({ "base": base, "files": described }));
+        output.json_line(&json!({ "base": base, "outside": outside, "files": described }));
     }
     Ok(())
 }

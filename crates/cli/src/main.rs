@@ -137,7 +137,7 @@ async fn execute(command: Command, environment: Environment, output: &mut Output
         Command::Tool(args) => tool::execute(args, &Environment::current(), output).await.map(done),
         Command::Completions { shell } => Ok(completions::print(shell, output)),
         Command::Import(args) => import::execute(&kernel, args, output).await,
-        Command::Queue(command) => queue::execute(&kernel, command, output).await.map(done),
+        Command::Queue(command) => queue::execute(&kernel, command, output).await,
         Command::Undo(args) => undo::undo(&kernel, args, output).await.map(done),
         Command::Redo(args) => undo::redo(&kernel, args, output).await.map(done),
         Command::Recover(args) => undo::recover::execute(&kernel, args, output).await.map(done),

@@ -1,11 +1,15 @@
-//! `reins queue`. This process ends at once, so it never runs a queued prompt itself.
+//! `reins queue`. Only `send` stays, and so runs queued prompts itself.
+
+use std::process::ExitCode;
 
 use clap::Subcommand;
 use reins_kernel::Kernel;
-use reins_protocol::{QueueChange, QueuedPrompt, Result, SessionId, title_of};
+use reins_protocol::{ErrorCode, QueueChange, QueuedPrompt, ReinsError, Result, SessionId, SessionPage, title_of};
 use serde_json::json;
 
+use crate::args::Approve;
 use crate::output::{Output, table};
+use crate::run;
 
 #[derive(Subcommand)]
 pub enum QueueCommand {
@@ -17,16 +21,25 @@ pub enum QueueCommand {
     Remove { id: String, prompt_id: String },
     /// Let a paused queue go on after the turn that is running
     Resume { id: String },
+    /// Send the prompts of a paused queue from this terminal, and stay for them as `run` does
+    Send {
+        id: String,
+        /// How to answer approvals [default: ask the terminal; with none, no]
+        #[arg(long)]
+        approve: Option<Approve>,
+    },
 }
 
-pub async fn execute(kernel: &Kernel, command: QueueCommand, output: &Output) -> Result<()> {
+pub async fn execute(kernel: &Kernel, command: QueueCommand, output: &Output) -> Result<ExitCode> {
     let (QueueCommand::List { id }
     | QueueCommand::Add { id, .. }
     | QueueCommand::Remove { id, .. }
-    | QueueCommand::Resume { id }) = &command;
+    | QueueCommand::Resume { id }
+    | QueueCommand::Send { id, .. }) = &command;
     let session = SessionId::from(id.as_str());
     match command {
         QueueCommand::List { .. } => {}
+        QueueCommand::Send { approve, .. } => return send(kernel, session, approve, output).await,
         QueueCommand::Add { prompt, .. } => {
             kernel.queue_change_elsewhere(session.clone(), QueueChange::Add { prompt: prompt.as_str().into() }).await?;
         }
@@ -50,5 +63,21 @@ pub async fn execute(kernel: &Kernel, command: QueueCommand, output: &Output) ->
         };
         table(&queue.prompts.iter().map(row).collect::<Vec<_>>()) + state
     });
-    Ok(())
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The first is sent as any prompt is, so that a refusal comes back as an error and leaves the queue as it was.
+async fn send(kernel: &Kernel, session: SessionId, approve: Option<Approve>, output: &Output) -> Result<ExitCode> {
+    let interrupts = run::interrupts().map_err(ReinsError::internal)?;
+    let SessionPage { queue, seq, .. } = kernel.session_page(session.clone(), None, 0).await?;
+    let Some(QueuedPrompt { id, prompt, .. }) = queue.prompts.first().cloned() else {
+        return Err(ReinsError::new(ErrorCode::NotFound, "No prompt is waiting")
+            .hint(format!("Send one with `reins run --session {session}`.")));
+    };
+    let turn = kernel.session_send(session.clone(), prompt).await?;
+    kernel.queue_change(session.clone(), QueueChange::Remove { id }).await?;
+    if queue.prompts.len() > 1 {
+        kernel.queue_change(session.clone(), QueueChange::Resume).await?;
+    }
+    run::follow(kernel, session, (turn, seq), approve, interrupts, output).await
 }

@@ -88,9 +88,17 @@ impl Kernel {
     /// Where there are checks, they follow each turn, so that there are results to compare.
     async fn gate_for_entrant(&self, id: &SessionId, checks: &[Check]) -> Result<Option<GateSetting>> {
         let gate = self.gate_get(id.clone()).await?.gate;
+        // The winner is merged through this gate, so one that is required keeps its own.
+        let mut all = if gate.mode == GateMode::Required && !checks.is_empty() {
+            self.gate_checks(id).await?
+        } else {
+            Vec::new()
+        };
+        all.retain(|own| !checks.contains(own));
+        all.extend_from_slice(checks);
         Ok((!checks.is_empty() || !gate.checks.is_empty()).then(|| GateSetting {
             mode: if gate.mode == GateMode::Off { GateMode::Advisory } else { gate.mode },
-            checks: (!checks.is_empty()).then(|| checks.to_vec()),
+            checks: (!checks.is_empty()).then_some(all),
             after_turn: Some(true),
             ..GateSetting::default()
         }))

@@ -40,7 +40,7 @@ impl Kernel {
         request: ForkRequest,
         watcher: &mpsc::Sender<WorktreeProgress>,
     ) -> Result<Session> {
-        let original = self.store().session(id).await?;
+        let original = self.store().session(id).await?.unless_deleted()?;
         let turn = self.turn_to_fork(&original, request.at).await?;
         let cut = self.store().cut_after(id, turn.number).await?;
         let config = self.config_for_fork(&original, &turn, &cut, &request).await?;
@@ -117,8 +117,8 @@ impl Kernel {
         let planned = self.plan_worktree(forking.original.project()).await?;
         let files = self.files_after(turn).await?;
         let (git, within) = (self.git(&planned.project).await?, forking.original.worktree.clone());
-        let at = turn.ended_at.unwrap_or(turn.started_at);
-        let worktree = blocking(move || worktrees::backdate(&git, planned, within.as_ref(), at)).await?;
+        let head = turn.snapshots.head.clone();
+        let worktree = blocking(move || worktrees::backdate(&git, planned, within.as_ref(), head)).await?;
         self.admit_session(&worktree.project, &forking.config).await?;
         let make = async {
             self.furnish_new(&worktree, Some(files), watcher).await?;

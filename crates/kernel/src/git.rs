@@ -8,7 +8,7 @@ use reins_protocol::{ErrorCode, GitAction, GitOutcome, GitStatus, ReinsError, Re
 use reins_redact::redact;
 use reins_session::Hold;
 use reins_workspace::git::{Git, Merge, PullRequest};
-use reins_workspace::worktrees;
+use reins_workspace::{undo, worktrees};
 
 use crate::session_lock::SessionLock;
 use crate::{Kernel, blocking};
@@ -38,7 +38,7 @@ impl Kernel {
     }
 
     pub async fn git_run(&self, session: SessionId, action: GitAction) -> Result<GitOutcome> {
-        let session = self.store().session(&session).await?;
+        let session = self.store().session(&session).await?.unless_deleted()?;
         self.require_worktree(&session).await?;
         // Git is not cut off half-way: removing the worktree waits for it.
         let _occupancy = self.occupy(Path::new(&session.cwd)).await?;
@@ -75,7 +75,17 @@ impl Kernel {
     }
 
     async fn merge(&self, session: &Session, git: &Git, message: String, squash: Option<String>) -> Result<GitOutcome> {
+        if session.worktree.is_none()
+            && session.team.is_some()
+            && let Some(branch) = self.team_get(session.id.clone(), None).await?.branch
+        {
+            return Err(ReinsError::new(ErrorCode::Git, "The team's work is on a branch with a session of its own")
+                .hint(format!("Merge that one: `reins merge {}`.", branch.session)));
+        }
         let base = base_of(session)?;
+        // Before the gate, which would say of a base that has gone only that its settings went with it.
+        let (name, began_at) = (base.clone(), session.worktree.as_ref().map(|it| it.base_commit.clone()));
+        on(git, move |git| git.require_nothing_dropped(&name, &began_at.unwrap_or_default())).await?;
         let _hold = self.hold_for_git(session).await?;
         let gated = self.gate_admit(session).await?;
         on(git, move |git| git.at_root()?.commit_all(&message)).await?;
@@ -94,10 +104,16 @@ impl Kernel {
             let commit = blocking(move || building.build(squash.as_deref())).await?;
             self.gate_admit_commit(session, &commit).await?;
             self.gate_admit_history(session, &commit).await?;
-            let (snapshots, project, landing) = (self.snapshots(), session.project().to_owned(), commit.clone());
+            let (snapshots, project, landing) = (self.snapshots(), git.at(session.project()), commit.clone());
+            let id = session.id.clone();
             let land = move || {
-                let _lock = snapshots.lock(Path::new(&project))?;
-                merge.land(&landing)
+                let _lock = snapshots.lock(project.folder())?;
+                let before = project.resolve("HEAD").ok().flatten();
+                let has_landed = merge.land(&landing)?;
+                if let Some(Err(error)) = before.map(|before| undo::note_landing(&snapshots, &project, &before, id)) {
+                    tracing::warn!(%error, "a turn that runs in the project may take a merge for its own work");
+                }
+                Ok(has_landed)
             };
             if blocking(land).await? {
                 let uncommitted = on(git, Git::count_changes).await.unwrap_or(0);

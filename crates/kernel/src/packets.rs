@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use reins_protocol::*;
-use reins_session::packet::{self, Brief, ChangedFile, IgnoredAmong, Work};
+use reins_session::packet::{self, Brief, ChangedFile, Work};
 use reins_workspace::review::{self, Contents};
 use serde_json::json;
 
@@ -35,13 +35,6 @@ impl Kernel {
         let drift = self.drift(session, &packet, self.snapshot_now(session).await).await?;
         packet::note_drift(&mut packet, drift);
         Ok(packet)
-    }
-
-    pub(crate) async fn draft_of(&self, session: &Session) -> Result<packet::Draft> {
-        match self.snapshot_now(session).await {
-            Some(snapshot) => packet::draft_with(self.store(), &session.id, self.ignored_in(session, snapshot)).await,
-            None => packet::draft(self.store(), &session.id).await,
-        }
     }
 
     pub async fn checkpoint_keep(&self, session: SessionId, mut checkpoint: Checkpoint) -> Result<Checkpoint> {
@@ -127,15 +120,6 @@ impl Kernel {
         })
     }
 
-    fn contents_of(&self, session: &Session, git: Option<reins_workspace::git::Git>) -> Contents {
-        Contents { root: PathBuf::from(&session.cwd), snapshots: self.snapshots(), git }
-    }
-
-    fn ignored_in(&self, session: &Session, snapshot: SnapshotId) -> IgnoredAmong {
-        let contents = self.contents_of(session, None);
-        Box::new(move |words| contents.ignored_among(&snapshot, words))
-    }
-
     async fn work_since(&self, session: &Session, first: TurnNumber, with_diffs: bool) -> Result<Work> {
         let (store, id) = (self.store(), &session.id);
         let earliest = store.turns(id, first, first.saturating_add(TURNS_READ)).await?;
@@ -152,11 +136,11 @@ impl Kernel {
         let snapshot = self.snapshot_now(session).await;
         let mut work = Work {
             git: self.git_status(session.cwd.clone(), Some(id.clone())).await.ok().flatten(),
-            ignored_among: snapshot.clone().map(|snapshot| self.ignored_in(session, snapshot)),
             snapshot,
             ..Work::default()
         };
-        let contents = self.contents_of(session, self.git(&session.cwd).await.ok());
+        let git = self.git(&session.cwd).await.ok();
+        let contents = Contents { root: PathBuf::from(&session.cwd), snapshots: self.snapshots(), git };
         blocking(move || {
             let (snapshots, git) = (&contents.snapshots, contents.git.as_ref().filter(|_| work.git.is_some()));
             work.commit = git.and_then(|git| git.resolve("HEAD").ok()?);

@@ -29,7 +29,7 @@ impl Kernel {
         if session.turns == 0 {
             return Err(ReinsError::invalid("The session has nothing to ask about yet").hint("Send a prompt first."));
         }
-        let packet::Draft { goal, state, error } = self.draft_of(&session).await?;
+        let packet::Draft { goal, state, error } = packet::draft(self.store(), &session.id).await?;
         Ok(AskDraft { goal, state, error })
     }
 }

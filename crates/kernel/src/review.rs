@@ -30,6 +30,7 @@ impl Kernel {
             Some(id) => Some(self.store().session(&id).await?),
             None => None,
         };
+        let outside = changed_outside(&contents, session.as_ref()).await?;
         let (source, base) = match scope {
             ReviewScope::Turn { turn } => (self.review_turns(session, Some(turn)).await?, None),
             ReviewScope::Session => (self.review_turns(session, None).await?, None),
@@ -51,7 +52,7 @@ impl Kernel {
         let (sender, feed) = mpsc::channel(2);
         tokio::task::spawn_blocking(move || {
             let send = |update| sender.blocking_send(update).is_ok();
-            send(ReviewUpdate::Begun { base });
+            send(ReviewUpdate::Begun { base, outside });
             let compared = list(&contents, source)
                 .and_then(|files| contents.compare(files, |files| send(ReviewUpdate::Files { files })));
             send(compared.map_or_else(|error| ReviewUpdate::Failed { error }, |()| ReviewUpdate::Done));
@@ -110,6 +111,18 @@ impl Kernel {
         }
         Ok(Source::Turns(pairs))
     }
+}
+
+async fn changed_outside(contents: &Contents, session: Option<&Session>) -> Result<Vec<String>> {
+    let in_a_subfolder = session.and_then(|session| session.worktree.clone()).filter(|it| it.project != it.repository);
+    let Some((git, Worktree { base, base_commit, .. })) = contents.git.clone().zip(in_a_subfolder) else {
+        return Ok(Vec::new());
+    };
+    blocking(move || {
+        let tip = base.map(|base| git.tip(&base)).transpose()?.flatten();
+        review::changed_outside(&git, &tip.unwrap_or(base_commit))
+    })
+    .await
 }
 
 fn no_snapshots(message: &str) -> ReinsError {

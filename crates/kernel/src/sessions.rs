@@ -83,7 +83,7 @@ impl Kernel {
     pub async fn queue_change_elsewhere(&self, session: SessionId, change: QueueChange) -> Result<()> {
         let at_rest = || {
             ReinsError::new(ErrorCode::TooLate, "No turn is running in this session, so nothing would send its queue")
-                .hint(format!("Send a prompt with `reins run --session {session}`, or use the queue in the app."))
+                .hint(format!("Send what waits with `reins queue send {session}`, or a new prompt with `reins run --session {session}`."))
         };
         if self.store().session(&session).await?.last_status != Some(TurnStatus::Running) {
             return Err(at_rest());

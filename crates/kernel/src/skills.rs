@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use reins_library::skills::{self, Reader, Skills, Source};
 use reins_protocol::{HarnessId, OfferedSkill, ReinsError, Result, SkillChange, SkillDetail, SkillList, SkillOutcome};
+use reins_workspace::project_file::folders_around;
 
 use crate::harnesses::environment_of;
 use crate::scratch::Scratch;
@@ -51,7 +52,11 @@ impl Kernel {
     pub(crate) async fn skills_offered(&self, cwd: &Path) -> Vec<OfferedSkill> {
         let (home, user) = (&self.shared.options.home, self.user_environment().await.home());
         let reader = Reader::built_in("reins".into(), String::new(), home, user.as_deref(), Some(cwd));
-        blocking(move || Ok(skills::offered(reader))).await.unwrap_or_default()
+        // A worktree lacks the skills that its project has not committed.
+        let project = self.worktree_around(cwd).await.ok().flatten().map(|worktree| PathBuf::from(worktree.project));
+        let folders: Vec<_> = [cwd.to_owned()].into_iter().chain(project).collect();
+        let offered = move || skills::offered(reader.also_in(folders.iter().flat_map(|folder| folders_around(folder))));
+        blocking(move || Ok(offered())).await.unwrap_or_default()
     }
 
     fn skill_source(&self, text: &str) -> Result<Source> {

@@ -16,7 +16,7 @@ impl Kernel {
     /// taken for the turn's.
     pub(crate) fn turn_hooks(&self) -> TurnHooks {
         vec![
-            Arc::new(TurnSnapshotter(self.clone())),
+            Arc::new(TurnSnapshotter::new(self.clone())),
             Arc::new(PlanHook(self.clone())),
             Arc::new(GateHook(self.clone())),
             Arc::new(DistilHook(self.clone())),

@@ -13,6 +13,19 @@ pub struct TurnSnapshots {
     /// How many files and links differ between the two.
     pub changed: u32,
     pub no_undo: Option<NoUndo>,
+    /// Where git stood at the second. None outside a repository, and before its first commit.
+    #[serde(default)]
+    pub head: Option<GitHead>,
+    /// Files that were saved while no tool call was open, and then written by one.
+    #[serde(default)]
+    pub saved_meanwhile: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct GitHead {
+    pub commit: String,
+    /// With none, it was detached.
+    pub branch: Option<String>,
 }
 
 impl TurnSnapshots {

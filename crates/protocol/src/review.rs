@@ -32,6 +32,8 @@ pub enum ReviewUpdate {
     /// It comes first, and names the base of a branch.
     Begun {
         base: Option<String>,
+        /// What a worktree has changed outside its project's folder, from the top. A merge takes these too.
+        outside: Vec<String>,
     },
     /// The next files, in the order of their paths.
     Files {

@@ -56,6 +56,15 @@ impl Session {
     pub fn team_is_active(&self) -> bool {
         self.team.is_some_and(|team| team.active)
     }
+
+    /// One in the bin can be read, and does nothing.
+    pub fn unless_deleted(self) -> crate::Result<Self> {
+        match self.deleted_at {
+            Some(_) => Err(crate::ReinsError::new(crate::ErrorCode::NotFound, "This session was deleted")
+                .hint(format!("Bring it back with `reins session restore {}`.", self.id))),
+            None => Ok(self),
+        }
+    }
 }
 
 pub const RESTORE_DAYS: i64 = 7;

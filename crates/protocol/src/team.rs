@@ -146,6 +146,10 @@ pub enum TeamNews {
     Member {
         member: MemberId,
     },
+    /// It changed files in a turn with no task, so they are not merged.
+    Strayed {
+        member: MemberId,
+    },
     AllEnded,
     Trouble,
     /// A turn on messages was cut off.

@@ -284,11 +284,7 @@ impl Actor {
         }
         self.require_not_held()?;
         self.require_thread()?;
-        let session = Session { config: self.config.clone(), ..self.journal.session().clone() };
-        if session.deleted_at.is_some() {
-            return Err(ReinsError::new(ErrorCode::NotFound, "This session was deleted").hint("Restore it first."));
-        }
-        Ok(session)
+        Session { config: self.config.clone(), ..self.journal.session().clone() }.unless_deleted()
     }
 
     /// Starts a turn. `with` is saved in the same transaction.

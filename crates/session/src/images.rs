@@ -65,7 +65,14 @@ fn shrink(mut image: DynamicImage, source: ImageFormat) -> ImageResult<(Vec<u8>,
             return Ok(lossless);
         }
     }
-    encode(image.into_rgb8().into(), ImageFormat::Jpeg)
+    loop {
+        let lossy = encode(image.to_rgb8().into(), ImageFormat::Jpeg)?;
+        if lossy.0.len() <= SENT_BYTES {
+            return Ok(lossy);
+        }
+        // Only noise and the like get here.
+        image = image.thumbnail(image.width() * 3 / 4, image.height() * 3 / 4);
+    }
 }
 
 #[cfg(test)]

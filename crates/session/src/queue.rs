@@ -67,7 +67,10 @@ fn queued(prompt: Prompt) -> QueuedPrompt {
 fn changed(mut queue: Queue, change: QueueChange) -> Result<Queue> {
     let prompts = &mut queue.prompts;
     let index_of = |prompts: &[QueuedPrompt], id: &str| {
-        let gone = || ReinsError::new(ErrorCode::TooLate, "This prompt has already left the queue");
+        let gone = || {
+            ReinsError::new(ErrorCode::TooLate, "This prompt is not in the queue")
+                .hint("It may have been sent or taken out.")
+        };
         prompts.iter().position(|queued| queued.id == id).ok_or_else(gone)
     };
     match change {

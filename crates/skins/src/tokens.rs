@@ -100,20 +100,6 @@ pub(crate) fn nearest_token(name: &str) -> Token {
         name => name,
     };
     let ending = format!("-{name}");
-    let name: Vec<char> = name.chars().take(40).collect();
-    token_names().min_by_key(|token| (!token.ends_with(&ending), edits(&name, token))).unwrap_or("accent")
-}
-
-/// Levenshtein's distance.
-fn edits(from: &[char], to: &str) -> usize {
-    let mut row: Vec<usize> = (0..=from.len()).collect();
-    for wanted in to.chars() {
-        let mut diagonal = row[0];
-        row[0] += 1;
-        for (index, &found) in from.iter().enumerate() {
-            let fewest = (diagonal + usize::from(found != wanted)).min(row[index] + 1).min(row[index + 1] + 1);
-            diagonal = std::mem::replace(&mut row[index + 1], fewest);
-        }
-    }
-    row[from.len()]
+    let name: String = name.chars().take(40).collect();
+    token_names().min_by_key(|token| (!token.ends_with(&ending), strsim::levenshtein(&name, token))).unwrap_or("accent")
 }

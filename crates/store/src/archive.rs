@@ -24,7 +24,7 @@ const PIECE_BYTES: usize = 256 << 10;
 /// Every session as it stood at one moment.
 pub struct Logs<'a> {
     db: &'a Connection,
-    home: &'a Path,
+    pub home: &'a Path,
 }
 
 pub struct Log {

@@ -86,6 +86,10 @@ impl Store {
         blocking(move || Ok(Self(Arc::new(Shared::open(&home)?)))).await
     }
 
+    pub fn home(&self) -> &Path {
+        &self.0.home
+    }
+
     /// Closes the database, so that another process can move it. The next use opens what is there then.
     pub async fn let_go(&self) {
         let shared = self.0.clone();

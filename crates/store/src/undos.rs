@@ -131,7 +131,8 @@ impl ThreadKey<'_> {
         Ok(None)
     }
 
-    /// Only the last turns of a conversation can be undone, so all that the thread knew at such a point remains too.
+    /// Only the last turns of a conversation can be undone, so all that the thread knew at such a point remains too,
+    /// unless a turn that ran outside Reins was imported after others that it came before.
     /// An imported turn with no items left is on a branch that its harness has abandoned.
     fn latest_point(&self) -> rusqlite::Result<Option<ThreadPoint>> {
         let sql = format!(
@@ -139,6 +140,9 @@ impl ThreadKey<'_> {
              WHERE points.session = ?1 AND {OF_THREAD}
              AND (turns.body ->> '$.snapshots.no_undo.type' IS NOT 'imported'
                   OR EXISTS (SELECT 1 FROM items WHERE items.session = ?1 AND items.turn = number AND NOT retracted))
+             AND NOT EXISTS (SELECT 1 FROM turns AS late WHERE late.session = ?1 AND late.number > turns.number
+                  AND late.undone AND late.body ->> '$.snapshots.no_undo.type' = 'imported'
+                  AND late.body ->> 'started_at' < turns.body ->> 'started_at')
              ORDER BY turn DESC"
         );
         let read = |row: &rusqlite::Row| Ok(ThreadPoint { turn: row.get(0)?, thread: row.get(1)?, point: row.get(2)? });

@@ -5,14 +5,19 @@ use reins_protocol::{ToolAction, ToolCall, is_named_private};
 use crate::snapshots::Ignored;
 
 const FOLDERS_FOLLOWED: usize = 4;
+const HERE: [&str; 6] = ["\"$PWD\"", "\"$(pwd)\"", "$PWD", "${PWD}", "$(pwd)", "`pwd`"];
 
 /// Empties a call that names an ignored or private file, and says whether it did. Its output must then go too.
 pub fn withhold(call: &mut ToolCall, ignored: &Ignored) -> bool {
-    let private = paths_of(call).into_iter().find(|path| is_named_private(path) || ignored.holds(path));
-    let Some(path) = private else { return false };
-    call.target = format!("[left out, since it names the ignored or private {path:?}]");
-    (call.input, call.changes) = (None, Vec::new());
+    let Some(note) = note_in_place_of(call, ignored) else { return false };
+    (call.target, call.input, call.changes) = (note, None, Vec::new());
     true
+}
+
+/// None for a call that may be shown.
+pub fn note_in_place_of(call: &ToolCall, ignored: &Ignored) -> Option<String> {
+    let path = paths_of(call).into_iter().find(|path| is_named_private(path) || ignored.holds(path))?;
+    Some(format!("[left out, since it names the ignored or private {path:?}]"))
 }
 
 /// The files that a call may have read or written.
@@ -30,9 +35,10 @@ fn paths_of(call: &ToolCall) -> Vec<String> {
 
 /// What may be a path in a command: each word, each quoted run of words, and those again under a folder that it
 /// changes to. The program is left out: running one from an ignored folder does not show what it holds.
-pub fn arguments(command: &str) -> Vec<String> {
+fn arguments(command: &str) -> Vec<String> {
     // An escaped space does not end a word.
     let command = command.replace("\\ ", "\0");
+    let command = HERE.into_iter().fold(command, |command, here| command.replace(here, "."));
     let is_break = |c: char| c.is_whitespace() || "\"'`<>|;&()=,".contains(c);
     let mut paths: Vec<&str> = command.split(is_break).filter(|word| !word.is_empty()).skip(1).collect();
     for quote in ['"', '\''] {

@@ -14,6 +14,12 @@ const MAX_BYTES: u64 = 256 << 10;
 /// What a web page or an input method puts in place of TOML's own spaces and punctuation.
 const LOOKALIKES: [char; 8] = ['\u{A0}', '\u{3000}', '“', '”', '‘', '’', '＝', '，'];
 
+/// The project's folder, then each above it in its checkout.
+pub fn folders_around(project: &Path) -> impl Iterator<Item = &Path> {
+    let top = crate::snapshots::checkout_above(project).unwrap_or(project);
+    project.ancestors().take_while(move |folder| folder.starts_with(top))
+}
+
 /// The file's text, which is empty if there is none.
 pub fn read(project: &Path) -> Result<String> {
     text_of(&bytes_in(project)?)

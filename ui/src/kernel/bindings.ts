@@ -1244,6 +1244,12 @@ export type GitAction =
 /**  Pushes first. */
 { type: "pull_request"; title: string | null; body: string; draft: boolean };
 
+export type GitHead = {
+	commit: string,
+	/**  With none, it was detached. */
+	branch: string | null,
+};
+
 /**  `uncommitted` counts the changed files that were left behind. */
 export type GitOutcome = { status: "nothing_to_do" } | { status: "committed"; commit: string } | { status: "merged"; base: string; commit: string; uncommitted: number } | { status: "updated"; base: string } | 
 /**  `prompt` asks a harness to resolve them. It has not been sent. */
@@ -2944,7 +2950,9 @@ export type ReviewSkip =
 
 export type ReviewUpdate = 
 /**  It comes first, and names the base of a branch. */
-{ type: "begun"; base: string | null } | 
+{ type: "begun"; base: string | null; 
+/**  What a worktree has changed outside its project's folder, from the top. A merge takes these too. */
+outside: string[] } | 
 /**  The next files, in the order of their paths. */
 { type: "files"; files: ReviewFile[] } | { type: "done" } | { type: "failed"; error: ReinsError };
 
@@ -4070,7 +4078,9 @@ export type TeamMessage = {
 };
 
 /**  What a message from Reins reports. */
-export type TeamNews = { type: "task"; task: number } | { type: "member"; member: number } | { type: "all_ended" } | { type: "trouble" } | 
+export type TeamNews = { type: "task"; task: number } | { type: "member"; member: number } | 
+/**  It changed files in a turn with no task, so they are not merged. */
+{ type: "strayed"; member: number } | { type: "all_ended" } | { type: "trouble" } | 
 /**  A turn on messages was cut off. */
 { type: "cut_off" };
 
@@ -4308,6 +4318,10 @@ export type TurnSnapshots = {
 	/**  How many files and links differ between the two. */
 	changed: number,
 	no_undo: NoUndo | null,
+	/**  Where git stood at the second. None outside a repository, and before its first commit. */
+	head?: GitHead | null,
+	/**  Files that were saved while no tool call was open, and then written by one. */
+	saved_meanwhile?: string[],
 };
 
 export type TurnStatus = "running" | "completed" | "cancelled" | "failed" | 

@@ -30,7 +30,7 @@ function parse(json: string | undefined): unknown {
 /**
  * Fills a store with what an earlier launch kept, if `isValid` still accepts it, and saves each change from then
  * on. The first change is saved at once, since the app may be killed; a burst is saved at intervals. A `shared`
- * store holds the user's words, so the browser's other tabs follow it: their next save would erase them otherwise.
+ * store holds the user's words, so other tabs and windows follow it: their next save would erase them otherwise.
  */
 export async function keepViewState<T>(
   key: string,
@@ -42,13 +42,22 @@ export async function keepViewState<T>(
   if (isValid(saved)) store.setState(saved, true);
 
   let written = store.getState();
+  function follow(theirs: unknown) {
+    // This one has changes of its own on their way, which the others will follow.
+    if (store.getState() !== written || !isValid(theirs)) return;
+    written = theirs;
+    store.setState(theirs, true);
+  }
   const tabs = shared ? new BroadcastChannel(key) : null;
-  tabs?.addEventListener("message", ({ data }) => {
-    // This tab has changes of its own on their way, which the others will follow.
-    if (store.getState() !== written) return;
-    written = data;
-    store.setState(data, true);
-  });
+  tabs?.addEventListener("message", ({ data }) => follow(data));
+  // Another browser, or the window, cannot be heard, but the user can type in only one at a time.
+  if (shared) {
+    addEventListener("focus", async () => {
+      const mine = written;
+      const stored = (await readAll().catch(() => null))?.get(key);
+      if (written === mine && stored !== JSON.stringify(mine)) follow(parse(stored));
+    });
+  }
 
   let saving = false;
   store.subscribe(async () => {

@@ -17,6 +17,8 @@ use super::{secrets, settings};
 
 /// A shorter one would be found in ordinary text.
 const SHORTEST_HIDDEN: usize = 6;
+/// For a variable that only its name marks as one, as it does `MAX_TOKENS`.
+const SHORTEST_KEY: usize = 12;
 
 pub struct Target {
     pub way: Way,
@@ -95,6 +97,9 @@ impl Target {
             }
             _ => return Err("it has neither a `command` nor a `url`".to_owned()),
         };
+        if matches!(way, Way::Stdio(_)) {
+            hidden.extend(inherited_keys(user));
+        }
         hidden.retain(|secret| secret.len() >= SHORTEST_HIDDEN);
         Ok(Self { way, hidden })
     }
@@ -123,6 +128,14 @@ impl Target {
     pub fn has_secrets(&self) -> bool {
         !self.hidden.is_empty()
     }
+}
+
+/// A command has the user's environment, with the providers' keys, and may repeat any of it.
+fn inherited_keys(user: &Environment) -> impl Iterator<Item = String> {
+    user.vars().filter_map(|(name, value)| {
+        let value = value.to_str().filter(|value| value.len() >= SHORTEST_KEY && !Path::new(value).is_absolute())?;
+        settings::names_a_secret(name.to_str()?).then(|| value.to_owned())
+    })
 }
 
 #[cfg(test)]
@@ -166,6 +179,7 @@ mod tests {
         let Way::Stdio(launch) = target(server.clone()).unwrap().way else { panic!("it has a command") };
         assert_eq!(launch.env.get("KEY").unwrap(), "pa ${TOKEN} word");
         assert_eq!((launch.program, launch.args), (std::env::temp_dir().join("server"), vec!["$TOKEN".into()]));
+        assert_eq!(target(server.clone()).unwrap().scrub("from-the-shell, europe".into()), "[redacted], europe");
         let unset = target(McpServer { env: vec!["A=$OTHER".into()], ..server }).err();
         assert_eq!(unset.unwrap(), "it needs the variable OTHER, which is not set");
     }

@@ -74,7 +74,9 @@ impl Rule {
             (Self::Command(pattern), Subject::Disguised(line)) => {
                 let pattern = pattern.join(" ");
                 let pattern = pattern.strip_suffix(" *").unwrap_or(&pattern);
-                wildcard(pattern, line) || wildcard(&format!("{pattern} *"), line)
+                // Claude Code's rules are written `rm:*`, and `npm run test:*` means what it says.
+                let mut readings = [pattern].into_iter().chain(pattern.strip_suffix(":*"));
+                readings.any(|pattern| wildcard(pattern, line) || wildcard(&format!("{pattern} *"), line))
             }
             (Self::Read(pattern), Subject::Read(place)) | (Self::Edit(pattern), Subject::Edit(place)) => {
                 pattern.matches(place)

@@ -154,6 +154,15 @@ fn a_rule_for_a_folder_stays_in_it() {
 }
 
 #[test]
+fn a_rule_that_holds_back_may_be_spelt_as_in_claude_code() {
+    let b = bench(&["bash(touch:*)"], &["Bash(git commit:*)"], &["Bash(rm:*)", "bash(npm run test:*)"]);
+    b.expect(Full, "refuse", [bash("rm a"), bash("npm run test:unit")]);
+    b.expect(Full, "ask", [bash("git commit -m x")]);
+    b.expect(Full, "allow", [bash("rmdir a")]);
+    b.expect(Ask, "ask", [bash("touch a")]);
+}
+
+#[test]
 fn deny_beats_ask_which_beats_allow_and_full_access() {
     let b = bench(&["bash(git *)"], &["bash(git push*)"], &["bash(git push --force*)"]);
     for access in [Ask, Full] {

@@ -14,6 +14,7 @@ const MOST_HOOKS: usize = 50;
 const MOST_NAME_CHARS: usize = 40;
 const MOST_COMMAND_BYTES: usize = 8 << 10;
 const MOST_SKIMMED_BYTES: u64 = 4 << 20;
+const KINDS: [&str; 8] = ["command", "read", "search", "edit", "fetch", "subagent", "question", "other"];
 const KEYS: [&str; 8] = ["event", "command", "timeout", "guard", "enabled", "harnesses", "projects", "tools"];
 
 /// In the order of the file, in which they also run.
@@ -177,7 +178,16 @@ fn assign(hook: &mut Hook, key: &str, item: &Item) -> Result<(), String> {
             hook.projects = folders;
         }
         "tools" if !hook.event.has_tool() => return Err("is only for the events approval and tool_end".into()),
-        "tools" => hook.tools = words(item)?,
+        "tools" => {
+            hook.tools = words(item)?;
+            // Any other word may be a harness's name for a tool, but a guard with a slip here would never run.
+            let is_slip = |word: &String, kind| {
+                !word.ends_with('*') && strsim::damerau_levenshtein(&word.to_lowercase(), kind) == 1
+            };
+            if let Some(kind) = KINDS.into_iter().find(|kind| hook.tools.iter().any(|word| is_slip(word, kind))) {
+                return Err(format!("has a word that is nearly `{kind}`. Correct it, or end it in `*` if it is meant"));
+            }
+        }
         _ => return Err(format!("is not one of a hook's keys: {}", KEYS.join(", "))),
     }
     Ok(())

@@ -46,6 +46,17 @@ fn every_mistake_is_named_with_its_line() {
 }
 
 #[test]
+fn a_slip_in_a_kind_of_call_is_a_mistake() {
+    let for_tool = |tool| mistakes(&format!("[hooks.a]\nevent = 'approval'\ncommand = 'x'\ntools = ['{tool}']"));
+    for slip in ["comand", "Commands", "commnad"] {
+        assert!(for_tool(slip)[0].contains("nearly `command`"), "{slip}");
+    }
+    for meant in ["Command", "command*", "commands*", "Bash", "WebFetch"] {
+        assert_eq!(for_tool(meant), [""; 0]);
+    }
+}
+
+#[test]
 fn a_guard_that_cannot_be_read_is_never_just_left_out() {
     let many: String = (0..51).map(|n| format!("[hooks.h{n}]\nevent='prompt'\ncommand='x'\n")).collect();
     for text in [

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use futures::future::BoxFuture;
 use reins_protocol::*;
+use reins_tasks::gates::name_of;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
@@ -98,8 +99,14 @@ impl Ending {
             (None, _) => TaskProblem::ChecksFailed,
         });
         let shown = if failed.is_empty() { checks.iter().collect() } else { failed };
-        let outputs: Vec<_> =
-            shown.iter().map(|result| result.output.trim_end()).filter(|text| !text.is_empty()).collect();
+        let output = |result: &&CheckResult| match result.check {
+            // These give only places.
+            Check::Secrets | Check::ConflictMarkers if result.status != CheckStatus::Passed => {
+                format!("{} failed:\n{}", name_of(&result.check), result.output.trim_end())
+            }
+            _ => result.output.trim_end().to_owned(),
+        };
+        let outputs: Vec<_> = shown.iter().map(output).filter(|text| !text.is_empty()).collect();
         Self { output: outputs.join("\n"), problem, checks }
     }
 }

@@ -1,6 +1,8 @@
 //! The slash commands that Reins carries out itself. A new one is a row of [`COMMANDS`], from which come `/help`
 //! and completion too.
 
+use std::path::PathBuf;
+
 use futures::future::LocalBoxFuture;
 use reins_protocol::{ErrorCode, ReinsError, Result};
 use serde_json::json;
@@ -114,7 +116,7 @@ async fn help(chat: &mut Chat, _: &str) -> Result<()> {
 }
 
 async fn image(chat: &mut Chat, path: &str) -> Result<()> {
-    let image = chat.kernel.image_add_file(std::path::Path::new(unquoted(path))).await?;
+    let image = chat.kernel.image_add_file(&path_of(path)).await?;
     let images = [chat.images.as_slice(), std::slice::from_ref(&image)].concat();
     // Once attached, an image that the harness cannot take would block every prompt.
     chat.kernel
@@ -131,13 +133,25 @@ async fn quit(chat: &mut Chat, _: &str) -> Result<()> {
 }
 
 /// Terminals quote a file that is dropped on them.
-pub fn unquoted(path: &str) -> &str {
-    ['"', '\''].into_iter().find_map(|quote| path.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(path)
+pub fn path_of(typed: &str) -> PathBuf {
+    let quoted = ['"', '\''].into_iter().find_map(|quote| typed.strip_prefix(quote)?.strip_suffix(quote));
+    let path = PathBuf::from(quoted.map_or_else(|| typed.replace("\\ ", " "), str::to_owned));
+    let in_home = path.strip_prefix("~").ok().zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
+    in_home.unwrap_or(path)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_path_is_read_as_a_shell_would() {
+        let wanted = std::env::home_dir().unwrap().join("my shot.png");
+        for typed in ["~/my shot.png", r"~/my\ shot.png", "'~/my shot.png'"] {
+            assert_eq!(path_of(typed), wanted);
+        }
+        assert_eq!(path_of("~draft.md"), PathBuf::from("~draft.md"));
+    }
 
     #[test]
     fn only_a_slash_and_a_name_at_the_start_make_a_command() {

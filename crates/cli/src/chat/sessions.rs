@@ -5,7 +5,7 @@ use reins_protocol::*;
 use serde_json::json;
 
 use super::Chat;
-use super::commands::unquoted;
+use super::commands::path_of;
 use super::view::View;
 use crate::output::table;
 use crate::page::{cut, one_line};
@@ -130,8 +130,8 @@ pub async fn trajectory(chat: &mut Chat, flags: &str) -> Result<()> {
 
 pub async fn export(chat: &mut Chat, file: &str) -> Result<()> {
     let id = chat.begun()?;
-    let file = if file.is_empty() { format!("reins-{:.8}.md", id.as_str()) } else { unquoted(file).to_owned() };
-    let args = crate::export::ExportArgs::new(&id, file.into());
+    let file = if file.is_empty() { format!("reins-{:.8}.md", id.as_str()).into() } else { path_of(file) };
+    let args = crate::export::ExportArgs::new(&id, file);
     let exported = crate::export::export(&chat.kernel, args, &chat.output).await;
     // The export has heard any Ctrl-C itself.
     futures::FutureExt::now_or_never(chat.interrupts.recv());

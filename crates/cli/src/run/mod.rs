@@ -124,6 +124,10 @@ pub async fn follow(
         if team.is_some_and(|team| team.needs_user) {
             output.progress(&team::needs(kernel, &session, output).await?);
         }
+        if let waiting @ 1.. = kernel.session_page(session.clone(), None, 0).await?.session.queued {
+            let (label, send) = (output.say(("Queued prompts", "排队中的提示")), output.say(("send with", "发送：")));
+            output.progress(&format!("{label}: {waiting} · {send} reins queue send {session}\n"));
+        }
         let (ended, go_on) = (output.say(language::status(status)), output.say(("continue with", "继续：")));
         output.progress(&format!("{ended} · {go_on} reins run --session {session}\n"));
     }

@@ -123,7 +123,12 @@ pub fn backups(Backups { backups, set_aside }: &Backups, output: &Output) -> Str
 
 pub fn restored(Restored { from, replaced }: &Restored, output: &Output) -> String {
     let (done, kept) = (("Restored", "已恢复"), ("What it replaced is in", "被替换的数据位于"));
-    format!("{} {} ({})\n{} {replaced}", output.say(done), from.path, time(from.at), output.say(kept))
+    // After damage, and from a bare database, they stay.
+    let settings = match replaced.ends_with(".zip") && from.path.ends_with(".zip") {
+        true => output.say((", with its settings, hooks and skins", "，包括其中的设置、钩子和皮肤")),
+        false => "",
+    };
+    format!("{} {} ({}){settings}\n{} {replaced}", output.say(done), from.path, time(from.at), output.say(kept))
 }
 
 pub fn erased(Erased { sessions, still_in }: &Erased, output: &Output) -> String {

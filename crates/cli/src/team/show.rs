@@ -114,6 +114,10 @@ fn remarks(Task { spec, progress, resolves, .. }: &Task, output: &Output) -> Pie
         resolves.map(|task| format!("{} #{task}", say(("resolves", "解决冲突")))),
         (progress.round > 0).then(|| format!("{}{}", say(("failed checks: ", "检查未通过次数：")), progress.round)),
         progress.problem.as_ref().map(|problem| words::problem(problem, output)),
+        (progress.problem == Some(TaskProblem::ChecksFailed)).then(|| {
+            let failed = progress.checks.iter().filter(|result| result.status != CheckStatus::Passed);
+            failed.map(|result| crate::gate::name(&result.check, output)).collect::<Vec<_>>().join(", ")
+        }),
     ];
     (Tint::Faint, parts.into_iter().flatten().collect::<Vec<_>>().join(" · "))
 }

@@ -110,3 +110,21 @@ fn an_accounts_history_keeps_its_account_and_a_second_import_at_once_is_refused(
     let sessions = app.call(app.kernel.session_list(Shelf::Current, None, None, 5));
     assert_eq!(sessions[0].config.account.as_deref(), Some("work"));
 }
+
+#[test]
+fn a_turn_that_was_imported_late_is_forgotten_when_it_is_undone() {
+    let app = App::new(&["claude"]);
+    outside(&app, &["claude", "-p"], "begin");
+    import(&app, "claude");
+    let id = app.lab.reins(&["session", "list", "--json"]).json()[0]["id"].as_str().unwrap().to_owned();
+    outside(&app, &["claude", "-p", "--continue"], "marmalade");
+    app.lab.reins(&["run", "--session", &id, "quince"]).exited(0);
+    assert_eq!(import(&app, "claude").turns, 1);
+
+    let (target, scope) = (UndoTarget::Last { count: 1 }, UndoScope::Conversation);
+    app.call(app.kernel.undo_apply(id.as_str().into(), UndoRequest { target, scope, picks: Vec::new(), seen: None }));
+    app.lab.reins(&["run", "--session", &id, "damson"]).exited(0);
+    let requests = app.lab.model.requests();
+    let asked = requests.iter().rfind(|request| request.mentions("damson")).unwrap();
+    assert!(asked.mentions("quince") && !asked.mentions("marmalade"));
+}

@@ -56,6 +56,7 @@ mod skins;
 mod snapshots;
 mod storage;
 mod subagents;
+mod subfolders;
 mod support;
 mod team_branches;
 mod team_commands;

@@ -77,3 +77,20 @@ fn an_edit_of_reinss_own_home_asks_in_a_project_that_holds_it() {
     let outcome = app.watch(created.id).turn_answering(work, Answer::Refuse { reason: None }).replied("Done");
     assert_eq!((outcome.requests.len(), own.exists(), plain.exists()), (1, false, true));
 }
+
+#[test]
+fn a_mistake_in_the_settings_never_lets_a_new_deny_rule_lapse() {
+    for (table, asks) in [
+        ("[permissions]\ndeny = ['bash(touch *)']\n[memory]\nmode = 'al'", 0),
+        ("[permissions]\ndeny = ['bash(touch *)', 'write(.env)']", 1),
+        ("[permissions]\ndenny = ['bash(touch *)']", 1),
+        ("[permission]\ndeny = ['bash(touch *)']", 1),
+        ("[permissions]\ndeny = ['bash(touch *)'", 1),
+    ] {
+        let app = App::new(&["reins"]);
+        append(&app, &format!("\n{table}\n"));
+        let touch = script![{ "shell": "touch a" }, { "text": "Done" }];
+        let outcome = app.session("reins", Access::Full).turn_answering(touch, Answer::Refuse { reason: None });
+        assert_eq!((outcome.requests.len(), project_files(&app.lab).len()), (asks, 0), "{table}");
+    }
+}

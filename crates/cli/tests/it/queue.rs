@@ -45,3 +45,21 @@ fn with_no_turn_running_it_can_only_be_listed_and_shortened() {
     session.send("hang");
     assert_eq!(queue(&["resume", &id]).json()["paused"], false);
 }
+
+#[test]
+fn a_queue_that_a_stop_paused_is_sent_from_a_terminal() {
+    let app = App::with_bad_harness(&[]);
+    let mut terminal = app.lab.start(&["run", "--json", "--harness", "bad", "hang"]);
+    let id = terminal.session();
+    app.watch(id.as_str().into()).await_text("hanging");
+    for prompt in ["a", "b"] {
+        app.lab.reins(&["queue", "add", &id, prompt]).exited(0);
+    }
+    terminal.signal("INT");
+    terminal.finish().exited(130);
+
+    app.lab.reins(&["queue", "send", &id]).exited(0);
+    let turns = app.call(app.kernel.session_turns(id.as_str().into(), 2, 9));
+    assert_eq!(turns.iter().map(|turn| turn.text.as_str()).collect::<Vec<_>>(), ["heard: a", "heard: b"]);
+    assert_eq!(app.lab.reins(&["queue", "send", &id, "--json"]).exited(1).error_code(), "not_found");
+}

@@ -99,3 +99,21 @@ fn a_process_that_is_killed_in_a_restore_leaves_the_files_and_the_log_in_agreeme
     let stands = lab.reins(&["undo", &session, "--dry-run"]).code != Some(0);
     assert_eq!((holding(if stands { "old\n" } else { "new\n" }), project_files(&lab).len()), (FILES, FILES));
 }
+
+#[test]
+fn an_edit_that_the_user_saved_between_calls_is_kept_though_a_call_then_wrote_the_same_file() {
+    let app = App::new(&["reins"]);
+    let mut session = app.session("reins", Access::Full);
+    // The model thinks aloud for longer than a look's pause and a call's slack together.
+    let slowly = "one two three four five six seven eight nine ten";
+    session.send(
+        script![{ "text": slowly, "delay_ms": 600, "shell": "echo its | tee -a shared > own" }, { "text": "Ok" }],
+    );
+    session.await_text("one");
+    fs::write(app.lab.project.join("shared"), "mine\n").unwrap();
+    session.finish().replied("Ok");
+    let undone = apply(&app, &session, last(1, UndoScope::Both)).unwrap();
+    let kept = ("shared", FileVerdict::Kept, Some(KeptReason::NoToolCall));
+    assert_eq!(verdicts(&undone).into_iter().find(|file| file.0 == "shared"), Some(kept));
+    assert_eq!(project_files(&app.lab), ["shared"]);
+}

@@ -149,3 +149,20 @@ fn without_git_writers_share_the_folder_and_only_their_own_changes_are_scanned()
     assert_eq!((team.branch, team.tasks[0].progress.round), (None, 1));
     assert_eq!(app.call(app.kernel.worktree_list()), []);
 }
+
+#[test]
+fn an_edit_in_a_submodule_fails_its_task_and_the_lead_is_not_what_is_merged() {
+    let library = "git init -q ../lib; echo a >../lib/a; git -C ../lib add a; git -C ../lib commit -qm a";
+    let app = repository(&format!("{library}; git -c protocol.file.allow=always submodule add -q ../lib lib"));
+    let crew = Crew::new(&app, app.session("reins", Access::Full).id.clone(), &[Access::Full]);
+    crew.task(1, &[], shell("echo fix >lib/a", None), &[command("grep fix lib/a")]);
+    crew.act(TeamAction::Resume);
+    let mut states = app.call(app.kernel.team_watch(crew.lead.clone()));
+    let is_over = |team: &Team| matches!(team.tasks[0].progress.state, TaskState::Failed | TaskState::Done);
+    let team = std::iter::from_fn(|| app.try_wait(states.recv()).flatten()).find(is_over).unwrap();
+    let problem = &team.tasks[0].progress.problem;
+    assert!(matches!(problem, Some(TaskProblem::Broken { message }) if message.contains("submodule")), "{problem:?}");
+
+    let refusal = app.lab.reins(&["merge", crew.lead.as_str()]).exited(1).stderr;
+    assert!(refusal.contains(&format!("reins merge {}", team.branch.unwrap().session)), "{refusal}");
+}

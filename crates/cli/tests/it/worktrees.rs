@@ -199,3 +199,14 @@ fn its_work_outlasts_its_session_and_the_homes_upkeep() {
     let inside = lab.command(REINS).env("REINS_SESSION", &next).args(["worktree", "remove", &next, "--json"]).output();
     assert!(String::from_utf8_lossy(&inside.unwrap().stderr).contains("inside_session"));
 }
+
+#[test]
+fn a_copy_of_the_home_does_not_work_in_the_originals_worktree() {
+    let mut lab = repository();
+    let session = isolated(&lab, "hello").exited(0).session();
+    let copy = lab.reins_home.with_file_name("copy");
+    assert!(lab.command("cp").arg("-a").args([&lab.reins_home, &copy]).status().unwrap().success());
+    lab.environment.insert("REINS_HOME".into(), copy.to_str().unwrap().into());
+    let refusal = lab.reins(&["run", "--session", &session, "again"]).exited(1).stderr;
+    assert!(refusal.contains(copy.join("worktrees").to_str().unwrap()), "{refusal}");
+}

@@ -6,7 +6,6 @@ mod prose;
 mod words;
 
 use std::io::Write;
-use std::path::Path;
 
 use reins_protocol::{
     Answer, EVENT_VERSION, Event, Exported, Failure, ItemId, ItemKind, Language, RequestKind, Result, StepStatus,
@@ -25,7 +24,7 @@ pub fn write(job: &Job, file: &mut dyn Write) -> Result<Exported> {
     let mut page = Page::new(job, file);
     let mut events_before = 0;
     for (index, log) in job.family.iter().enumerate() {
-        let ignored = job.options.redact.then(|| Ignored::of(Path::new(&log.session.cwd)));
+        let ignored = job.options.redact.then(|| Ignored::of(&log.session, job.logs.home));
         let mut writer = Writer { job, log, page: &mut page, ignored, last_item: 0, turn: None, in_undone: false };
         writer.head(index > 0)?;
         job.logs.events_without_text(log, |stored| {

@@ -6,7 +6,6 @@ mod cuts;
 mod strings;
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::Path;
 
 use reins_protocol::{Blob, BlobId, ItemId, ItemKind, Result, Seq, ToolCall, text_units};
 use reins_redact::{PLACEHOLDER, is_secret_field};
@@ -92,7 +91,7 @@ enum Text {
 
 impl<'a> Redactor<'a> {
     pub fn new(job: &'a Job<'a>, log: &'a Log, blobs: &'a mut RedactedBlobs) -> Self {
-        Self { job, log, blobs, ignored: Ignored::of(Path::new(&log.session.cwd)), texts: HashMap::new() }
+        Self { job, log, blobs, ignored: Ignored::of(&log.session, job.logs.home), texts: HashMap::new() }
     }
 
     /// The offset and text that a text event has once it is redacted.

@@ -2,6 +2,7 @@
 
 use reins_protocol::{ErrorCode, GateMode, ReinsError, Result, RunCause, Session, SessionId};
 use reins_tasks::gates;
+use reins_workspace::git::Git;
 
 use super::{Resolved, checked_folder, setting_of};
 use crate::{Kernel, blocking};
@@ -48,6 +49,7 @@ impl Kernel {
             let base = resolved.project.base.filter(|base| Some(&base.name) != branch.as_ref());
             let known: Vec<_> = base.map(|base| base.commit).into_iter().chain(["--remotes".to_owned()]).collect();
             let prefix = git.read(["rev-parse", "--show-prefix"]).text()?;
+            require_only_within(&git, &commit, &known, &prefix)?;
             gates::buried_secrets(&git.at_root()?, &commit, &known, &resolved.gate.skip, &prefix)
         })
         .await?;
@@ -119,4 +121,16 @@ impl Kernel {
         }
         Ok(())
     }
+}
+
+/// With no worktree, a gate has seen only the session's folder, and a push sends whole commits.
+fn require_only_within(git: &Git, commit: &str, known: &[String], prefix: &str) -> Result<()> {
+    if prefix.is_empty() {
+        return Ok(());
+    }
+    let log = git.at_root()?.read(["log", "-z", "--name-only", "--no-renames", "--format=", commit, "--not"]);
+    let paths = log.args(known).arg("--").fields()?;
+    let Some(path) = paths.iter().find(|path| !path.is_empty() && !path.starts_with(prefix)) else { return Ok(()) };
+    let message = format!("The gate is required, and has checked only {prefix}, but the commits also change {path}");
+    Err(ReinsError::new(ErrorCode::Gate, message).hint("Verify and push from a session at the top of the repository."))
 }

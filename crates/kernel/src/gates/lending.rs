@@ -1,11 +1,8 @@
 //! What a team takes from its lead's gate, and a workflow from its run's.
 
-use std::path::Path;
-
 use reins_protocol::{Check, Gate, GateMode, Result, Session, SessionId};
-use reins_workspace::project_file;
 
-use super::setting_of;
+use super::{has_file_around, setting_of};
 use crate::Kernel;
 
 impl Kernel {
@@ -31,7 +28,7 @@ impl Kernel {
 
     /// The files that the gate does not scan. A project with no gate is spared from asking git.
     pub(crate) async fn gate_skip(&self, session: &Session) -> Result<Vec<String>> {
-        if setting_of(session).is_none() && !Path::new(session.project()).join(project_file::PATH).exists() {
+        if setting_of(session).is_none() && !has_file_around(session.project()) {
             return Ok(Vec::new());
         }
         Ok(self.resolve_gate(&session.id).await?.gate.skip)

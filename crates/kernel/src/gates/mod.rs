@@ -172,7 +172,7 @@ impl Kernel {
         if !resolved.takes_the_projects_checks() || resolved.gate.checks.is_empty() {
             return Ok(());
         }
-        self.require_trust(resolved.session.project()).await?;
+        self.require_trust(&resolved.project.folder).await?;
         let vouched = self.vouched_commands(resolved).await?;
         let Some(command) = gates::commands_of(&resolved.gate).find(|command| !vouched.contains(*command)) else {
             return Ok(());
@@ -214,8 +214,11 @@ fn follows_turns(gate: &Gate) -> bool {
 
 /// It spares the turns of a project with no gate from asking git.
 pub(crate) fn may_have_gate(session: &Session) -> bool {
-    let has_file = |folder: &str| Path::new(folder).join(project_file::PATH).exists();
-    session.gate.is_some() || has_file(session.project()) || has_file(&session.cwd)
+    session.gate.is_some() || has_file_around(session.project()) || has_file_around(&session.cwd)
+}
+
+fn has_file_around(project: &str) -> bool {
+    project_file::folders_around(Path::new(project)).any(|folder| folder.join(project_file::PATH).exists())
 }
 
 /// A subagent's work is judged with its parent's.

@@ -79,10 +79,10 @@ impl SessionHost {
 impl Host for SessionHost {
     fn settings(&self) -> BoxFuture<'_, Settings> {
         Box::pin(async {
-            match self.kernel.get() {
-                Ok(kernel) => kernel.settings().await,
-                Err(_) => Settings::default(),
-            }
+            let Ok(file) = self.kernel.get().map(|kernel| kernel.shared.settings.clone()) else {
+                return Settings::default();
+            };
+            crate::blocking(move || Ok(file.for_the_agent())).await.unwrap_or_default()
         })
     }
 

@@ -16,6 +16,7 @@ use crate::home::write_atomically;
 
 const MAX_BYTES: u64 = 1 << 20;
 const MAX_LINKS: usize = 8;
+const EVERY_CALL: [&str; 5] = ["bash", "read", "edit", "fetch", "mcp__*"];
 
 /// A key, and its value or none.
 pub type Edit = (Vec<String>, Option<Value>);
@@ -41,6 +42,18 @@ impl SettingsFile {
             tracing::warn!(%error, "the last good settings could not be kept");
         }
         state_of(&self.path(), reading)
+    }
+
+    /// As [`Self::state`] has them, but a mistake never keeps a new `deny` or `ask` rule from holding.
+    pub fn for_the_agent(&self) -> Settings {
+        let SettingsState { mut settings, mistakes, .. } = self.state();
+        if !mistakes.is_empty() {
+            let (_, Reading { settings: written, has_all_rules, .. }) = load(&self.path());
+            settings.permissions.deny.extend(written.permissions.deny);
+            settings.permissions.ask.extend(written.permissions.ask);
+            settings.permissions.ask.extend(EVERY_CALL.into_iter().filter(|_| !has_all_rules).map(str::to_owned));
+        }
+        settings
     }
 
     /// Always from the file as it is. With the last good text in its place, a new guard would silently not hold.
@@ -132,7 +145,7 @@ pub fn inspect(path: &Path) -> Result<SettingsState> {
     Ok(state_of(path, load(path).1))
 }
 
-fn state_of(path: &Path, Reading { settings, mistakes, warnings }: Reading) -> SettingsState {
+fn state_of(path: &Path, Reading { settings, mistakes, warnings, .. }: Reading) -> SettingsState {
     SettingsState { settings, path: path.to_string_lossy().into_owned(), mistakes, warnings }
 }
 

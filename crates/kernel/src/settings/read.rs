@@ -27,16 +27,20 @@ pub struct Reading {
     pub settings: Settings,
     pub mistakes: Vec<SettingsProblem>,
     pub warnings: Vec<SettingsProblem>,
+    /// Every rule that the file has is in `settings`, whatever other mistakes there are.
+    pub has_all_rules: bool,
 }
 
 pub fn read(text: &str) -> Reading {
     let mut reader = Reader { text, seen: BTreeSet::new(), reading: Reading::default() };
     match Document::parse(text) {
         Ok(document) => {
+            reader.reading.has_all_rules = true;
             reader.table(&[], document.as_table());
             reader.reading.mistakes.extend(hooks::read(text).into_iter().flat_map(|hook| hook.mistakes));
         }
         Err(error) => {
+            reader.reading.has_all_rules = !text.to_lowercase().contains("permission");
             let line = error.span().map(|span| line_at(text.as_bytes(), span.start));
             let lookalike = line.and_then(|line| text.lines().nth(line as usize - 1)?.matches(LOOKALIKES).next());
             let advice = lookalike.map(|found| format!("; retype the {found:?} on this line as plain ASCII"));
@@ -102,6 +106,7 @@ impl Reader<'_> {
             let line = span.map(|span| line_at(self.text.as_bytes(), span.start));
             match fault {
                 Fault::Wrong(why) => {
+                    self.reading.has_all_rules &= !path[0].starts_with("permission");
                     self.reading.mistakes.push(SettingsProblem { line, message: format!("`{name}` {why}") });
                 }
                 Fault::Unknown => {
@@ -171,6 +176,11 @@ fn assign(settings: &mut Settings, path: &[&str], item: &Item) -> Result<(), Fau
         ["permissions", "allow"] => settings.permissions.allow = agent_rules::rules(item)?,
         ["permissions", "ask"] => settings.permissions.ask = agent_rules::rules(item)?,
         ["permissions", "deny"] => settings.permissions.deny = agent_rules::rules(item)?,
+        // With a mere warning, a rule under a misspelt key would silently not hold.
+        ["permissions", key] if item.is_array() && assign(&mut Settings::default(), &[key], item).is_err() => {
+            return Err(must_be("`allow`, `ask` or `deny`"));
+        }
+        ["permission"] => return Err(must_be("[permissions]")),
         ["bot", name, key] => super::bots::assign(&mut settings.bot, name, key, item)?,
         ["mcp", name, key] => super::mcp::assign(&mut settings.mcp, name, key, item)?,
         ["harness", _, "accounts", name] if !is_account_name(name) => {

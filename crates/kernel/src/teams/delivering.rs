@@ -47,7 +47,12 @@ impl Kernel {
         let member = job.team.members.iter().find(|member| member.session == *to);
         let courier = Courier { kernel: self, job, delivery, lead, to, member };
         let not_sent = |error| {
-            Some(Outcome::TurnEnded { delivery: delivery.id, end: TurnEnd::NotSent { error }, spent: Spent::default() })
+            Some(Outcome::TurnEnded {
+                delivery: delivery.id,
+                end: TurnEnd::NotSent { error },
+                spent: Spent::default(),
+                changed_files: false,
+            })
         };
         let turn = match self.store().delivered_in(to, delivery.id, delivery.at).await {
             Ok(Some(turn)) if turn.status != TurnStatus::Running => turn,

@@ -30,7 +30,7 @@ enum FileWork {
 impl Kernel {
     pub(super) async fn undo_job(&self, id: &SessionId, request: UndoRequest) -> Result<Job> {
         let UndoRequest { target, scope, picks, seen } = request;
-        let session = self.store().session(id).await?;
+        let session = self.store().session(id).await?.unless_deleted()?;
         if session.last_status == Some(TurnStatus::Running) {
             return Err(ReinsError::new(ErrorCode::Busy, "A turn is running in this session")
                 .hint("Wait for it to end, or stop it, and then undo."));

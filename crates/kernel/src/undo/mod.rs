@@ -2,6 +2,7 @@
 //! given what the log knows, and its result is logged.
 
 mod job;
+mod saves;
 mod turns;
 
 use std::path::{Path, PathBuf};
@@ -11,6 +12,7 @@ use reins_workspace::undo::{self, Edit, Restorer};
 use serde_json::json;
 use tokio::runtime::Handle;
 
+pub(crate) use self::saves::SaveWatch;
 use crate::{Kernel, SESSION_VARIABLE, blocking};
 
 impl Kernel {
@@ -34,7 +36,19 @@ impl Kernel {
     pub async fn restore_list(&self, cwd: String) -> Result<Vec<Restore>> {
         let (root, snapshots) = (self.folder(&cwd).await?, self.snapshots());
         self.settle_restores(&root).await?;
-        blocking(move || undo::restores(&snapshots, Path::new(&root))).await
+        let touches = |folder: &str| Path::new(folder).starts_with(&root) || Path::new(&root).starts_with(folder);
+        let mut found = Vec::new();
+        for (folder, restore) in blocking(move || undo::restores(&snapshots)).await? {
+            // A worktree's belong to its project, also once it has been removed.
+            let session = match &restore.session {
+                Some(id) => self.store().session(id).await.ok(),
+                None => None,
+            };
+            if touches(&folder) || session.is_some_and(|session| touches(session.project())) {
+                found.push(restore);
+            }
+        }
+        Ok(found)
     }
 
     pub async fn restore_copy(&self, cwd: String, id: String, folder: String) -> Result<u32> {

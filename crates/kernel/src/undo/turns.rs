@@ -88,6 +88,7 @@ pub(super) fn past(turn: &Turn, activity: &Activity) -> Result<PastTurn, UndoGap
         after: after.clone(),
         period: period(turn),
         calls: near(&activity.calls),
+        saved_meanwhile: turn.snapshots.saved_meanwhile.clone(),
         rivals,
     })
 }

@@ -96,7 +96,11 @@ impl Kernel {
     /// Refuses a session whose worktree is not as it was left.
     pub(crate) async fn require_worktree(&self, session: &Session) -> Result<()> {
         match &session.worktree {
-            Some(worktree) => refusal(&session.id, worktree, &self.state_of(worktree).await?),
+            Some(worktree) => {
+                let named = worktree.clone();
+                self.with_worktrees(move |all| all.require_own(&named)).await?;
+                refusal(&session.id, worktree, &self.state_of(worktree).await?)
+            }
             None => Ok(()),
         }
     }

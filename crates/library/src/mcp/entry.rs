@@ -41,6 +41,12 @@ pub struct Entry {
     pub problem: Option<String>,
 }
 
+impl Entry {
+    pub(super) fn off_in(self, except_projects: Vec<String>) -> Self {
+        Self { server: McpServer { except_projects, ..self.server }, ..self }
+    }
+}
+
 /// Its keys, in lower case and without `_` and `-`. Each that is taken leaves.
 struct Fields(Vec<(String, String, Value)>);
 

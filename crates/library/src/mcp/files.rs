@@ -37,8 +37,8 @@ impl Search<'_> {
         {
             let path = file.path.to_string_lossy().into_owned();
             match servers(file, &folders) {
-                Ok(servers) => found.extend(servers.into_iter().map(|(name, value, scope)| Found {
-                    entry: entry::read(&name, &value, self.home),
+                Ok(servers) => found.extend(servers.into_iter().map(|(name, value, scope, off_in)| Found {
+                    entry: entry::read(&name, &value, self.home).off_in(off_in),
                     source: Some(McpSource { harness: harness.clone(), path: path.clone() }),
                     project: self.project.filter(|_| scope == Scope::Project).map(|(_, root)| root.to_owned()),
                     is_trusted: self.is_trusted || file.scope == Scope::Global,
@@ -54,24 +54,39 @@ impl Search<'_> {
 /// Of the servers that these files switch on, as Reins would spell them.
 pub fn names_in(files: &[McpFile], cwd: &Path) -> BTreeSet<String> {
     let all = files.iter().flat_map(|file| servers(file, &[cwd]).unwrap_or_default());
-    let running = all.filter(|(_, value, _)| entry::is_server(value) && entry::is_enabled(value));
+    let running = all.filter(|(_, value, _, off_in)| {
+        entry::is_server(value) && entry::is_enabled(value) && !off_in.iter().any(|folder| Path::new(folder) == cwd)
+    });
     running.map(|(name, ..)| entry::allowed_name(&name)).collect()
 }
 
-fn servers(file: &McpFile, folders: &[&Path]) -> Result<Vec<(String, Value, Scope)>, String> {
+/// A server's name, table and scope, and the projects in which it is switched off.
+type Listed = (String, Value, Scope, Vec<String>);
+
+fn servers(file: &McpFile, folders: &[&Path]) -> Result<Vec<Listed>, String> {
     let Some(text) = text(&file.path)? else { return Ok(Vec::new()) };
     let document = parse(&text, file.syntax)?;
     let mut servers = Vec::new();
+    // Claude Code keeps the servers that the user added or switched off for one project in the user's own file.
+    let projects = document.get("projects").and_then(Value::as_object).filter(|_| !file.key.is_empty());
+    let off_in = |name: &str| {
+        let is_off =
+            |project: &Value| project["disabledMcpServers"].as_array().is_some_and(|off| off.contains(&name.into()));
+        projects
+            .into_iter()
+            .flatten()
+            .filter(|(_, project)| is_off(project))
+            .map(|(folder, _)| folder.clone())
+            .collect()
+    };
     let mut add = |named: Vec<(String, Value)>, scope| {
-        servers.extend(named.into_iter().map(|(name, value)| (name, value, scope)));
+        servers.extend(named.into_iter().map(|(name, value)| (name.clone(), value, scope, off_in(&name))));
     };
     if file.key.is_empty() {
         add(plugin_rows(&document), file.scope);
     } else {
         add(table(&document, file.key)?, file.scope);
     }
-    // Claude Code keeps the servers that the user added for one project in the user's own file.
-    let projects = document.get("projects").and_then(Value::as_object).filter(|_| !file.key.is_empty());
     for (_, project) in projects.into_iter().flatten().filter(|(folder, _)| folders.contains(&Path::new(folder))) {
         add(table(project, file.key)?, Scope::Project);
     }

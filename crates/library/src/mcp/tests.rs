@@ -111,7 +111,7 @@ fn duplicates_merge_clashes_get_a_number_and_a_project_needs_trust() {
         (
             "claude",
             ".claude.json",
-            r#"{"mcpServers": {"Docs": {"command": "one"}}, "projects": {PROJECT: {"mcpServers": {"mine": {"command": "m"}}}, "/other": {"mcpServers": {"theirs": {"command": "t"}}}}}"#,
+            r#"{"mcpServers": {"Docs": {"command": "one"}}, "projects": {PROJECT: {"mcpServers": {"mine": {"command": "m"}}}, "/other": {"disabledMcpServers": ["Docs"], "mcpServers": {"theirs": {"command": "t"}}}}}"#,
         ),
         ("pi", ".pi/agent/mcp.json", r#"{"mcpServers": {"same": {"command": "one", "args": []}}}"#),
         (
@@ -125,7 +125,7 @@ fn duplicates_merge_clashes_get_a_number_and_a_project_needs_trust() {
     let clash = McpState::Clash { wanted: "docs".into() };
     let expected = [("docs", McpState::New), ("docs-2", clash), ("mine", McpState::New), ("repo", McpState::Untrusted)];
     assert_eq!(states(&planned), expected);
-    assert_eq!(planned[0].shown.sources.len(), 2);
+    assert_eq!((planned[0].shown.sources.len(), &planned[0].server.except_projects), (2, &words(&["/other"])));
     assert_eq!((planned[1].server.enabled, &planned[1].shown.left_out), (false, &words(&["disabledTools"])));
     assert_eq!((&planned[0].server.projects, &planned[2].server.projects), (&None, &Some(words(&["root"]))));
     assert_eq!(unreadable[0].why, "It is not valid TOML at line 2");

@@ -16,6 +16,7 @@ use super::{Memory, ProjectKey, backups, promote};
 use crate::distil::may_be_of_one_project;
 
 pub const INBOX_FILE: &str = "inbox.json";
+const SECRET_WORDS: [&str; 5] = ["password", "passphrase", "passcode", "密码", "口令"];
 /// For each project, so that a busy one cannot shut out the others.
 const MAX_PROPOSALS: usize = 100;
 const MAX_REJECTED: usize = 5000;
@@ -137,8 +138,10 @@ impl Memory {
         let overrules_the_user = replaced.is_some_and(|held| !held.entry.automatic);
         let can_be_saved = shelf.broken.is_empty() && has_room(&shelf, &content, None).is_ok();
         let may_reach_too_far = content.kind.is_general() && may_be_of_one_project(&content.text);
-        if settings.mode == MemoryMode::Auto && !untrusted && !may_reach_too_far && !overrules_the_user && can_be_saved
-        {
+        // The redactor knows keys by their form, which a password in a sentence lacks.
+        let may_be_secret = SECRET_WORDS.iter().any(|word| content.text.to_lowercase().contains(word));
+        let needs_the_user = untrusted || may_reach_too_far || overrules_the_user || may_be_secret;
+        if settings.mode == MemoryMode::Auto && !needs_the_user && can_be_saved {
             let saved = shelf.save(&content, Saving { source, automatic: true })?;
             if inbox.withdraw(&shelf.place(), &content.text) {
                 inbox.save()?;

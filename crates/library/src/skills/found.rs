@@ -153,7 +153,9 @@ impl Walk<'_> {
             Err(cause) => (folder_name, String::new(), Some(format!("Its SKILL.md cannot be read: {cause}"))),
         };
         let mut hasher = blake3::Hasher::new();
-        hasher.update(&[self.scope as u8]).update(name.as_bytes()).update(&bytes.unwrap_or_default());
+        // A copy has lost its carriage returns, and is the same skill.
+        let text = String::from_utf8_lossy(&bytes.unwrap_or_default()).replace("\r\n", "\n");
+        hasher.update(&[self.scope as u8]).update(name.as_bytes()).update(text.as_bytes());
         let link = path.read_link().ok().and_then(|target| {
             let target = path.parent()?.join(target);
             Some(real(target.parent()?).join(target.file_name()?))

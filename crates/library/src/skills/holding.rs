@@ -56,7 +56,11 @@ impl Skills {
             Ok(notes)
         });
         self.tidy();
-        let notes = done?;
+        let mut notes = done?;
+        let left = self.held_as(wanted, harnesses).into_iter().filter(|held| held.record.state == SkillState::Removed);
+        notes.extend(
+            left.map(|held| format!("Another copy is still removed. `reins skill enable {}` brings it back", held.id)),
+        );
 
         let now = survey(&self.readers).found;
         let is_back = |found: &&Found| items.iter().any(|(_, place)| found.path.starts_with(place));

@@ -59,6 +59,16 @@ impl Reader {
         }
     }
 
+    /// For the built-in harness: the skills of these folders too, after the project's own.
+    #[must_use]
+    pub fn also_in<'a>(mut self, folders: impl Iterator<Item = &'a Path>) -> Self {
+        let more = folders.flat_map(|folder| [".reins", ".agents"].map(|name| folder.join(name).join("skills")));
+        let more: Vec<_> = more.filter(|path| !self.reads(path)).map(|path| (path, SkillScope::Project)).collect();
+        let after = self.folders.iter().take_while(|(_, scope)| *scope == SkillScope::Project).count();
+        self.folders.splice(after..after, more);
+        self
+    }
+
     pub(super) fn resolved(mut self) -> Self {
         self.folders.iter_mut().for_each(|(path, _)| *path = real(path));
         self

@@ -1,7 +1,7 @@
 //! Which items a harness is shown, and how each reads.
 
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use reins_protocol::{
     Blob, Item, ItemKind, ItemStatus, ItemView, ReinsError, Result, Session, StepStatus, ToolAction, ToolCall,
@@ -53,9 +53,9 @@ pub async fn visible(
     let is_page = matches!(stretch, Stretch::Before(_) | Stretch::From(_));
     let wanted = move |item: &Item| (!is_page || item.parent.is_none()) && sight.shows(item);
     let (mut items, has_more) = store.stretch(&session.id, stretch, wanted).await?;
-    let project = PathBuf::from(&session.cwd);
+    let (session, home) = (session.clone(), store.home().to_owned());
     let filter = move || {
-        let ignored = Ignored::of(&project);
+        let ignored = Ignored::of(&session, &home);
         for ItemView { item, text } in &mut items {
             if let ItemKind::Prompt { chips, .. } = &item.kind
                 && item.turn < sight.opinions_from

@@ -2,10 +2,11 @@
 
 use reins_protocol::{HandoffMode, PacketPart, ReinsError, Result, SessionId, TurnNumber, Verdict};
 use reins_store::{Material, Store};
+use reins_workspace::snapshots::Ignored;
 
 use super::entry::{Entry, Section, fit};
 use super::text::clean;
-use super::{Brief, IgnoredAmong, facts, plan, words};
+use super::{Brief, facts, plan, words};
 
 const GOAL_BYTES: usize = 3000;
 const STATE_BYTES: usize = 3000;
@@ -20,26 +21,22 @@ pub struct Draft {
 }
 
 pub async fn draft(store: &Store, session: &SessionId) -> Result<Draft> {
-    draft_with(store, session, Box::new(|_| Default::default())).await
-}
-
-/// For a caller that knows which files are ignored.
-pub async fn draft_with(store: &Store, session: &SessionId, ignored_among: IgnoredAmong) -> Result<Draft> {
     let mut material = store.material(session, 1, TurnNumber::MAX).await?;
     let pastes = words::read_pastes(store, &material).await;
+    let (session, home) = (store.session(session).await?, store.home().to_owned());
     let write = move || {
         let brief = Brief { budget: 4 * GOAL_BYTES, ..Brief::new(HandoffMode::Continue, 1, TurnNumber::MAX) };
         let goal = join(words::of_user(&material, &pastes, &brief), GOAL_BYTES);
         let reply = material.answers.first().map(|(reply, _)| format!("Assistant: {}", clean(&reply.text)));
         let reply = Section::new(PacketPart::Turns, "", reply.map(|text| Entry::new(&text, None, STATE_BYTES / 2)));
         let state = join([reply, plan::open_todos(&material, &brief)], STATE_BYTES);
-        Draft { goal, state, error: join(errors(&mut material, &ignored_among), ERROR_BYTES) }
+        Draft { goal, state, error: join(errors(&mut material, &Ignored::of(&session, &home)), ERROR_BYTES) }
     };
     tokio::task::spawn_blocking(write).await.map_err(ReinsError::internal)
 }
 
 /// The latest turn's failure, the latest command that failed and has not passed since, and a gate that failed.
-fn errors(material: &mut Material, ignored_among: &IgnoredAmong) -> [Section; 3] {
+fn errors(material: &mut Material, ignored: &Ignored) -> [Section; 3] {
     let failure = material.turns.values().next_back().and_then(|turn| turn.failure.as_ref());
     let failure = failure.map(|failure| Entry::new(&clean(&failure.message), None, ERROR_BYTES / 4));
     let mut seen = std::collections::HashSet::new();
@@ -52,7 +49,7 @@ fn errors(material: &mut Material, ignored_among: &IgnoredAmong) -> [Section; 3]
     material.gate.take_if(|(_, run)| run.verdict != Verdict::Failed);
     let mut sections = [
         Section::new(PacketPart::Goal, "", failure),
-        facts::commands(material, Some(ignored_among)),
+        facts::commands(material, ignored, true),
         facts::gate(material, None),
     ];
     sections.iter_mut().flat_map(|section| &mut section.entries).for_each(|entry| entry.cap = ERROR_BYTES / 3);

@@ -1,14 +1,14 @@
 //! What was done: files, git, commands and the gate.
 
-use std::collections::HashSet;
 use std::fmt::Write;
 
 use reins_protocol::{
     Check, CheckResult, CheckStatus, GitStatus, ItemKind, ItemStatus, ItemView, PacketPart, ReviewFile, ReviewForm,
-    SnapshotId, ToolCall, TurnNumber, Verdict, is_named_private,
+    ReviewMode, SnapshotId, ToolCall, TurnNumber, Verdict,
 };
 use reins_store::Material;
-use reins_workspace::private::arguments;
+use reins_workspace::private::note_in_place_of;
+use reins_workspace::snapshots::Ignored;
 
 use super::entry::{Entry, Section, Source};
 use super::text::{clean, shorten};
@@ -17,9 +17,6 @@ use crate::bridge::is_reading;
 
 const PASSED_OUTPUT_BYTES: usize = 400;
 const FAILED_OUTPUT_BYTES: usize = 1600;
-
-/// Of some paths as a command would write them, those that git ignores. It may block.
-pub type IgnoredAmong = Box<dyn Fn(Vec<&str>) -> HashSet<String> + Send + Sync>;
 
 /// What the log cannot tell: how the project stands now.
 #[derive(Default)]
@@ -34,8 +31,6 @@ pub struct Work {
     pub unlisted: u32,
     pub git: Option<GitStatus>,
     pub commit: Option<String>,
-    /// With none, no command's output is passed on.
-    pub ignored_among: Option<IgnoredAmong>,
 }
 
 pub struct ChangedFile {
@@ -80,7 +75,15 @@ pub fn files(material: &Material, work: &Work) -> Section {
             ReviewForm::Text => format!("+{} -{}", file.added, file.removed),
             _ => "not compared".to_owned(),
         };
-        Entry::new(&format!("- {:?}: {how}, {size}", clean(&file.path)), source_of(material, changed), 600)
+        let mode = match file.old.as_ref().zip(file.new.as_ref()).map(|(old, new)| (old.mode, new.mode)) {
+            Some((old, new)) if old == new => "",
+            Some((_, ReviewMode::Executable)) => ", now executable",
+            Some((_, ReviewMode::Link)) => ", now a link",
+            Some((ReviewMode::Executable, _)) => ", no longer executable",
+            Some((ReviewMode::Link, _)) => ", no longer a link",
+            _ => "",
+        };
+        Entry::new(&format!("- {:?}: {how}{mode}, {size}", clean(&file.path)), source_of(material, changed), 600)
     });
     let none = work.files.is_empty().then(|| Entry::new("None.", None, 200));
     let mut section = Section::new(PacketPart::Files, format!("Files changed {compared}"), entries.chain(none));
@@ -129,16 +132,13 @@ pub fn has_failed(view: &ItemView) -> bool {
 }
 
 /// A command that names an ignored file may have printed it, or written it, so neither it nor its output is given.
-pub fn commands(material: &Material, ignored_among: Option<&IgnoredAmong>) -> Section {
-    let calls = || material.commands.items.iter().filter_map(call_of).filter(|(_, call)| !is_reading(call));
-    let words: HashSet<String> = calls().flat_map(|(_, call)| arguments(&call.target)).collect();
-    let ignored = ignored_among.map(|among| among(words.iter().map(String::as_str).collect())).unwrap_or_default();
-    let entries = calls().map(|(view, call)| {
+pub fn commands(material: &Material, ignored: &Ignored, with_outputs: bool) -> Section {
+    let calls = material.commands.items.iter().filter_map(call_of).filter(|(_, call)| !is_reading(call));
+    let entries = calls.map(|(view, call)| {
         let ending = call.exit_code.map_or(outcome(view.item.status).to_owned(), |code| format!(" (exit {code})"));
-        let private = arguments(&call.target).into_iter().find(|word| is_named_private(word) || ignored.contains(word));
-        let (command, output) = match private {
-            Some(path) => (format!("[left out, since it names the ignored or private {:?}]", shorten(&path, 200)), ""),
-            None => (shorten(&call.target, 600), if ignored_among.is_some() { view.text.as_str() } else { "" }),
+        let (command, output) = match note_in_place_of(call, ignored) {
+            Some(note) => (shorten(&note, 300), ""),
+            None => (shorten(&call.target, 600), if with_outputs { view.text.as_str() } else { "" }),
         };
         let mut entry = with_output(format!("Command{ending}: {command}"), output, has_failed(view));
         (entry.source, entry.heading) = (Some((&view.item).into()), Some(format!("Turn {}", view.item.turn)));

@@ -19,10 +19,11 @@ use reins_protocol::{
 };
 use reins_redact::redact;
 use reins_store::{Material, Store, blob_of};
+use reins_workspace::snapshots::Ignored;
 
-pub use self::draft::{Draft, draft, draft_with};
+pub use self::draft::{Draft, draft};
 use self::entry::{Section, fit};
-pub use self::facts::{ChangedFile, IgnoredAmong, Work};
+pub use self::facts::{ChangedFile, Work};
 pub use self::plan::{FoundPlan, latest_plan};
 pub use self::reminders::{after_interruption, after_switch, after_undo, for_new_thread, restored_files};
 pub use self::text::{frame, shorten};
@@ -57,8 +58,9 @@ impl Brief {
 pub async fn build(store: &Store, session: &SessionId, brief: Brief) -> Result<Packet> {
     let material = store.material(session, brief.first, brief.last).await?;
     let pastes = words::read_pastes(store, &material).await;
+    let (session, home) = (store.session(session).await?, store.home().to_owned());
     let compose = move || {
-        let mut sections = sections(&material, &pastes, &brief)?;
+        let mut sections = sections(&material, &pastes, &Ignored::of(&session, &home), &brief)?;
         let text = fitted(&mut sections, &brief);
         Ok(Packet {
             mode: brief.mode,
@@ -113,7 +115,7 @@ fn hash_of(text: &str) -> String {
 }
 
 /// What a mode promises is kept here, by the sections that it never makes.
-fn sections(material: &Material, pastes: &words::Pastes, brief: &Brief) -> Result<Vec<Section>> {
+fn sections(material: &Material, pastes: &words::Pastes, ignored: &Ignored, brief: &Brief) -> Result<Vec<Section>> {
     let work = brief.work.as_ref();
     let mut sections = Vec::from(words::of_user(material, pastes, brief));
     match brief.mode {
@@ -131,7 +133,7 @@ fn sections(material: &Material, pastes: &words::Pastes, brief: &Brief) -> Resul
         sections.extend([plan::open_todos(material, brief), turns]);
     }
     sections.extend(work.into_iter().flat_map(|work| [facts::files(material, work), facts::git(work)]));
-    sections.push(facts::commands(material, work.and_then(|work| work.ignored_among.as_ref())));
+    sections.push(facts::commands(material, ignored, work.is_some()));
     sections.push(facts::gate(material, work.and_then(|work| work.fingerprint.as_deref())));
     sections.sort_by_key(|section| section.part);
     Ok(sections)

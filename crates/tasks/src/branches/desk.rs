@@ -115,6 +115,7 @@ impl Desk {
         if tree != tip.tree {
             self.checkout.call(["read-tree", "--reset", "-u", &tree]).run()?;
         }
+        self.checkout.git.catch_up_submodules(&files)?;
         let task = task.map(|task| task.id);
         self.save(&State { task, start: tip.id, earlier: earlier.clone(), known: tree, ..state })?;
         Ok(Begun { kept, earlier, conflicts })
@@ -122,8 +123,9 @@ impl Desk {
 
     /// Lays out what the team's branch would become. If the gate fails, the task goes on from there.
     pub fn combine(&self, task: TaskId, merge: &Merge) -> Result<Staged> {
-        let (state, ..) = self.clear()?;
+        let (state, files, _) = self.clear()?;
         self.checkout.call(["reset", "--quiet", "--hard", &merge.commit]).run()?;
+        self.checkout.git.catch_up_submodules(&files)?;
         let (start, earlier, known) = (merge.tip.clone(), Some(merge.work.clone()), merge.tree.clone());
         let state = State { task: Some(task), start, earlier, known, ..state };
         self.save(&state)?;
@@ -141,7 +143,20 @@ impl Desk {
             return Err(failure(format!("A commit cannot hold the files of another repository: {nested:?}"))
                 .hint("Make it a submodule, ignore it, or remove its .git folder. Then retry the task."));
         }
+        if let Some(submodule) = self.edited_submodule()? {
+            return Err(failure(format!("A task's commit cannot hold changes inside the submodule {submodule:?}"))
+                .hint(format!("Commit or undo them there, in {}. Then retry the task.", self.checkout.worktree.path)));
+        }
         self.staged(tree, state)
+    }
+
+    /// The checks would see its files, and the team's branch would not get them. All else has just been staged.
+    fn edited_submodule(&self) -> Result<Option<String>> {
+        if !self.checkout.git.folder().join(".gitmodules").exists() {
+            return Ok(None);
+        }
+        let raw = self.checkout.call(["diff-files", "--raw", "-z", "--ignore-submodules=untracked"]).fields()?;
+        Ok(raw.as_chunks::<2>().0.iter().find(|[facts, _]| facts.starts_with(":160000")).map(|[_, path]| path.clone()))
     }
 
     /// The paths at which the files are no longer the staged ones, or never were.

@@ -43,39 +43,68 @@ impl Base {
 pub struct ProjectGate {
     pub base: Option<Base>,
     pub gate: Result<Gate>,
-    /// The one in the project's own folder, which is what trust is given to. None if it cannot be read.
+    /// The one whose file has it, which is what trust is given to.
+    pub folder: String,
+    /// As that file is now. None if it cannot be read.
     pub in_folder: Option<Gate>,
     /// The file speaks of a plan gate, even if it cannot be read.
     pub names_plan_gate: bool,
 }
 
 impl ProjectGate {
-    /// `git` is in the project's own folder. No worktree is ever read, since the harness writes there.
+    /// `git` is in the project's own folder. No worktree is ever read, since the harness writes there. A subfolder is
+    /// no way round its repository's gate: with none of its own, it has that of the nearest folder above it.
     pub fn read(session: &Session, git: Option<&Git>) -> Self {
-        let own = project_file::read(Path::new(session.project()));
-        let in_folder = own.clone().and_then(|text| parse(&text));
-        let mut names_plan_gate = own.is_ok_and(|text| speaks_of_plan_gate(&text));
-        let found = git.map(|git| Ok(Base::of(session, git)?.map(|base| (git, base)))).transpose();
-        let (base, gate) = match found.map(Option::flatten) {
-            Ok(Some((git, base))) => (Some(base.clone()), at_base(git, &base, &mut names_plan_gate)),
-            Ok(None) => (None, in_folder.clone()),
-            Err(error) => (None, Err(error)),
-        };
-        Self { base, gate, in_folder: in_folder.ok(), names_plan_gate }
+        let base = git.map(|git| Ok(Base::of(session, git)?.map(|base| (git, base)))).transpose().map(Option::flatten);
+        let project = Path::new(session.project());
+        let (own, is_set) = Self::in_folder(project, 0, &base);
+        if is_set {
+            return own;
+        }
+        let above = project_file::folders_around(project).enumerate().skip(1);
+        above.map(|(up, folder)| Self::in_folder(folder, up, &base)).find(|(_, is_set)| *is_set).map_or(own, |it| it.0)
     }
+
+    /// Of a folder that is `up` levels above the project. Also says whether its file has a gate.
+    fn in_folder(folder: &Path, up: usize, base: &Result<Option<(&Git, Base)>>) -> (Self, bool) {
+        let (own, way_up) = (project_file::read(folder), "../".repeat(up));
+        let mut names_plan_gate = own.as_ref().is_ok_and(|text| speaks_of_plan_gate(text));
+        let text = match base {
+            Ok(Some((git, base))) => git.file_at(&base.commit, &format!("./{way_up}{PATH}")).and_then(|bytes| {
+                let bytes = bytes.unwrap_or_default();
+                names_plan_gate |= speaks_of_plan_gate(&String::from_utf8_lossy(&bytes));
+                project_file::text_of(&bytes).map_err(|error| on_branch(base, error))
+            }),
+            Ok(None) => own.clone(),
+            Err(error) => Err(error.clone()),
+        };
+        let is_set = !text.as_ref().is_ok_and(|text| project_file::table(text, "gate") == Ok(Written::default()));
+        let base = base.as_ref().ok().and_then(Option::as_ref).map(|(_, base)| base.clone());
+        let read = |text: &str| parse(text).map(|gate| run_from(&way_up, gate));
+        let gate =
+            text.and_then(|text| read(&text).map_err(|error| base.iter().fold(error, |it, base| on_branch(base, it))));
+        let in_folder = own.and_then(|text| read(&text)).ok();
+        (Self { base, gate, folder: folder.to_string_lossy().into_owned(), in_folder, names_plan_gate }, is_set)
+    }
+}
+
+fn on_branch(base: &Base, error: ReinsError) -> ReinsError {
+    ReinsError { message: format!("On {}: {}", base.name, error.message), ..error }
+}
+
+/// Checks run in the session's folder, so those of a folder above it go there first.
+fn run_from(way_up: &str, mut gate: Gate) -> Gate {
+    for check in gate.checks.iter_mut().filter(|_| !way_up.is_empty()) {
+        if let Check::Command { command, .. } = check {
+            *command = format!("cd {}; {command}", way_up.trim_end_matches('/'));
+        }
+    }
+    gate
 }
 
 fn speaks_of_plan_gate(text: &str) -> bool {
     let mut keys = text.lines().map(|line| line.split(['=', '#']).next().unwrap_or_default().to_lowercase());
     keys.any(|key| key.split(|c: char| !c.is_ascii_alphabetic()).any(|word| word == "plan"))
-}
-
-fn at_base(git: &Git, base: &Base, names_plan_gate: &mut bool) -> Result<Gate> {
-    let bytes = git.file_at(&base.commit, &format!("./{PATH}"))?.unwrap_or_default();
-    *names_plan_gate |= speaks_of_plan_gate(&String::from_utf8_lossy(&bytes));
-    project_file::text_of(&bytes)
-        .and_then(|text| parse(&text))
-        .map_err(|error| ReinsError { message: format!("On {}: {}", base.name, error.message), ..error })
 }
 
 #[derive(Default, Deserialize, PartialEq)]

@@ -54,6 +54,7 @@ pub enum Outcome {
         delivery: DeliveryId,
         end: TurnEnd,
         spent: Spent,
+        changed_files: bool,
     },
     /// An error is one that the task's owner cannot repair.
     Checked {

@@ -25,7 +25,12 @@ pub fn observe(team: &Team, outcome: Outcome, context: &Context) -> Vec<TeamChan
             Err(error) => draft.fail_member(member, &reason(&error)),
         },
         Outcome::Asking { delivery, asking } => draft.asking(delivery, asking),
-        Outcome::TurnEnded { delivery, end, spent } => draft.turn_ended(delivery, end, spent),
+        Outcome::TurnEnded { delivery, end, spent, changed_files } => {
+            if changed_files {
+                draft.note_stray_work(delivery);
+            }
+            draft.turn_ended(delivery, end, spent);
+        }
         Outcome::Checked { task, results } if is_in(task, TaskState::Checking) => match results {
             Ok(results) => draft.checked(task, results),
             Err(error) => draft.fail(task, TaskProblem::Broken { message: reason(&error) }),
@@ -84,6 +89,20 @@ impl Draft<'_> {
         }
         self.push(TeamChange::Sending { delivery });
         self.follow_turn(to);
+    }
+
+    /// Only a task's work reaches the team's branch.
+    fn note_stray_work(&mut self, id: DeliveryId) {
+        let Some(&Delivery { to: Party::Member { member: id }, task: None, .. }) = self.team.delivery(id) else {
+            return;
+        };
+        let is_in_hand = |task: &Task| {
+            task.progress.owner == Some(id) && task.progress.started_at.is_some() && !task.progress.state.has_ended()
+        };
+        let apart = self.team.member(id).filter(|member| !member.delegate && self.team.branch.is_some());
+        if let Some(member) = apart.filter(|_| !self.team.tasks.iter().any(is_in_hand)) {
+            self.tell_lead(TeamNews::Strayed { member: id }, wording::strayed(&member.spec.name));
+        }
     }
 
     fn turn_ended(&mut self, id: DeliveryId, end: TurnEnd, spent: Spent) {

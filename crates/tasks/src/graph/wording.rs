@@ -39,6 +39,12 @@ pub fn describe(problem: &TaskProblem) -> String {
     }
 }
 
+pub(super) fn strayed(name: &str) -> String {
+    format!(
+        "{name} changed files with no task, so they are not on the team's branch. Add a task for work that is wanted."
+    )
+}
+
 /// How a task stands, with its failed checks and its owner's last message.
 pub fn report(team: &Team, task: &Task) -> String {
     headline(team, task) + &details(team, task, MAX_RESULT_BYTES * 2)

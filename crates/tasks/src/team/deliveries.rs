@@ -72,7 +72,8 @@ pub async fn turn_ended(store: &Store, id: &SessionId, delivery: DeliveryId, tur
         TurnStatus::Running | TurnStatus::Interrupted => TurnEnd::Interrupted,
     };
     let millis = turn.ended_at.and_then(|end| u64::try_from(end - turn.started_at).ok()).unwrap_or_default();
-    Ok(Outcome::TurnEnded { delivery, end, spent: Spent { turns: 1, millis, cost_usd: turn.usage.cost_usd } })
+    let spent = Spent { turns: 1, millis, cost_usd: turn.usage.cost_usd };
+    Ok(Outcome::TurnEnded { delivery, end, spent, changed_files: turn.snapshots.changed > 0 })
 }
 
 /// What became of a delivery that no job follows any more.
@@ -84,5 +85,10 @@ pub(super) async fn as_logged(store: &Store, team: &Team, lead: &SessionId, deli
             _ => {}
         }
     }
-    Ok(Outcome::TurnEnded { delivery: delivery.id, end: TurnEnd::NotSent { error: None }, spent: Spent::default() })
+    Ok(Outcome::TurnEnded {
+        delivery: delivery.id,
+        end: TurnEnd::NotSent { error: None },
+        spent: Spent::default(),
+        changed_files: false,
+    })
 }

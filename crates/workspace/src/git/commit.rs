@@ -40,13 +40,16 @@ impl Git {
     }
 
     fn stage_and_commit(&self, message: &str, merging: bool, only_here: bool) -> Result<Option<String>> {
-        self.write(["add", "--all"]).paths(["."]).run()?;
+        let mut paths = self.at_root()?.without_lagging_submodules()?;
+        paths.insert(0, ".".to_owned());
+        let is_sparse = self.setting("core.sparseCheckout")?.as_deref() == Some("true");
+        self.write(["add", "--all"]).args(is_sparse.then_some("--sparse")).paths(&paths).run()?;
         // All that has changed may be inside a submodule.
         if !merging && self.write(["diff", "--cached", "--quiet", "--no-ext-diff"]).paths(["."]).succeeds()? {
             return Ok(None);
         }
         let commit = self.write(["commit", "--quiet", "--cleanup=whitespace", "--file=-"]).input(message);
-        let output = commit.paths(only_here.then_some(".")).seen_through().output()?;
+        let output = commit.paths(paths.iter().filter(|_| only_here)).seen_through().output()?;
         if !output.succeeded() {
             return Err(output
                 .failure("git or one of its hooks refused the commit")

@@ -2,9 +2,12 @@
 
 use std::path::PathBuf;
 
-use reins_protocol::{ErrorCode, ReinsError, Result};
+use reins_protocol::{ErrorCode, GitHead, ReinsError, Result};
 
 use super::Git;
+
+const STATUS: [&str; 6] =
+    ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none"];
 
 /// A path that differs from `HEAD`, from the root of the checkout. A rename is a deletion and an addition.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -75,6 +78,22 @@ impl Git {
         self.read(["show-ref", "--verify", "--hash", &branch_ref(branch)]).optional()
     }
 
+    pub fn position(&self) -> Result<Option<GitHead>> {
+        let found = self.read(["rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--"]).optional()?;
+        Ok(found.and_then(|found| {
+            let mut lines = found.lines();
+            let commit = lines.next()?.to_owned();
+            Some(GitHead { commit, branch: lines.next()?.strip_prefix("refs/heads/").map(str::to_owned) })
+        }))
+    }
+
+    pub fn base_tip(&self, base: &str) -> Result<String> {
+        self.tip(base)?.ok_or_else(|| {
+            super::refusal(format!("The base branch {base} no longer exists"))
+                .hint("Make it again, or merge with git yourself.")
+        })
+    }
+
     pub fn merge_base(&self, one: &str, other: &str) -> Result<Option<String>> {
         self.read(["merge-base", "--end-of-options", one, other]).optional()
     }
@@ -120,8 +139,16 @@ impl Git {
 
     /// Staged, unstaged and untracked changes in the whole checkout. Ignored files are left out.
     pub fn changes(&self) -> Result<Vec<Changed>> {
-        let args = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none"];
-        let entries = self.read(args).fields()?;
+        Self::changes_from(self.read(STATUS))
+    }
+
+    /// For work that the user asked for. Without the repository's own filters, a file that was only touched seems changed.
+    pub(super) fn filtered_changes(&self) -> Result<Vec<Changed>> {
+        Self::changes_from(self.write(STATUS).env("GIT_OPTIONAL_LOCKS", "0"))
+    }
+
+    fn changes_from(status: super::Call) -> Result<Vec<Changed>> {
+        let entries = status.fields()?;
         let parse =
             |entry: &String| Some(Changed { code: entry.get(..2)?.to_owned(), path: entry.get(3..)?.to_owned() });
         Ok(entries.iter().filter_map(parse).collect())

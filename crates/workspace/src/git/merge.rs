@@ -36,7 +36,7 @@ impl Merge {
     /// Of what is committed. None if the base has it all already.
     pub fn plan(git: &Git, base: &str) -> Result<Option<Self>> {
         let git = git.at_root()?;
-        let ((branch, own), base_tip) = (git.head()?, base_tip(&git, base)?);
+        let ((branch, own), base_tip) = (git.head()?, git.base_tip(base)?);
         if git.is_ancestor(&own, &base_tip)? {
             return Ok(None);
         }
@@ -69,6 +69,7 @@ impl Merge {
                 self.git.write_without_hooks(["merge", "--abort"]).output()?;
                 return Err(output.failure(&format!("{} could not be merged into the worktree", self.base)));
             }
+            self.git.catch_up_submodules(&self.own)?;
             self.combined = self.git.head()?.1;
         }
         Ok(self)
@@ -112,6 +113,8 @@ impl Merge {
         if has_moved()? {
             return Ok(false);
         }
+        let keeper = checkout.clone().or(git.checkouts()?.first().map(|main| git.at(&main.path)));
+        keeper.map_or(Ok(()), |keeper| keeper.obtain_submodule_commits(base_tip, commit))?;
         let advanced = match checkout {
             Some(checkout) => self.fast_forward(&checkout, commit),
             None => self.move_branch(base, base_tip, commit),
@@ -178,7 +181,7 @@ impl Git {
             return Ok(outcome);
         }
         git.commit_all(message)?;
-        let ((branch, own), base_tip) = (git.head()?, base_tip(&git, base)?);
+        let ((branch, own), base_tip) = (git.head()?, git.base_tip(base)?);
         let files = conflicts::committed(&git, &base_tip, &own)?;
         if !files.is_empty() {
             return Ok(GitOutcome::Conflicted { prompt: conflicts::prompt(base, &files), files });
@@ -192,10 +195,33 @@ impl Git {
         let merge =
             git.write(["merge", "--ff", "--no-autostash", "--no-rerere-autoupdate", &subject, &branch_ref(base)]);
         let output = merge.config(&format!("branch.{branch}.mergeOptions"), "").seen_through().output()?;
+        git.catch_up_submodules(&own)?;
         if output.succeeded() {
             return Ok(GitOutcome::Updated { base: base.to_owned() });
         }
         conflicted()?.ok_or_else(|| output.failure(&format!("{base} could not be merged into the worktree")))
+    }
+
+    /// Refuses if the base has dropped a commit that this branch began with, as by an amend: a merge would bring it back.
+    pub fn require_nothing_dropped(&self, base: &str, began_at: &str) -> Result<()> {
+        let tip = self.base_tip(base)?;
+        if self.is_ancestor(began_at, &tip)? || !self.is_ancestor(began_at, "HEAD")? {
+            return Ok(());
+        }
+        // The base's reflog tells its own former commits from those that it never had.
+        let Some(former) = self.read(["merge-base", "--fork-point", &branch_ref(base), began_at]).optional()? else {
+            return Ok(());
+        };
+        let range = format!("{tip}...{former}");
+        let dropped = ["log", "-1", "--cherry-pick", "--right-only", "--no-merges", "--format=%h", &range, "--"];
+        match self.read(dropped).text()? {
+            // A rebase keeps each commit's changes.
+            none if none.is_empty() => Ok(()),
+            commit => {
+                Err(refusal(format!("{base} no longer has the commit {commit}, and the merge would bring it back"))
+                    .hint(format!("Run `git rebase --onto {base} {former:.12}` in {}.", self.folder().display())))
+            }
+        }
     }
 
     /// The branch that is checked out, and its tip.
@@ -207,12 +233,6 @@ impl Git {
         let tip = self.tip(&branch)?;
         Ok((branch, tip.ok_or_else(|| refusal("The branch has no commit yet").hint("Commit first."))?))
     }
-}
-
-fn base_tip(git: &Git, base: &str) -> Result<String> {
-    git.tip(base)?.ok_or_else(|| {
-        refusal(format!("The base branch {base} no longer exists")).hint("Make it again, or merge with git yourself.")
-    })
 }
 
 fn tree_of(git: &Git, commit: &str) -> Result<String> {

@@ -10,6 +10,7 @@ mod publish;
 mod runner;
 mod spool;
 mod status;
+mod submodules;
 #[cfg(test)]
 pub(crate) mod testing;
 #[cfg(test)]

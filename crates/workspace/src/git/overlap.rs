@@ -17,7 +17,7 @@ pub(super) fn require_none(git: &Git, from: &str, to: &str) -> Result<()> {
     let clashes = |path: &str| {
         touched.contains(path) || folders.contains(path) || folders_of(path).any(|folder| touched.contains(folder))
     };
-    let changes = git.changes()?.into_iter().map(|change| change.path);
+    let changes = git.filtered_changes()?.into_iter().map(|change| change.path);
     let mut overlap: BTreeSet<_> = changes.filter(|path| clashes(path.trim_end_matches('/'))).collect();
 
     // Git itself would overwrite an ignored file without a word.

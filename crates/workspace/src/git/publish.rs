@@ -26,9 +26,15 @@ impl Git {
         let output =
             self.write(["push", "--quiet", "--", &remote, &format!("{commit}:{}", branch_ref(branch))]).output()?;
         if !output.succeeded() {
-            return Err(output.failure(&format!("{branch} was not pushed to {remote}")).hint(
-                "Reins never forces a push and cannot ask for a password: use a credential helper or ssh-agent.",
-            ));
+            let hint = match output.said().contains("[rejected]") {
+                true => {
+                    "The remote has commits that this branch lacks, and Reins never forces a push. Pull them first."
+                }
+                false => {
+                    "Check the remote's address. Reins cannot ask for a password: use a credential helper or ssh-agent."
+                }
+            };
+            return Err(output.failure(&format!("{branch} was not pushed to {remote}")).hint(hint));
         }
         if self.setting(&format!("branch.{branch}.merge"))?.is_none() {
             // A clone of a single branch tracks no other, and the push has worked all the same.

@@ -1,6 +1,6 @@
 //! The files of a folder that differ from a commit. Git only names the candidates; their bytes are compared here.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use reins_protocol::{ErrorCode, ReinsError, Result, ReviewContent, ReviewFile, ReviewForm, ReviewMode, ReviewSide};
 
@@ -21,6 +21,7 @@ struct Staged {
 struct Row {
     old: Option<Staged>,
     new: Option<Staged>,
+    untracked: bool,
 }
 
 /// The commit at which the current branch left `base`, which may be any revision.
@@ -32,6 +33,14 @@ pub fn fork_point(git: &Git, base: &str) -> Result<String> {
         ReinsError::new(ErrorCode::Git, format!("This branch has no commit in common with {base}"))
             .hint("Name another base, or fetch more history if the clone is shallow.")
     })
+}
+
+/// What the checkout has changed outside git's folder since it left `base`, committed or not. Paths are from its top.
+pub fn changed_outside(git: &Git, base: &str) -> Result<Vec<String>> {
+    let (prefix, top) = (git.read(["rev-parse", "--show-prefix"]).text()?, git.at_root()?);
+    let committed = top.read(["diff-tree", "-r", "-z", "--name-only", &fork_point(git, base)?, "HEAD"]).fields()?;
+    let all: BTreeSet<_> = top.changes()?.into_iter().map(|change| change.path).chain(committed).collect();
+    Ok(all.into_iter().filter(|path| !path.starts_with(&prefix)).collect())
 }
 
 /// What differs in git's folder from a commit or, with none, from `HEAD`. Untracked files count as added.
@@ -66,13 +75,13 @@ fn rows(git: &Git, tree: &str) -> Result<BTreeMap<String, Row>> {
     let mut rows = BTreeMap::<String, Row>::new();
     for [facts, path] in git.read(args).fields()?.as_chunks::<2>().0 {
         if let [old_mode, new_mode, old, new, _] = facts.trim_start_matches(':').split(' ').collect::<Vec<_>>()[..] {
-            rows.insert(path.clone(), Row { old: staged(old_mode, old), new: staged(new_mode, new) });
+            rows.insert(path.clone(), Row { old: staged(old_mode, old), new: staged(new_mode, new), untracked: false });
         }
     }
     for path in git.read(["ls-files", "-z", "--others", "--exclude-standard"]).fields()? {
         match path.strip_suffix('/') {
             Some(repository) => rows.entry(repository.to_owned()).or_default().new = staged("160000", ""),
-            None => drop(rows.entry(path).or_default()),
+            None => rows.entry(path).or_default().untracked = true,
         }
     }
     Ok(rows)
@@ -145,6 +154,8 @@ fn file(git: &Git, path: &str, row: &Row, sizes: &HashMap<String, u64>, rules: &
     // A name that is not Unicode has lost bytes on its way here.
     let unreadable = now == Now::Unreadable || (now == Now::Absent && path.contains(char::REPLACEMENT_CHARACTER));
     let new = match (&now, row.new.as_ref().map(|new| new.mode)) {
+        // Taken out of git and ignored, it is still on the disk, and a merge would delete it.
+        (_, None) if !row.untracked => None,
         _ if unreadable => unread(0),
         (Now::Here(ReviewMode::Link, target), _) => Some(side_of(ReviewMode::Link, target, None)),
         // Git knows whether this file system's permissions mean anything.

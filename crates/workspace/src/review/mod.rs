@@ -18,7 +18,7 @@ mod tests;
 mod unified;
 
 pub use contents::Contents;
-pub use from_git::{against, fork_point};
+pub use from_git::{against, changed_outside, fork_point};
 pub use from_snapshots::between;
 use reins_protocol::{ReinsError, Result, ReviewFile, ReviewForm, ReviewSide, is_named_private};
 pub use revert::Revert;

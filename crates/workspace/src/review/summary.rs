@@ -1,12 +1,10 @@
 //! What has changed in a project, as far as a packet has room for it.
 
-use std::collections::{HashMap, HashSet};
-use std::path::{Component, Path, PathBuf};
+use std::collections::HashMap;
 
-use reins_protocol::{OutsideReason, Result, ReviewFile, SnapshotId, Turn, TurnNumber};
+use reins_protocol::{Result, ReviewFile, Turn, TurnNumber};
 
 use super::{Contents, between};
-use crate::snapshots::{Entry, Node};
 
 const MAX_LISTED: usize = 300;
 
@@ -34,21 +32,5 @@ impl Contents {
             changers.extend(files.into_iter().map(|file| (file.path, turn.number)));
         }
         changers
-    }
-
-    /// Those of these words that name an ignored file, or something in an ignored folder. If the snapshot cannot be
-    /// read, that is all of them.
-    pub fn ignored_among(&self, snapshot: &SnapshotId, words: Vec<&str>) -> HashSet<String> {
-        let inside = |word: &str| {
-            let path = Path::new(word).strip_prefix(&self.root).unwrap_or(Path::new(word));
-            path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)).then(|| path.into())
-        };
-        let (words, paths): (Vec<_>, Vec<PathBuf>) =
-            words.into_iter().filter_map(|word| Some((word.to_owned(), inside(word)?))).unzip();
-        let Ok(entries) = self.snapshots.lookup_all(snapshot, &paths) else { return words.into_iter().collect() };
-        let is_ignored = |Entry { node, ignored, .. }: &Entry| {
-            *ignored || matches!(node, Node::Outside(OutsideReason::IgnoredFolder | OutsideReason::IgnoredLarge))
-        };
-        words.into_iter().zip(entries).filter(|(_, entry)| is_ignored(entry)).map(|(word, _)| word).collect()
     }
 }

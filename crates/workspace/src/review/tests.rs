@@ -318,3 +318,14 @@ fn whole_files_go_back_and_come_again() {
     changes.iter().for_each(|change| _ = desk.revert(change, None).unwrap());
     assert_eq!(desk.uncommitted(), before);
 }
+
+#[test]
+fn a_file_that_left_git_and_is_now_ignored_counts_as_deleted() {
+    let desk = Desk::new();
+    desk.repo.write("config", "mine\n").write("readded", "old\n").commit("Files");
+    desk.repo.run(&["rm", "-q", "--cached", "config", "readded"]);
+    desk.repo.write(".git/info/exclude", "config").write("readded", "new\n");
+    let files = desk.compared(against(&desk.repo.git, None));
+    let listed: Vec<_> = files.iter().map(|file| (file.path.as_str(), file.new.is_some())).collect();
+    assert_eq!(listed, [("config", false), ("readded", true)]);
+}

@@ -32,7 +32,7 @@ impl fmt::Debug for ContentId {
 }
 
 /// A `mode` holds the bits `0o7777`. Windows has only `0o644` and `0o444` for files, and `0o755` for folders.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Node {
     Absent,
     File {

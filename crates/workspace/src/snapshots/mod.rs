@@ -16,6 +16,7 @@ mod objects;
 mod parallel;
 mod prune;
 mod rules;
+mod saves;
 mod scan;
 mod take;
 #[cfg(test)]
@@ -39,6 +40,8 @@ pub use self::ignored::Ignored;
 use self::lock::FileLock;
 pub use self::lock::ProjectLock;
 use self::prune::Prune;
+pub use self::rules::checkout_above;
+pub use self::saves::changed_at;
 use self::take::Take;
 
 /// A bigger file is outside.

@@ -31,9 +31,8 @@ impl Rules {
     /// What a repository above the project says. If that ignores the project itself, as a home folder's might, then
     /// the project is no part of it.
     pub fn above(project: &Path, began: Nanoseconds) -> Self {
-        let mut folders: Vec<_> = project.ancestors().collect();
-        let Some(top) = folders.iter().position(|folder| folder.join(".git").exists()) else { return Self::default() };
-        folders.truncate(top + 1);
+        let Some(top) = checkout_above(project) else { return Self::default() };
+        let folders: Vec<_> = project.ancestors().take_while(|folder| folder.starts_with(top)).collect();
         let mut rules = Self::default();
         for (folder, inner) in folders.iter().rev().zip(folders.iter().rev().skip(1)) {
             rules = rules.entering(folder, rules.repository.is_none(), true, began);
@@ -90,6 +89,11 @@ impl Rules {
     pub fn index_signature(&self) -> u64 {
         self.repository.as_ref().map_or(0, |repository| repository.signature)
     }
+}
+
+/// The top of the checkout that holds a folder, found without git.
+pub fn checkout_above(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|folder| folder.join(".git").exists())
 }
 
 /// A line that is no pattern ignores nothing.

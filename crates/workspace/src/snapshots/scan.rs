@@ -17,8 +17,8 @@ use super::rules::Rules;
 use super::tree::{Child, Held, Listed, Tree};
 use super::{ContentId, Watch, parallel};
 
-const MAX_DEPTH: usize = 200;
-const REPOSITORIES: [&[u8]; 4] = [b".git", b".hg", b".jj", b".svn"];
+pub const MAX_DEPTH: usize = 200;
+pub const REPOSITORIES: [&[u8]; 4] = [b".git", b".hg", b".jj", b".svn"];
 
 pub struct Scan<'a> {
     pub project: &'a Path,

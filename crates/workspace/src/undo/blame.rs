@@ -1,11 +1,13 @@
 //! Whose work a change between a turn's two snapshots is.
 
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use reins_protocol::{KeptReason, Result, SessionId, SnapshotId, Timestamp};
+use reins_protocol::{KeptReason, RestoreKind, Result, SessionId, SnapshotId, Timestamp, now};
 
-use super::history::Record;
-use super::plan::Reversal;
+use super::history::{History, Record};
+use super::plan::{Change, Reversal, shown};
+use crate::git::Git;
 use crate::snapshots::{Difference, Node, Snapshots};
 
 /// A change this close to a tool call is that call's. Some file systems keep times no finer.
@@ -24,7 +26,7 @@ impl Period {
     }
 
     /// Whether it comes within the slack of the time from `from` to `until`.
-    fn nears(self, from: Timestamp, until: Timestamp) -> bool {
+    pub fn nears(self, from: Timestamp, until: Timestamp) -> bool {
         self.from.saturating_sub(SLACK_MS) <= until && from <= self.until.saturating_add(SLACK_MS)
     }
 }
@@ -37,6 +39,8 @@ pub struct PastTurn {
     pub period: Period,
     /// When the tool calls of the session and its subagents were open.
     pub calls: Vec<Period>,
+    /// Files that were saved between those calls, and written again by one.
+    pub saved_meanwhile: Vec<String>,
     /// It may hold turns that did not overlap this one.
     pub rivals: Vec<RivalTurn>,
 }
@@ -70,16 +74,47 @@ pub(super) fn reversals(
             doubts[index].get_or_insert_with(|| other_session(&rival.session));
         }
     }
-    let judged = differences.into_iter().zip(doubts).map(|(Difference { path, before, after }, doubt)| {
-        let restored = restores.iter().find(|record| record.wrote(&path)).map(|record| match record.logged_in() {
-            Some(session) => other_session(session),
-            None => KeptReason::NoToolCall,
+    let times = times_of(&differences, turn.period.from);
+    let judged =
+        differences.into_iter().zip(doubts).zip(times).map(|((Difference { path, before, after }, doubt), at)| {
+            let restored = restores.iter().find(|record| record.wrote(&path)).map(|record| match record.logged_in() {
+                Some(session) => other_session(session),
+                None => KeptReason::NoToolCall,
+            });
+            let is_a_calls =
+                turn.calls.iter().any(|call| call.nears(at, at)) && !turn.saved_meanwhile.contains(&shown(&path));
+            let doubt = doubt.or(restored).or((!is_a_calls).then_some(KeptReason::NoToolCall));
+            Reversal { path, made: after.node, was: before.node, doubt }
         });
-        let is_near_a_call = turn.calls.iter().any(|call| call.nears(after.changed_at, after.changed_at));
-        let doubt = doubt.or(restored).or((!is_near_a_call).then_some(KeptReason::NoToolCall));
-        Reversal { path, made: after.node, was: before.node, doubt }
-    });
     Ok(judged.collect())
+}
+
+/// When each change was made. What a renamed folder holds keeps its old time, and so goes by the folder's.
+fn times_of(differences: &[Difference], turn_began: Timestamp) -> Vec<Timestamp> {
+    let gone = differences.iter().filter(|change| change.after.node == Node::Absent);
+    let gone: HashSet<_> = gone.map(|change| (change.path.file_name(), &change.before.node)).collect();
+    let made = differences.iter().filter(|change| change.before.node == Node::Absent);
+    let made: HashMap<_, _> = made.map(|change| (change.path.as_path(), change.after.changed_at)).collect();
+    let time = |Difference { path, after, .. }: &Difference| {
+        let has_moved = after.changed_at < turn_began && gone.contains(&(path.file_name(), &after.node));
+        let folders = path.ancestors().skip(1).filter_map(|folder| made.get(folder)).filter(|_| has_moved);
+        folders.copied().fold(after.changed_at, Timestamp::max)
+    };
+    differences.iter().map(time).collect()
+}
+
+/// Notes the files that a session's merge has just written in the project, whose `HEAD` was at `before`. To a turn that
+/// runs there meanwhile, they are another session's work.
+pub fn note_landing(snapshots: &Snapshots, project: &Git, before: &str, session: SessionId) -> Result<()> {
+    let Some(latest) = snapshots.latest(project.folder())? else { return Ok(()) };
+    let paths = project.read(["diff-tree", "-r", "-z", "--name-only", "--relative", before, "HEAD"]).fields()?;
+    // With nothing displaced, it is listed among no restores.
+    let change = |path: String| Change { path: path.into(), from: Node::Absent, to: Node::Absent };
+    let mut changes: Vec<_> = paths.into_iter().map(change).collect();
+    changes.sort_by(|one, other| one.path.cmp(&other.path));
+    let (id, session) = (uuid::Uuid::new_v4().simple().to_string(), Some(session));
+    let record = Record { id, root: None, kind: RestoreKind::Redo, session, at: now(), before: latest, changes };
+    History::of(snapshots, project.folder()).save(&record)
 }
 
 /// The kernel fills in the title.

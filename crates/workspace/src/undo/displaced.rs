@@ -11,18 +11,24 @@ use super::plan::{Change, Contents, shown};
 use super::steps::Writer;
 use crate::snapshots::{Node, Snapshots};
 
-/// A project's restores that displaced something which is still held, newest first.
-pub fn restores(snapshots: &Snapshots, root: &Path) -> Result<Vec<Restore>> {
-    let all = History::of(snapshots, root).held_records(snapshots, "")?.into_iter().map(Record::summary);
-    Ok(all.filter(|restore| restore.displaced > 0).collect())
+/// The restores that displaced something which is still held, each with the folder that it worked in, newest first.
+pub fn restores(snapshots: &Snapshots) -> Result<Vec<(String, Restore)>> {
+    let with_root = |mut record: Record| (record.root.take().unwrap_or_default(), record.summary());
+    let mut all: Vec<_> = held(snapshots, "")?.into_iter().map(with_root).filter(|(_, it)| it.displaced > 0).collect();
+    all.sort_by_key(|(_, restore)| std::cmp::Reverse(restore.at));
+    Ok(all)
+}
+
+fn held(snapshots: &Snapshots, id: &str) -> Result<Vec<Record>> {
+    let each: Result<Vec<_>> = History::all(snapshots).map(|history| history.held_records(snapshots, id)).collect();
+    Ok(each?.into_iter().flatten().collect())
 }
 
 /// Copies what a restore displaced into a new or empty folder, and counts it. The start of an id will do.
 pub fn copy_displaced(snapshots: &Snapshots, root: &Path, id: &str, folder: &Path) -> Result<u32> {
     let _hold = snapshots.hold()?;
     let start = id.trim().to_ascii_lowercase();
-    let records =
-        if start.is_empty() { Vec::new() } else { History::of(snapshots, root).held_records(snapshots, &start)? };
+    let records = if start.is_empty() { Vec::new() } else { held(snapshots, &start)? };
     let record = match records.as_slice() {
         [record] => record,
         [] => {

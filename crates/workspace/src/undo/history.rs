@@ -67,6 +67,10 @@ impl History {
         Self(snapshots.home().join(RESTORES).join(ContentId::of(root.as_os_str().as_encoded_bytes()).to_string()))
     }
 
+    pub fn all(snapshots: &Snapshots) -> impl Iterator<Item = Self> + use<> {
+        files_in(&snapshots.home().join(RESTORES)).map(Self)
+    }
+
     pub fn has_journal(&self) -> bool {
         self.0.join("journal").exists()
     }
@@ -110,6 +114,7 @@ impl History {
     }
 
     pub fn save(&self, done: &Record) -> Result<()> {
+        fs::create_dir_all(&self.0).map_err(failed)?;
         self.write(&file_name(done), done)
     }
 
@@ -169,7 +174,7 @@ pub fn abandoned_projects(snapshots: &Snapshots) -> Vec<String> {
 
 /// Forgets, in every project, the restores whose snapshot is pruned and those of erased sessions.
 pub fn forget_restores(snapshots: &Snapshots, erased: &[SessionId]) {
-    for history in files_in(&snapshots.home().join(RESTORES)).map(History) {
+    for history in History::all(snapshots) {
         for record in history.records(0..=Timestamp::MAX, "") {
             let is_erased = record.session.as_ref().is_some_and(|id| erased.contains(id));
             if is_erased || snapshots.has(&record.before) == Ok(false) {

@@ -30,7 +30,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 pub use apply::IsLogged;
-pub use blame::{PastTurn, Period, RivalTurn, SLACK_MS};
+pub use blame::{PastTurn, Period, RivalTurn, SLACK_MS, note_landing};
 pub use displaced::{copy_displaced, restores};
 pub use edit::{Body, Edit};
 use history::History;

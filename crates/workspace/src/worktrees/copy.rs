@@ -1,14 +1,16 @@
 //! Gives a new worktree the files that git does not, such as `.env`.
 
+use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobSet};
-use reins_protocol::{ReinsError, Result};
+use reins_protocol::{ReinsError, Result, is_named_private};
 
 use super::failure;
 use crate::project_file::mistake;
+use crate::snapshots::Ignored;
 
 const MAX_FILES: usize = 20_000;
 const MAX_BYTES: u64 = 2 << 30;
@@ -47,7 +49,7 @@ impl Pattern {
 
 /// What the worktree already has is left as it is. Gives the patterns that matched nothing.
 pub fn copy_files(project: &Path, into: &Path, patterns: &[String]) -> Result<Vec<String>> {
-    let mut copier = Copier { project, into, matched: 0, files: 0, bytes: 0 };
+    let mut copier = Copier { project, into, matched: 0, files: 0, bytes: 0, copied: Vec::new() };
     let mut unmatched = Vec::new();
     for text in patterns {
         let before = copier.matched;
@@ -56,7 +58,19 @@ pub fn copy_files(project: &Path, into: &Path, patterns: &[String]) -> Result<Ve
             unmatched.push(text.clone());
         }
     }
+    refuse_exposed(project, into, &copier.copied)?;
     Ok(unmatched)
+}
+
+/// A file that only an uncommitted rule ignores is not ignored in the worktree, where a commit takes all that is new.
+fn refuse_exposed(project: &Path, into: &Path, copied: &[PathBuf]) -> Result<()> {
+    let (here, there) = (Ignored::in_folders(&[project]), Ignored::in_folders(&[into]));
+    let is_exposed = |path: &Cow<str>| !there.holds(path) && (is_named_private(path) || here.holds(path));
+    let exposed: Vec<_> = copied.iter().map(|path| path.to_string_lossy()).filter(is_exposed).collect();
+    let Some(first) = exposed.first() else { return Ok(()) };
+    exposed.iter().for_each(|path| drop(fs::remove_file(into.join(&**path))));
+    Err(failure(format!("`copy` takes {first}, which git does not ignore in the worktree, so a commit would hold it"))
+        .hint("Commit a .gitignore that ignores it, or name it in .git/info/exclude."))
 }
 
 struct Copier<'a> {
@@ -65,6 +79,7 @@ struct Copier<'a> {
     matched: usize,
     files: usize,
     bytes: u64,
+    copied: Vec<PathBuf>,
 }
 
 impl Copier<'_> {
@@ -126,6 +141,7 @@ impl Copier<'_> {
         let mut source = File::open(self.project.join(path))?;
         match File::create_new(target) {
             Ok(mut file) => {
+                self.copied.push(path.to_owned());
                 file.set_permissions(source.metadata()?.permissions())?;
                 io::copy(&mut source, &mut file).map(drop)
             }

@@ -74,6 +74,20 @@ impl Worktrees {
         Some(record)
     }
 
+    /// Refuses the worktree of a session from before the home was moved or copied, which names the old home's.
+    pub fn require_own(&self, worktree: &Worktree) -> Result<()> {
+        let is_elsewhere = holder(worktree).parent() != Some(&self.folder);
+        let Some(copy) = self.around(&self.folder.join(id_of(worktree))).filter(|_| is_elsewhere) else {
+            return Ok(());
+        };
+        let folder = cwd_in(&copy.worktree);
+        Err(failure(format!(
+            "Reins's home was moved or copied, and this session's files are now in {}",
+            folder.display()
+        ))
+        .hint("Run `git worktree repair` there, and go on in a new session with `reins run --cwd` and that folder."))
+    }
+
     /// Notes a worktree before anything of it is made, so that a crash leaves nothing unlisted.
     pub fn record(&self, worktree: &Worktree) -> Result<()> {
         let holder = holder(worktree);

@@ -186,13 +186,28 @@ fn no_link_is_followed() {
 fn files_folders_and_globs_are_copied_and_replace_nothing() {
     let repo = TestRepo::new();
     let (worktree, inside) = make(&repo);
-    for path in ["README.md", "certs/a/key", "x/y/.env", "config/a.local.json", "config/b.json", "[id].txt"] {
+    for path in ["README.md", "certs/a/key", "x/y/.local", "config/a.local.json", "config/b.json", "[id].txt"] {
         repo.write(path, "mine");
     }
-    let patterns = ["README.md", "./certs/", "**/.env", "config\\*.local.json", "[id].txt", "absent"].map(String::from);
+    let patterns =
+        ["README.md", "./certs/", "**/.local", "config\\*.local.json", "[id].txt", "absent"].map(String::from);
     assert_eq!(copy_files(&repo.root, &inside.root, &patterns).unwrap(), ["absent"]);
-    let copied = ["[id].txt", "certs/a/key", "config/a.local.json", "x/y/.env"];
+    let copied = ["[id].txt", "certs/a/key", "config/a.local.json", "x/y/.local"];
     assert_eq!(listed(&repo, &worktree, false), copied.map(|path| format!("Untracked {path}")));
+}
+
+#[test]
+fn a_private_file_is_not_copied_to_where_a_commit_would_take_it() {
+    let repo = TestRepo::new();
+    let (_, inside) = make(&repo);
+    repo.write(".gitignore", "keys/").write("keys/a", "mine").write(".env", "mine");
+    for path in ["keys/a", ".env"] {
+        let error = copy_files(&repo.root, &inside.root, &[path.into()]).unwrap_err();
+        assert!(error.message.contains("a commit would hold it") && !inside.root.join(path).exists(), "{error}");
+    }
+    repo.write(".git/info/exclude", "keys/\n.env");
+    copy_files(&repo.root, &inside.root, &["keys".into(), ".env".into()]).unwrap();
+    assert_eq!(inside.git.count_changes().unwrap(), 0);
 }
 
 #[test]

@@ -71,6 +71,8 @@ test.each([
   ["$$\na = b\n\n- c\n$$", 1],
   ["So:\n\\[ a \\]\nand so on", 1],
   ["It costs $5 or $6, from $HOME/$USER or $A:$B", 0],
+  ["Run s/^3$/three/;s/^15$/ on it", 0],
+  ["当$x$为零", 1],
   ["`$x$` and \\$y\\$ and \\[1\\]", 0],
 ])("%j holds %i formulas", (text, count) => {
   expect(html(text).split("data-formula").length - 1).toBe(count);

@@ -24,6 +24,10 @@ export const mathSyntax: TokenizerExtension[] = [
     name: "math",
     level: "inline",
     start: (source) => source.search(/\$|\\[([]/),
-    tokenizer: (source) => read(DISPLAY, source) ?? read(INLINE, source),
+    tokenizer(source, before) {
+      // As in the pattern `^end$`.
+      const endsAWord = source.startsWith("$") && /\w$/.test(before.at(-1)?.raw.slice(-1) ?? "");
+      return read(DISPLAY, source) ?? (endsAWord ? undefined : read(INLINE, source));
+    },
   },
 ];

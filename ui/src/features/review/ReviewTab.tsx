@@ -21,6 +21,7 @@ import { Toolbar } from "./Toolbar";
 import { useReviewing } from "./useReviewing";
 
 const NONE: ReviewFile[] = [];
+const OUTSIDE_NAMED = 100;
 
 function useReview(target: ReviewTarget, enabled: boolean) {
   // The panel has all under `files` read again when a turn ends.
@@ -68,6 +69,15 @@ export function ReviewTab({ owner, tab, inView }: { owner: Owner; tab: Tab & Pla
         onRefresh={() => queryClient.invalidateQueries({ queryKey: ["files", cwd] })}
         diff={() => diff.current}
       />
+      {!error && data && data.outside.length > 0 && (
+        <p
+          role="note"
+          className="max-h-20 shrink-0 select-text overflow-y-auto border-b px-3 py-2 text-small text-soft wrap-anywhere"
+        >
+          {t.outside(data.outside.length)}{" "}
+          <span className="font-mono">{data.outside.slice(0, OUTSIDE_NAMED).join(", ")}</span>
+        </p>
+      )}
       <Body
         {...{ tab, target, pages, diff }}
         files={(!error && data?.files) || NONE}

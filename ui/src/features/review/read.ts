@@ -9,6 +9,8 @@ export interface ReviewTarget {
 export interface Review {
   /** What a branch is compared with. */
   base: string | null;
+  /** What a merge would also take, from outside the project's folder. */
+  outside: string[];
   files: ReviewFile[];
 }
 
@@ -19,13 +21,13 @@ export function readReview(
   onPart?: (review: Review) => void,
 ): Promise<Review> {
   return new Promise((resolve, reject) => {
-    let review: Review = { base: null, files: [] };
+    let review: Review = { base: null, outside: [], files: [] };
     function fail(error: unknown) {
       stop();
       reject(error);
     }
     function hear(update: ReviewUpdate) {
-      if (update.type === "begun") review = { base: update.base, files: [] };
+      if (update.type === "begun") review = { base: update.base, outside: update.outside, files: [] };
       else if (update.type === "failed") fail(update.error);
       else if (update.type === "files") {
         review = { ...review, files: review.files.concat(update.files) };

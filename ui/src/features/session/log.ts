@@ -101,7 +101,7 @@ function apply(log: SessionLog, texts: Map<number, string>, event: Event, at: nu
           usage: NO_USAGE,
           started_at: at,
           ended_at: null,
-          snapshots: { before: null, after: null, changed: 0, no_undo: null },
+          snapshots: { before: null, after: null, changed: 0, no_undo: null, head: null, saved_meanwhile: [] },
           undone: { files: false, conversation: false },
           gate: null,
         },

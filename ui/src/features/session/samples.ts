@@ -24,7 +24,7 @@ export const turn = (number: number): Turn => ({
   usage: { input_tokens: 0, cached_tokens: 0, output_tokens: 0, cost_usd: null, credits: null },
   started_at: 0,
   ended_at: null,
-  snapshots: { before: null, after: null, changed: 0, no_undo: null },
+  snapshots: { before: null, after: null, changed: 0, no_undo: null, head: null, saved_meanwhile: [] },
   undone: { files: false, conversation: false },
   gate: null,
 });

@@ -57,7 +57,7 @@ function Message({ message: { from, to, text, at, delivered, about } }: { messag
   /** Reins writes to the lead in English, so its news is first said in the user's language. */
   function headlineOf(news: TeamNews) {
     if (news.type === "task") return t.news.task(news.task);
-    return news.type === "member" ? t.news.member(nameOf(partyOf(news.member))) : t.news[news.type];
+    return "member" in news ? t.news[news.type](nameOf(partyOf(news.member))) : t.news[news.type];
   }
   const headline = about && locale !== "en" ? headlineOf(about) : null;
   const long = headline !== null || !SHORT.test(text);

@@ -108,6 +108,7 @@ export const strings = defineStrings({
     news: {
       task: (task: number) => `Task ${task} has ended.`,
       member: (name: string) => `${name} has failed.`,
+      strayed: (name: string) => `${name} changed files with no task, so they are not merged.`,
       all_ended: "All tasks have ended.",
       trouble: "The team is getting nowhere.",
       cut_off: "A turn was cut off.",
@@ -276,6 +277,7 @@ export const strings = defineStrings({
     news: {
       task: (task) => `任务 ${task} 已结束。`,
       member: (name) => `${name} 已失败。`,
+      strayed: (name) => `${name} 在没有任务时改动了文件，这些改动不会被合并。`,
       all_ended: "所有任务均已结束。",
       trouble: "团队陷入停滞。",
       cut_off: "有一轮被中断。",

@@ -46,8 +46,11 @@ test("a translation is Chinese, and keeps each value and command", () => {
     ([english, chinese]) =>
       (hasWords(english) && !/\p{Script=Han}/u.test(chinese)) ||
       // A value that only makes an English plural is left out.
-      places(english.replace(/(?<=[a-z])\{\d+\}(?= |$)/g, (end) => (chinese.includes(end) ? end : ""))) !==
-        places(chinese) ||
+      places(
+        english.replace(/(?<=[a-z])\{\d+\}(?= |$)/g, (end) =>
+          chinese.replaceAll(":phrase", "").includes(end) ? end : "",
+        ),
+      ) !== places(chinese) ||
       commands(english).some((command) => !chinese.includes(command)),
   );
   expect(wrong).toEqual([]);

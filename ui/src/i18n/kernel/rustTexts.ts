@@ -40,7 +40,7 @@ export function textsIn(source: string, makers: string[]) {
     else if (")]}".includes(token)) scopes.pop();
     else if ("([{".includes(token)) {
       const isCall = token === "(" && (MAKERS.includes(last) || makers.includes(last.split("::").at(-1) ?? ""));
-      const isMaker = token === "{" && before === "->" && last === "ReinsError";
+      const isMaker = token === "{" && last === "ReinsError" && !["struct", "impl", "for"].includes(before);
       // A fault in Reins is reported to its makers, in their language.
       scopes.push({ inError: last !== "ReinsError::internal" && (inError || isCall || isMaker), statement: false });
     }

@@ -43,7 +43,10 @@ fn render(html: &str, budget: &Budget) -> Result<String, String> {
     let failed = |error: html2text::Error| format!("The page could not be turned into text: {error}.");
     // Tables come a cell at a time: laid out, they are mostly padding.
     let config = html2text::config::plain().raw_mode(true).allow_width_overflow().no_link_wrapping();
-    let document = config.parse_html(Budgeted { rest: html.as_bytes(), budget }).map_err(failed)?;
+    let document = config.parse_html(Budgeted { rest: html.as_bytes(), budget }).map_err(|error| match error {
+        _ if budget.is_spent() => "The page took too long to read, perhaps since it is nested very deep.".to_owned(),
+        error => failed(error),
+    })?;
     if is_too_deep(&document) {
         return Err(format!("The page's elements are nested more than {MAX_DEPTH} deep, so it was not read."));
     }

@@ -105,5 +105,5 @@ fn nesting_and_parsing_time_are_bounded() {
     let text = |html: String, time| page::to_text(html.as_bytes(), "text/html", &Budget::of(time));
     assert_has(&text("<div><b>".repeat(120) + "deep", PATIENCE).unwrap(), "deep");
     assert_has(&text("<div>".repeat(1000), PATIENCE).unwrap_err(), "nested more than 256");
-    assert_has(&text(PAGE.to_owned(), Duration::ZERO).unwrap_err(), "could not be turned into text");
+    assert_has(&text(PAGE.to_owned(), Duration::ZERO).unwrap_err(), "took too long");
 }

@@ -24,6 +24,7 @@ fn only_auto_saves_and_only_what_is_trusted() {
     assert_eq!(rig.propose(about_the_user, false, paused).unwrap().status, MemoryStatus::Ignored);
     assert_eq!(status(&rig, "About the project", false, paused), MemoryStatus::Saved);
     assert_eq!(rig.view().inbox.len(), 2);
+    assert_eq!(status(&rig, "The Password is hunter2", false, AUTO), MemoryStatus::Proposed);
 }
 
 #[test]

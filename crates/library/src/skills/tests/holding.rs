@@ -112,3 +112,17 @@ fn a_change_keeps_to_its_scope() {
     assert_eq!(states(&user.global()), [SkillState::Enabled]);
     assert_eq!(user.project().disable("a", &[]).unwrap_err().code, ErrorCode::NotFound);
 }
+
+#[test]
+fn a_copy_with_other_line_ends_is_no_clash_and_one_that_stays_removed_is_named() {
+    let user = User::new();
+    let text = "---\nname: a\ndescription: Does it\n---\nBody\n";
+    user.write("home/.agents/skills/a/SKILL.md", text);
+    user.write("home/.claude/skills/a/SKILL.md", &text.replace('\n', "\r\n"));
+    let skills = user.global();
+    assert!(skills.list().skills.iter().all(|skill| skill.clashes.is_empty()));
+
+    skills.disable("a", &["claude".into()]).unwrap();
+    skills.remove("a", &[]).unwrap();
+    assert!(skills.enable("a", &[], false).unwrap().notes[0].contains("still removed"));
+}

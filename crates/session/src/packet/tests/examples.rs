@@ -165,10 +165,6 @@ async fn no_output_of_an_ignored_file_or_of_the_bridge_is_passed_on() {
     let long: String = (0..6000).map(|n| format!(" w{n}")).collect();
     log.command(&format!("echo{long}"), 0, "seal").end();
 
-    let mut brief = log.brief(Review, 1, "");
-    let ignored: crate::packet::IgnoredAmong =
-        Box::new(|words| words.into_iter().filter(|word| *word == "my dir/a").map(str::to_owned).collect());
-    brief.work.as_mut().unwrap().ignored_among = Some(ignored);
-    let text = log.build(brief).await.unwrap().text;
+    let text = log.build(log.brief(Review, 1, "")).await.unwrap().text;
     assert!(text.contains("seal") && !text.contains("walrus"), "{text}");
 }

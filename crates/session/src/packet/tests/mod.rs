@@ -24,7 +24,14 @@ impl Log {
     async fn new() -> Self {
         let home = tempfile::tempdir().unwrap();
         let store = Store::open(home.path()).await.unwrap();
-        let id = store.create_session("s".into(), "/p".into(), SessionConfig::new("h".into())).await.unwrap().id;
+        let project = home.path().join("p");
+        std::fs::create_dir(&project).unwrap();
+        std::fs::write(project.join(".gitignore"), "local.toml\nmy dir/").unwrap();
+        let id = store
+            .create_session("s".into(), project.to_str().unwrap().into(), SessionConfig::new("h".into()))
+            .await
+            .unwrap()
+            .id;
         Self { _home: home, store, id, unsaved: Vec::new(), turn: 0, item: 0 }
     }
 
@@ -105,7 +112,7 @@ impl Log {
         build(&self.store, &self.id, brief).await
     }
 
-    /// With one changed file, and `local.toml` ignored.
+    /// With one changed file.
     fn brief(&self, mode: HandoffMode, first: TurnNumber, diff: &str) -> Brief {
         let content = ReviewContent::Snapshot { hash: String::new() };
         let side =
@@ -127,7 +134,6 @@ impl Log {
             compared: Some(format!("since before turn {first}")),
             files: vec![ChangedFile { file, turn: Some(self.turn), diff: Some(diff.into()) }],
             fingerprint: Some("now".into()),
-            ignored_among: Some(Box::new(|_| ["local.toml".to_owned()].into())),
             ..Work::default()
         };
         Brief { work: Some(work), has_bridge: true, ..Brief::new(mode, first, self.turn) }

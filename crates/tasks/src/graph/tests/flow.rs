@@ -238,3 +238,15 @@ fn a_lead_that_cannot_be_reached_is_not_tried_again_at_once() {
     assert!(!summary(&bench.team).active);
     assert_eq!(unread(&bench.team, Lead).count(), 1);
 }
+
+#[test]
+fn the_lead_hears_of_files_that_a_member_changed_with_no_task() {
+    for (git, changed_files) in [(true, true), (true, false), (false, true)] {
+        let mut bench = Bench::new(1, git);
+        bench.user(message(member(1), "Fix it", false));
+        let (delivery, end) = (bench.turn_of(member(1)).unwrap().id, TurnEnd::Completed { result: "Fixed".into() });
+        bench.see(Outcome::TurnEnded { delivery, end, spent: Spent::default(), changed_files });
+        let is_told = bench.team.messages.iter().any(|it| it.about == Some(TeamNews::Strayed { member: 1 }));
+        assert_eq!(is_told, git && changed_files);
+    }
+}

@@ -129,7 +129,7 @@ impl Bench {
     #[track_caller]
     fn end(&mut self, party: Party, end: TurnEnd) {
         let spent = Spent { turns: 1, millis: 10, cost_usd: Some(1.0) };
-        self.see(Outcome::TurnEnded { delivery: self.turn_of(party).unwrap().id, end, spent });
+        self.see(Outcome::TurnEnded { delivery: self.turn_of(party).unwrap().id, end, spent, changed_files: false });
     }
 
     #[track_caller]

@@ -143,7 +143,7 @@ impl World {
                 Outcome::Prepared { member, config: self.team.member(member).unwrap().spec.config.clone(), result }
             }
             Effect::Deliver(id) | Effect::Stop(id) => match self.deliver(id, error) {
-                Some(end) => Outcome::TurnEnded { delivery: id, end, spent: Spent::default() },
+                Some(end) => Outcome::TurnEnded { delivery: id, end, spent: Spent::default(), changed_files: false },
                 None => return self.point().map(|()| true),
             },
             Effect::Check(task) => Outcome::Checked { task, results: result.map(|()| self.check(task)) },
@@ -212,7 +212,8 @@ impl World {
                 Some(end) => end.clone().unwrap_or(TurnEnd::Interrupted),
                 None => TurnEnd::NotSent { error: None },
             };
-            let outcome = Outcome::TurnEnded { delivery: delivery.id, end, spent: Spent::default() };
+            let outcome =
+                Outcome::TurnEnded { delivery: delivery.id, end, spent: Spent::default(), changed_files: false };
             self.save(observe(&self.team, outcome, &self.context));
         }
         self.save(observe(&self.team, Outcome::Restarted, &self.context));

@@ -206,3 +206,68 @@ fn a_conflict_with_no_markers_needs_a_choice() {
     merge(&work, None).unwrap().unwrap();
     assert_eq!([main.read("a"), main.read("b")], ["\0both", "B\n"]);
 }
+
+/// The main checkout and a worktree, each with its own clone of the submodule `lib`.
+fn with_submodule() -> [TestRepo; 4] {
+    let (main, library) = (TestRepo::new(), TestRepo::new());
+    let local = ["-c", "protocol.file.allow=always", "submodule"];
+    main.run(&[&local[..], &["add", "-q", library.root.to_str().unwrap(), "lib"]].concat());
+    main.commit("Add a submodule");
+    let work = main.worktree("work");
+    work.run(&[&local[..], &["update", "-q", "--init"]].concat());
+    let (main_lib, work_lib) = (main.at(&main.root.join("lib")), main.at(&work.root.join("lib")));
+    [main, work, main_lib, work_lib]
+}
+
+#[test]
+fn a_submodule_that_the_base_moved_is_not_moved_back() {
+    for is_dirty in [false, true] {
+        let [main, work, main_lib, work_lib] = with_submodule();
+        let bumped = main_lib.write("README.md", "newer").commit("Newer");
+        main.commit("Bump");
+        if is_dirty {
+            work_lib.write("README.md", "in the way");
+        }
+        for text in ["one", "two"] {
+            merge(work.write("a", text), None).unwrap();
+            assert_eq!(main.run(&["rev-parse", "main:lib"]), bumped);
+        }
+        assert_eq!(work_lib.read("README.md"), if is_dirty { "in the way" } else { "newer" });
+    }
+}
+
+#[test]
+fn a_commit_made_in_the_worktrees_submodule_reaches_the_projects() {
+    let [main, work, main_lib, work_lib] = with_submodule();
+    let made = work_lib.write("fix", "fixed").commit("Fix");
+    merge(&work, None).unwrap();
+    assert_eq!(main_lib.run(&["show", &format!("{made}:fix")]), "fixed");
+    main.write("later", "").git.commit_all("Later").unwrap();
+    assert_eq!(main.run(&["rev-parse", "main:lib"]), made);
+}
+
+#[test]
+fn a_commit_that_the_base_dropped_is_not_brought_back_and_a_rebased_one_is_no_obstacle() {
+    let main = TestRepo::new();
+    let began_at = main.write("secret", "s").commit("Oops");
+    let work = main.worktree("work");
+    main.run(&["commit", "-q", "--amend", "-m", "Reworded"]);
+    work.git.require_nothing_dropped("main", &began_at).unwrap();
+    main.run(&["reset", "-q", "--hard", "HEAD~"]);
+    refused(work.git.require_nothing_dropped("main", &began_at), ErrorCode::Git, "would bring it back");
+    work.run(&["rebase", "-q", "--onto", "main", &began_at]);
+    work.git.require_nothing_dropped("main", &began_at).unwrap();
+}
+
+#[test]
+fn neither_a_filter_of_the_repository_nor_a_sparse_checkout_is_in_the_way() {
+    let main = TestRepo::new();
+    main.run(&["config", "filter.shout.clean", "tr a-z A-Z"]);
+    main.run(&["config", "filter.shout.smudge", "tr A-Z a-z"]);
+    main.write(".gitattributes", "*.dat filter=shout").write("x.dat", "one").write("in/a", "").commit("Filtered");
+    let work = main.worktree("work");
+    work.run(&["sparse-checkout", "set", "in"]);
+    main.write("x.dat", "one");
+    merge(work.write("x.dat", "two").write("out/new", "n"), None).unwrap();
+    assert_eq!([main.read("x.dat"), main.read("out/new")], ["two", "n"]);
+}

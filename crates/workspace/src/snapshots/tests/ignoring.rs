@@ -26,7 +26,7 @@ fn small_ignored_files_are_kept_and_ignored_folders_are_outside_with_no_reposito
 #[test]
 fn a_private_file_is_known_by_any_spelling_of_its_path() {
     let bench = Bench::with(&[(".gitignore", "keys/"), ("keys/a", "")]);
-    let (ignored, file) = (Ignored::of(&bench.project), bench.project.join("keys").join("a"));
+    let (ignored, file) = (Ignored::in_folders(&[&bench.project]), bench.project.join("keys").join("a"));
     let shouted = PathBuf::from(file.to_str().unwrap().replace("my ", "MY "));
     for path in [file.canonicalize().unwrap(), file, shouted].into_iter().filter(|path| path.exists()) {
         assert!(ignored.holds(path.to_str().unwrap()), "{path:?}");

@@ -113,3 +113,20 @@ fn what_another_sessions_undo_wrote_during_a_turn_is_not_the_turns() {
     assert_eq!(world.undo(&ours).verdicts(), [("f", Kept, other())]);
     assert_eq!(world.read("f"), "old");
 }
+
+#[test]
+fn what_a_renamed_folder_holds_goes_by_the_folders_time() {
+    let world = World::with(&[("src/deep/a", "old")]);
+    let before = world.tree();
+    tick();
+    let turn = world.turn(|| fs::rename(world.at("src"), world.at("lib")).unwrap());
+    // A call that is near the rename, and just too far from the file's own time.
+    let from = changed_at(&world.at("lib/deep/a")).max(changed_at(&world.at("lib/deep"))) + SLACK_MS + 1;
+    let renamed = changed_at(&world.at("lib"));
+    world.undo_as(
+        "own",
+        &[PastTurn { calls: vec![Period { from: from.min(renamed + SLACK_MS), until: from }], ..turn }],
+        &[],
+    );
+    assert_eq!(world.tree(), before);
+}

@@ -11,7 +11,7 @@ fn a_crash_at_any_step_is_rolled_back_unless_the_log_has_the_restore() {
     let (crashes, undo) = world.crash_until_logged(|| world.undo(&turn));
     assert!(crashes > 50, "only {crashes} steps were tried");
     assert_eq!(world.tree(), first);
-    assert_eq!(restores(&world.snapshots, &world.root).unwrap().len(), 1);
+    assert_eq!(restores(&world.snapshots).unwrap().len(), 1);
     world.redo_as("own", &undo.unwrap());
     assert_eq!(world.tree(), last);
 }

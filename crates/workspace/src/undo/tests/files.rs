@@ -138,9 +138,9 @@ fn what_was_displaced_can_be_listed_and_copied_out_until_its_session_is_erased()
     let world = World::with(&[("in/edited", "old")]);
     let turn = world.turn(|| ["in/edited", "made"].into_iter().for_each(|name| world.write(name, "turn")));
     let (last, undo) = (world.tree(), world.undo(&turn));
-    let listed = restores(&world.snapshots, &world.root).unwrap();
+    let listed = restores(&world.snapshots).unwrap();
     assert_eq!(
-        (listed.len(), &listed[0].id, &listed[0].files),
+        (listed.len(), &listed[0].1.id, &listed[0].1.files),
         (1, &undo.id, &vec!["in/edited".into(), "made".into()])
     );
 
@@ -151,9 +151,9 @@ fn what_was_displaced_can_be_listed_and_copied_out_until_its_session_is_erased()
     assert_eq!(tree_of(&world.elsewhere), last);
 
     forget_restores(&world.snapshots, &["another".into()]);
-    assert_eq!(restores(&world.snapshots, &world.root).unwrap(), listed);
+    assert_eq!(restores(&world.snapshots).unwrap(), listed);
     forget_restores(&world.snapshots, &["own".into()]);
-    assert_eq!(restores(&world.snapshots, &world.root).unwrap(), []);
+    assert_eq!(restores(&world.snapshots).unwrap(), []);
 }
 
 #[test]

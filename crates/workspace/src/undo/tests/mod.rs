@@ -183,7 +183,7 @@ impl World {
         let (from, before) = (tick(), self.snapshot());
         work();
         let (after, period) = (self.snapshot(), Period { from, until: tick() });
-        PastTurn { before, after, period, calls: vec![period], rivals: Vec::new() }
+        PastTurn { before, after, period, calls: vec![period], saved_meanwhile: Vec::new(), rivals: Vec::new() }
     }
 
     fn restoring<T>(&self, session: &str, work: impl FnOnce(&Restorer) -> T) -> T {

@@ -211,7 +211,14 @@ impl Game {
             period,
             calls: vec![period],
         });
-        let past = PastTurn { after: before.clone(), before, period, calls: vec![period], rivals: Vec::new() };
+        let past = PastTurn {
+            after: before.clone(),
+            before,
+            period,
+            calls: vec![period],
+            saved_meanwhile: Vec::new(),
+            rivals: Vec::new(),
+        };
         player.running =
             Some((Played { past, first: self.world.tree(), last: None, lines: BTreeSet::new() }, is_alone));
         player.undone.clear();
