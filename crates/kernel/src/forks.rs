@@ -117,8 +117,8 @@ impl Kernel {
         let planned = self.plan_worktree(forking.original.project()).await?;
         let files = self.files_after(turn).await?;
         let (git, within) = (self.git(&planned.project).await?, forking.original.worktree.clone());
-        let head = turn.snapshots.head.clone();
-        let worktree = blocking(move || worktrees::backdate(&git, planned, within.as_ref(), head)).await?;
+        let ended = turn.clone();
+        let worktree = blocking(move || worktrees::backdate(&git, planned, within.as_ref(), &ended)).await?;
         self.admit_session(&worktree.project, &forking.config).await?;
         let make = async {
             self.furnish_new(&worktree, Some(files), watcher).await?;

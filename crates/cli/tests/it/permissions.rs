@@ -83,7 +83,7 @@ fn a_mistake_in_the_settings_never_lets_a_new_deny_rule_lapse() {
     for (table, asks) in [
         ("[permissions]\ndeny = ['bash(touch *)']\n[memory]\nmode = 'al'", 0),
         ("[permissions]\ndeny = ['bash(touch *)', 'write(.env)']", 1),
-        ("[permissions]\ndenny = ['bash(touch *)']", 1),
+        ("[permissions]\ndenny = 'bash(touch *)'", 1),
         ("[permission]\ndeny = ['bash(touch *)']", 1),
         ("[permissions]\ndeny = ['bash(touch *)'", 1),
     ] {

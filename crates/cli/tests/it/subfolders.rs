@@ -76,7 +76,7 @@ fn a_review_names_what_a_merge_would_take_from_outside() {
 fn what_an_undo_replaced_is_found_from_any_folder_of_the_project() {
     let lab = repository();
     let session = run(&lab, &["--worktree", "--cwd", "sub"], &["echo walrus > in"]);
-    lab.reins(&["undo", &session, "--yes"]).exited(0);
+    lab.reins(&["undo", &session]).exited(0);
     lab.reins(&["worktree", "remove", &session]).exited(0);
     let found = lab.reins(&["recover", "--json"]).json();
     lab.reins(&["recover", found[0]["id"].as_str().unwrap(), "--to", "found"]).exited(0);
@@ -91,7 +91,7 @@ fn a_deleted_session_changes_nothing() {
     let prompt = script![{ "shell": "echo walrus > top" }];
     let session = lab.reins(&["run", "--json", "--access", "full", "--worktree", prompt]).session();
     lab.reins(&["session", "delete", &session]).exited(0);
-    for command in [&["undo", "--yes"][..], &["merge"], &["commit"], &["session", "fork"]] {
+    for command in [&["undo"][..], &["merge"], &["commit"], &["session", "fork"]] {
         assert!(lab.reins(&[command, &[&session]].concat()).exited(1).stderr.contains("was deleted"), "{command:?}");
     }
 }
@@ -166,7 +166,7 @@ fn an_undo_leaves_what_another_sessions_merge_brought_meanwhile() {
     eventually("the call is open", || lab.project.join("../begun").exists());
     lab.reins(&["merge", &other]).exited(0);
     shell(&lab, "touch ../merged");
-    lab.reins(&["undo", &running.finish().exited(0).session(), "--yes"]);
+    lab.reins(&["undo", &running.finish().exited(0).session()]);
     assert_eq!(shell(&lab, "ls"), "feature\nsub\ntop");
 }
 

@@ -177,7 +177,7 @@ fn assign(settings: &mut Settings, path: &[&str], item: &Item) -> Result<(), Fau
         ["permissions", "ask"] => settings.permissions.ask = agent_rules::rules(item)?,
         ["permissions", "deny"] => settings.permissions.deny = agent_rules::rules(item)?,
         // With a mere warning, a rule under a misspelt key would silently not hold.
-        ["permissions", key] if item.is_array() && assign(&mut Settings::default(), &[key], item).is_err() => {
+        ["permissions", key] if assign(&mut Settings::default(), &[key], item).is_err() => {
             return Err(must_be("`allow`, `ask` or `deny`"));
         }
         ["permission"] => return Err(must_be("[permissions]")),

@@ -3,6 +3,7 @@
 //! A repair then writes only the rows that differ, the right ones first. So it takes short steps, and wherever it is
 //! cut off, the session is no worse than before.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -77,7 +78,9 @@ impl Replayer {
                 expected.iter().filter(|(id, count)| indexed.get(id).is_some_and(|has| has != *count)).count();
             let mut wrong = Vec::new();
             for table in &self.tables {
-                if fingerprints(live, table, session)? != fingerprints(&scratch, table, session)? {
+                if fingerprints(live, table, session)? != fingerprints(&scratch, table, session)?
+                    && meanings(live, table, session)? != meanings(&scratch, table, session)?
+                {
                     wrong.push(table);
                 }
             }
@@ -223,7 +226,29 @@ fn token_counts(db: &Connection, session: SessionKey) -> rusqlite::Result<HashMa
 
 fn fingerprints(db: &Connection, table: &Table, session: SessionKey) -> rusqlite::Result<HashSet<u64>> {
     let mut query = db.prepare_cached(&table.select(&table.columns))?;
-    query.query_map([session], |row| fingerprint(row, table))?.collect()
+    query.query_map([session], |row| fingerprint(row, table, |bytes| bytes.into()))?.collect()
+}
+
+/// The slower fingerprints that tell no empty field from an absent one: an earlier version wrote no field that came later.
+fn meanings(db: &Connection, table: &Table, session: SessionKey) -> rusqlite::Result<HashSet<u64>> {
+    fn thin(json: &mut serde_json::Value) {
+        use serde_json::Value::{Array, Object};
+        match json {
+            Array(values) => values.iter_mut().for_each(thin),
+            Object(fields) => {
+                fields.retain(|_, value| !value.is_null() && value.as_array().is_none_or(|list| !list.is_empty()));
+                fields.values_mut().for_each(thin);
+            }
+            _ => {}
+        }
+    }
+    fn meaning(bytes: &[u8]) -> Cow<'_, [u8]> {
+        let Ok(mut json) = serde_json::from_slice(bytes) else { return bytes.into() };
+        thin(&mut json);
+        json.to_string().into_bytes().into()
+    }
+    let mut query = db.prepare_cached(&table.select(&table.columns))?;
+    query.query_map([session], |row| fingerprint(row, table, meaning))?.collect()
 }
 
 /// These columns of the session's rows whose fingerprints are not among `known`.
@@ -237,7 +262,7 @@ fn rows_outside(
     let mut query = db.prepare(&table.select(&[&table.columns[..], wanted].concat()))?;
     let (mut rows, mut outside) = (query.query([session])?, Rows::new());
     while let Some(row) = rows.next()? {
-        if !known.contains(&fingerprint(row, table)?) {
+        if !known.contains(&fingerprint(row, table, |bytes| bytes.into())?) {
             let values = (0..wanted.len()).map(|index| row.get(table.columns.len() + index));
             outside.push(values.collect::<Result<_, _>>()?);
         }
@@ -246,7 +271,7 @@ fn rows_outside(
 }
 
 /// Reads a row that begins with the table's columns.
-fn fingerprint(row: &Row, table: &Table) -> rusqlite::Result<u64> {
+fn fingerprint(row: &Row, table: &Table, read: fn(&[u8]) -> Cow<[u8]>) -> rusqlite::Result<u64> {
     let mut hasher = DefaultHasher::new();
     for index in 0..table.columns.len() {
         let value = row.get_ref(index)?;
@@ -255,7 +280,7 @@ fn fingerprint(row: &Row, table: &Table) -> rusqlite::Result<u64> {
             ValueRef::Null => {}
             ValueRef::Integer(number) => number.hash(&mut hasher),
             ValueRef::Real(number) => number.to_bits().hash(&mut hasher),
-            ValueRef::Text(bytes) | ValueRef::Blob(bytes) => bytes.hash(&mut hasher),
+            ValueRef::Text(bytes) | ValueRef::Blob(bytes) => read(bytes).hash(&mut hasher),
         }
     }
     Ok(hasher.finish())

@@ -86,10 +86,10 @@ impl Checkout {
             self.untracked()?.into_iter().partition(|path| excluded.binary_search(path).is_ok());
         nested.retain(|path| path.ends_with('/'));
         let exclude = |path: &String| format!(":(exclude,literal){}\0", path.trim_end_matches('/'));
-        let lagging = self.git.without_lagging_submodules()?.into_iter().map(|excluded| excluded + "\0");
-        let excluded: String = known.iter().chain(&nested).map(exclude).chain(lagging).collect();
+        let excluded: String = known.iter().chain(&nested).map(exclude).collect();
         let add = self.call(["add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul"]);
-        add.env("GIT_LITERAL_PATHSPECS", "0").input(format!(".\0{excluded}")).run()?;
+        self.git
+            .add_but_for_lagging_submodules(add.env("GIT_LITERAL_PATHSPECS", "0").input(format!(".\0{excluded}")))?;
         Ok((self.call(["write-tree"]).text()?, nested))
     }
 

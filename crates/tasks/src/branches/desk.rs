@@ -41,6 +41,9 @@ struct State {
     furniture: Vec<String>,
     /// The tree that the set-up last ran on.
     set_up_for: String,
+    /// As the set-up or an earlier task left them, which is not this task's doing.
+    #[serde(default)]
+    edited_submodules: Vec<(String, String)>,
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -117,7 +120,8 @@ impl Desk {
         }
         self.checkout.git.catch_up_submodules(&files)?;
         let task = task.map(|task| task.id);
-        self.save(&State { task, start: tip.id, earlier: earlier.clone(), known: tree, ..state })?;
+        let (start, edited_submodules) = (tip.id, self.checkout.git.edited_submodules()?);
+        self.save(&State { task, start, earlier: earlier.clone(), known: tree, edited_submodules, ..state })?;
         Ok(Begun { kept, earlier, conflicts })
     }
 
@@ -143,20 +147,13 @@ impl Desk {
             return Err(failure(format!("A commit cannot hold the files of another repository: {nested:?}"))
                 .hint("Make it a submodule, ignore it, or remove its .git folder. Then retry the task."));
         }
-        if let Some(submodule) = self.edited_submodule()? {
+        // The checks would see those edits, and the team's branch would not get them.
+        let edited = self.checkout.git.edited_submodules()?;
+        if let Some((submodule, _)) = edited.iter().find(|edits| !state.edited_submodules.contains(edits)) {
             return Err(failure(format!("A task's commit cannot hold changes inside the submodule {submodule:?}"))
                 .hint(format!("Commit or undo them there, in {}. Then retry the task.", self.checkout.worktree.path)));
         }
         self.staged(tree, state)
-    }
-
-    /// The checks would see its files, and the team's branch would not get them. All else has just been staged.
-    fn edited_submodule(&self) -> Result<Option<String>> {
-        if !self.checkout.git.folder().join(".gitmodules").exists() {
-            return Ok(None);
-        }
-        let raw = self.checkout.call(["diff-files", "--raw", "-z", "--ignore-submodules=untracked"]).fields()?;
-        Ok(raw.as_chunks::<2>().0.iter().find(|[facts, _]| facts.starts_with(":160000")).map(|[_, path]| path.clone()))
     }
 
     /// The paths at which the files are no longer the staged ones, or never were.

@@ -5,6 +5,7 @@ use std::path::Path;
 use reins_protocol::{Check, DEFAULT_CHECK_SECONDS, ErrorCode, Gate, GateMode, ReinsError, Result, Session};
 use reins_workspace::git::Git;
 use reins_workspace::project_file::{self, PATH};
+use reins_workspace::undo::shown;
 use serde::Deserialize;
 use toml_edit::{Array, InlineTable, Item, Table, TableLike, Value};
 
@@ -62,7 +63,23 @@ impl ProjectGate {
             return own;
         }
         let above = project_file::folders_around(project).enumerate().skip(1);
-        above.map(|(up, folder)| Self::in_folder(folder, up, &base)).find(|(_, is_set)| *is_set).map_or(own, |it| it.0)
+        let found = above.map(|(up, folder)| Self::in_folder(folder, up, &base)).find(|(_, is_set)| *is_set);
+        let Some((mut found, _)) = found else { return own };
+        // With no worktree, what is scanned is named from the project's folder.
+        if let (None, Ok(below)) = (&session.worktree, project.strip_prefix(&found.folder)) {
+            let way_down = format!("{}/", shown(below));
+            let rebased = |glob: &String| {
+                glob.trim_start_matches("./")
+                    .trim_start_matches('/')
+                    .strip_prefix(&way_down)
+                    .or(glob.starts_with('*').then_some(glob))
+                    .map(str::to_owned)
+            };
+            for gate in found.gate.iter_mut().chain(&mut found.in_folder) {
+                gate.skip = gate.skip.iter().filter_map(rebased).collect();
+            }
+        }
+        found
     }
 
     /// Of a folder that is `up` levels above the project. Also says whether its file has a gate.

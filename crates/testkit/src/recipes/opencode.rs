@@ -13,8 +13,6 @@ pub const RECIPE: Recipe = Recipe {
     // Beside its history in `.local/share`, as the scenarios expect one folder for both.
     files: &[(".local/opencode.json", CONFIG), (".local/hurry.mjs", HURRY)],
     environment: &[
-        // It would spend a third of a short run on compiling itself.
-        ("BUN_JSC_useDFGJIT", "0"),
         ("OPENCODE_CONFIG", "{home}/.local/opencode.json"),
         ("OPENCODE_DISABLE_AUTOUPDATE", "1"),
         ("OPENCODE_DISABLE_LSP_DOWNLOAD", "1"),

@@ -40,16 +40,17 @@ impl Git {
     }
 
     fn stage_and_commit(&self, message: &str, merging: bool, only_here: bool) -> Result<Option<String>> {
-        let mut paths = self.at_root()?.without_lagging_submodules()?;
-        paths.insert(0, ".".to_owned());
         let is_sparse = self.setting("core.sparseCheckout")?.as_deref() == Some("true");
-        self.write(["add", "--all"]).args(is_sparse.then_some("--sparse")).paths(&paths).run()?;
+        let add = self.write(["add", "--all"]).args(is_sparse.then_some("--sparse")).paths(["."]);
+        let lagging = self.at_root()?.add_but_for_lagging_submodules(add)?;
         // All that has changed may be inside a submodule.
         if !merging && self.write(["diff", "--cached", "--quiet", "--no-ext-diff"]).paths(["."]).succeeds()? {
             return Ok(None);
         }
         let commit = self.write(["commit", "--quiet", "--cleanup=whitespace", "--file=-"]).input(message);
-        let output = commit.paths(paths.iter().filter(|_| only_here)).seen_through().output()?;
+        let paths =
+            [".".to_owned()].into_iter().chain(lagging.iter().map(|path| format!(":(top,exclude,literal){path}")));
+        let output = commit.paths(paths.filter(|_| only_here)).seen_through().output()?;
         if !output.succeeded() {
             return Err(output
                 .failure("git or one of its hooks refused the commit")

@@ -137,6 +137,8 @@ impl Merge {
             .seen_through()
             .output()?;
         if output.succeeded() {
+            // The merge is done, whether or not they can follow.
+            let _ = checkout.catch_up_submodules(&self.base_tip);
             return Ok(());
         }
         // Git writes the files first, and may then be unable to move the branch.
@@ -219,7 +221,10 @@ impl Git {
             none if none.is_empty() => Ok(()),
             commit => {
                 Err(refusal(format!("{base} no longer has the commit {commit}, and the merge would bring it back"))
-                    .hint(format!("Run `git rebase --onto {base} {former:.12}` in {}.", self.folder().display())))
+                    .hint(format!(
+                        "Run `git rebase --autostash --onto {base} {former:.12}` in {}.",
+                        self.folder().display()
+                    )))
             }
         }
     }

@@ -3,7 +3,7 @@
 
 use reins_protocol::Result;
 
-use super::Git;
+use super::{Call, Git};
 
 /// A submodule whose commit differs between two sides.
 struct Moved {
@@ -13,16 +13,36 @@ struct Moved {
 }
 
 impl Git {
-    /// Pathspecs that leave out the submodules whose checkouts have not caught up with the index.
-    pub fn without_lagging_submodules(&self) -> Result<Vec<String>> {
-        let mut excluded = Vec::new();
+    /// Runs a `git add`, and takes out of it the submodules whose checkouts have not caught up with the index. Gives
+    /// their paths.
+    pub fn add_but_for_lagging_submodules(&self, add: Call) -> Result<Vec<String>> {
+        let mut lagging = Vec::new();
         for Moved { path, old: recorded, .. } in self.moved_submodules(&["diff-files"])? {
             let Some(checkout) = self.submodule(&path) else { continue };
             if !checkout.has_commit(&recorded)? || checkout.is_ancestor("HEAD", &recorded)? {
-                excluded.push(format!(":(top,exclude,literal){path}"));
+                lagging.push((path, recorded));
             }
         }
-        Ok(excluded)
+        add.run()?;
+        let put_back = |(path, recorded): (String, String)| {
+            let entry = format!("160000,{recorded},{path}");
+            self.write_without_hooks(["update-index", "--cacheinfo", &entry]).run().map(|()| path)
+        };
+        lagging.into_iter().map(put_back).collect()
+    }
+
+    /// Each submodule with uncommitted changes to its tracked files, and a hash of them.
+    pub fn edited_submodules(&self) -> Result<Vec<(String, String)>> {
+        let mut edited = Vec::new();
+        if self.folder().join(".gitmodules").is_file() {
+            let raw = self.read(["diff-files", "--raw", "-z", "--ignore-submodules=untracked"]).fields()?;
+            for [_, path] in raw.as_chunks::<2>().0.iter().filter(|[facts, _]| facts.starts_with(":160000")) {
+                let Some(checkout) = self.submodule(path) else { continue };
+                let edits = checkout.read(["diff", "--binary", "HEAD", "--"]).bytes()?;
+                edited.extend((!edits.is_empty()).then(|| (path.clone(), blake3::hash(&edits).to_string())));
+            }
+        }
+        Ok(edited)
     }
 
     /// Checks out what the index now names, in each submodule that is still as the tree `before` had it. One that

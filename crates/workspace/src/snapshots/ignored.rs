@@ -108,9 +108,11 @@ impl Ignored {
     }
 }
 
-/// With no file to go by, `npm run build` and `grep console.log` are not taken to name one.
+/// With no file to go by, `npm run build`, `grep console.log` and a URL are not taken to name one.
 fn may_be_a_file(word: &str) -> bool {
-    word.contains(['.', '/', '\\']) && !word.ends_with(".log")
+    let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
+    let is_code = [".log", ".out"].iter().any(|end| name.ends_with(end));
+    name.contains('.') && !is_code && !word.contains("://") && !word.starts_with(['~', '$', '#'])
 }
 
 fn without_dots(path: &Path) -> PathBuf {

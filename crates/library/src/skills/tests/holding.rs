@@ -118,7 +118,7 @@ fn a_copy_with_other_line_ends_is_no_clash_and_one_that_stays_removed_is_named()
     let user = User::new();
     let text = "---\nname: a\ndescription: Does it\n---\nBody\n";
     user.write("home/.agents/skills/a/SKILL.md", text);
-    user.write("home/.claude/skills/a/SKILL.md", &text.replace('\n', "\r\n"));
+    user.write("home/.claude/skills/a/SKILL.md", text.replace('\n', "\r\n"));
     let skills = user.global();
     assert!(skills.list().skills.iter().all(|skill| skill.clashes.is_empty()));
 

@@ -25,7 +25,7 @@ impl Log {
         let home = tempfile::tempdir().unwrap();
         let store = Store::open(home.path()).await.unwrap();
         let project = home.path().join("p");
-        std::fs::create_dir(&project).unwrap();
+        std::fs::create_dir_all(project.join("my dir/a")).unwrap();
         std::fs::write(project.join(".gitignore"), "local.toml\nmy dir/").unwrap();
         let id = store
             .create_session("s".into(), project.to_str().unwrap().into(), SessionConfig::new("h".into()))

@@ -212,7 +212,7 @@ fn with_submodule() -> [TestRepo; 4] {
     let (main, library) = (TestRepo::new(), TestRepo::new());
     let local = ["-c", "protocol.file.allow=always", "submodule"];
     main.run(&[&local[..], &["add", "-q", library.root.to_str().unwrap(), "lib"]].concat());
-    main.commit("Add a submodule");
+    main.write(".gitignore", "lib").commit("Add a submodule");
     let work = main.worktree("work");
     work.run(&[&local[..], &["update", "-q", "--init"]].concat());
     let (main_lib, work_lib) = (main.at(&main.root.join("lib")), main.at(&work.root.join("lib")));
@@ -221,19 +221,15 @@ fn with_submodule() -> [TestRepo; 4] {
 
 #[test]
 fn a_submodule_that_the_base_moved_is_not_moved_back() {
-    for is_dirty in [false, true] {
-        let [main, work, main_lib, work_lib] = with_submodule();
-        let bumped = main_lib.write("README.md", "newer").commit("Newer");
-        main.commit("Bump");
-        if is_dirty {
-            work_lib.write("README.md", "in the way");
-        }
-        for text in ["one", "two"] {
-            merge(work.write("a", text), None).unwrap();
-            assert_eq!(main.run(&["rev-parse", "main:lib"]), bumped);
-        }
-        assert_eq!(work_lib.read("README.md"), if is_dirty { "in the way" } else { "newer" });
-    }
+    let [main, work, main_lib, work_lib] = with_submodule();
+    let bumped = main_lib.write("README.md", "newer").commit("Newer");
+    main.commit("Bump");
+    merge(work.write("a", "one"), None).unwrap();
+    assert_eq!(work_lib.read("README.md"), "newer");
+    // As one is left that could not follow.
+    work_lib.run(&["checkout", "-q", "HEAD~"]);
+    merge(work.write("a", "two"), None).unwrap();
+    assert_eq!(main.run(&["rev-parse", "main:lib"]), bumped);
 }
 
 #[test]
@@ -241,7 +237,7 @@ fn a_commit_made_in_the_worktrees_submodule_reaches_the_projects() {
     let [main, work, main_lib, work_lib] = with_submodule();
     let made = work_lib.write("fix", "fixed").commit("Fix");
     merge(&work, None).unwrap();
-    assert_eq!(main_lib.run(&["show", &format!("{made}:fix")]), "fixed");
+    assert_eq!(main_lib.read("fix"), "fixed");
     main.write("later", "").git.commit_all("Later").unwrap();
     assert_eq!(main.run(&["rev-parse", "main:lib"]), made);
 }

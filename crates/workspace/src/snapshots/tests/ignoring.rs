@@ -35,6 +35,17 @@ fn a_private_file_is_known_by_any_spelling_of_its_path() {
 }
 
 #[test]
+fn a_word_that_names_no_file_counts_only_if_it_looks_like_one() {
+    let bench = Bench::with(&[(".gitignore", "bin/\nbuild\n*.log\n*.pem\nkeys/"), ("app/main", "")]);
+    let ignored = Ignored::in_folders(&[&bench.project]);
+    for word in ["#!/usr/bin/env", "~/.cargo/bin/x.sh", "https://a.test/bin/a.js", "build", "app/build", "console.log"]
+    {
+        assert!(!ignored.holds(word), "{word}");
+    }
+    assert!(ignored.holds("app/../gone.pem") && ignored.holds("keys/gone.txt"));
+}
+
+#[test]
 fn a_changed_rule_creates_and_deletes_nothing() {
     let bench = Bench::with(&[(".gitignore", "old/"), ("x/old/a", ""), ("x/new/a", ""), ("x/note", "")]);
     bench.write("x/big", vec![0; MAX_IGNORED_BYTES as usize]);
