@@ -37,6 +37,7 @@ test("a worktree is set up, noticed when it is switched, and removed with its wo
   expect(await pane.prompt.inputValue()).toBe("Tidy the parser");
   expect(await axeFaults(page)).toEqual([]);
 
+  writeFileSync(join(project, ".git/info/exclude"), ".env\n");
   writeFileSync(join(project, ".env"), "A=1\n");
   await pane.send("Tidy the parser");
   await pane.turnIs("completed");
@@ -55,9 +56,10 @@ test("a worktree is set up, noticed when it is switched, and removed with its wo
   await textOf(pane.messages.last()).toBe("heard: Go on");
   await pane.turnIs("completed");
 
+  writeFileSync(join(folder, "early.txt"), "");
   await button(pane.title, "Worktree on other").click();
   await button(dialog, "Remove other").click();
-  await textOf(dialog).toContain("Untracked files.env");
+  await textOf(dialog).toContain("Untracked filesearly.txt");
   writeFileSync(join(folder, "late.txt"), "");
   await button(dialog, "Remove and lose this work").click();
   await textOf(dialog).toMatch(/nothing was removed.*late\.txt/);

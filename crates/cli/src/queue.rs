@@ -66,18 +66,19 @@ pub async fn execute(kernel: &Kernel, command: QueueCommand, output: &Output) ->
     Ok(ExitCode::SUCCESS)
 }
 
-/// The first is sent as any prompt is, so that a refusal comes back as an error and leaves the queue as it was.
+/// Each is sent as any prompt is, so that a refusal or a failure leaves the rest in the queue.
 async fn send(kernel: &Kernel, session: SessionId, approve: Option<Approve>, output: &Output) -> Result<ExitCode> {
-    let interrupts = run::interrupts().map_err(ReinsError::internal)?;
-    let SessionPage { queue, seq, .. } = kernel.session_page(session.clone(), None, 0).await?;
-    let Some(QueuedPrompt { id, prompt, .. }) = queue.prompts.first().cloned() else {
-        return Err(ReinsError::new(ErrorCode::NotFound, "No prompt is waiting")
-            .hint(format!("Send one with `reins run --session {session}`.")));
-    };
-    let turn = kernel.session_send(session.clone(), prompt).await?;
-    kernel.queue_change(session.clone(), QueueChange::Remove { id }).await?;
-    if queue.prompts.len() > 1 {
-        kernel.queue_change(session.clone(), QueueChange::Resume).await?;
+    let mut ended = None;
+    while ended.is_none_or(|code| code == ExitCode::SUCCESS) {
+        let interrupts = run::interrupts().map_err(ReinsError::internal)?;
+        let SessionPage { queue, seq, .. } = kernel.session_page(session.clone(), None, 0).await?;
+        let Some(QueuedPrompt { id, prompt, .. }) = queue.prompts.into_iter().next() else { break };
+        let turn = kernel.session_send(session.clone(), prompt).await?;
+        kernel.queue_change(session.clone(), QueueChange::Remove { id }).await?;
+        ended = Some(run::follow(kernel, session.clone(), (turn, seq), approve, interrupts, output).await?);
     }
-    run::follow(kernel, session, (turn, seq), approve, interrupts, output).await
+    ended.ok_or_else(|| {
+        ReinsError::new(ErrorCode::NotFound, "No prompt is waiting")
+            .hint(format!("Send one with `reins run --session {session}`."))
+    })
 }

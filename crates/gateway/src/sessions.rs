@@ -3,7 +3,7 @@
 use reins_protocol::*;
 
 use crate::bot::Bot;
-use crate::command::first_word;
+use crate::command::{self, Command, first_word};
 use crate::host::Act;
 use crate::record::Record;
 use crate::wire::Chat;
@@ -92,6 +92,9 @@ impl Bot {
     /// The access stays, so a harness that cannot enforce it is refused.
     async fn switch_harness(&self, chat: &Chat, target: &str) -> Result<()> {
         let (harness, prompt) = first_word(target);
+        if !matches!(command::parse(prompt), Command::Prompt(_)) {
+            return self.tell(chat, self.say(words::HELP)).await;
+        }
         let harness = HarnessId(harness.to_lowercase());
         let page = self.session_for(chat).await?;
         if is_at_work(&page) {

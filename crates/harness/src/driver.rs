@@ -87,6 +87,9 @@ pub struct Input {
     /// What happened before, for a thread that does not know. The user did not type it, so the harness must not
     /// expand commands or file names in it.
     pub packet: Option<String>,
+    /// The text has an `@path` that leads out of the project and that the user did not attach. It may come from a
+    /// command's output, so the harness must not read that file unasked.
+    pub has_stray_mention: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

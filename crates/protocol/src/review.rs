@@ -164,6 +164,7 @@ pub enum ReviewPage {
 /// A folder with no `.gitignore` has secrets too.
 pub fn is_named_private(path: &str) -> bool {
     let name = path.rsplit(['/', '\\']).next().unwrap_or(path).to_ascii_lowercase();
+    let is_code = ["process.env", "import.meta.env"].contains(&name.as_str());
     let is_sample = [".example", ".sample", ".template"].iter().any(|end| name.ends_with(end));
-    (name.ends_with(".env") || name.starts_with(".env.")) && !is_sample
+    (name.ends_with(".env") || name.starts_with(".env.")) && !is_sample && !is_code
 }

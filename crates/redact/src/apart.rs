@@ -26,9 +26,15 @@ const FORMS: [(&[&str], &str); 11] = [
     (&["aws configure"], r"aws\ configure\ set\ (?<name>[\w-]+)\ +QUOTE? BARE"),
     (&["client-key-data"], r"client-key-data:\ *QUOTE?(?<value>[[:alnum:]+/=]{16,})"),
     (&["://"], r"://+(?<value>[\w-]{32,})@"),
-    (&["mysql", "sshpass"], r#"(?:^|[\s;&|("'])(?:mysql\w*\ (?:[^\n"|;&]{0,120}?\ )?-p | sshpass\ -p\ *) QUOTE? BARE"#),
+    (
+        &["mysql", "sshpass"],
+        r#"\b(?:mysql\w*\ [^\n"|;&]{0,60}?(?:-u|--user)[^\n"|;&]{0,60}?\ -p | sshpass\ -p\ *) QUOTE? BARE"#,
+    ),
     (&["machine "], r#"\bmachine\ [\w.-]+\s+ (?:login\ [^\s"]+\s+) password\ BARE"#),
-    (&["密码"], r"(?u:密码(?:：|:))\ *(?<value>[[:alnum:]][[:alnum:]!@\#$%^&*_+=.-]{5,})"),
+    (
+        &["密码"],
+        r"(?u:密码(?:：|:))\ *(?<value>[[:alnum:]][[:alnum:]!@\#$%^&*_+=.-]+[0-9!@\#][[:alnum:]!@\#$%^&*_+=.-]*)",
+    ),
 ];
 
 pub(crate) fn find(text: &str, view: &[u8]) -> Vec<Range<usize>> {

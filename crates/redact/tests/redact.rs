@@ -139,7 +139,8 @@ fn values_that_stand_apart_from_their_names() {
         client-key-data: «LS0tLS1CRUdJTiBSU0EgUFJJVkFURQ==»
         git clone https://«0123456789abcdef0123456789abcdef01234567»@example.com/x
         mysql -u root -p«hunter2» shop; mysql -u root -p shop; mysqldump --port=3306 shop; sshpass -p '«hunter2»' ssh a
-        find /var/lib/mysql -type f -print
+        find . -name mysql -prune -o -print; docker run --name mysql -p3306:3306
+        密码: string，密码：bcrypt 加密存储
         machine example.com login me password «hunter2»
         数据库密码：«Hunter2!»，请输入密码：
         "#,

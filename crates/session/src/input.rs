@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use reins_harness::{Input, InputImage};
-use reins_protocol::{Prompt, Result};
+use reins_protocol::{Chip, ChipSource, Prompt, Result};
 use reins_store::Store;
 
 pub async fn input_of(store: &Store, prompt: &Prompt) -> Result<Input> {
@@ -23,9 +23,22 @@ pub async fn input_of(store: &Store, prompt: &Prompt) -> Result<Input> {
             named.join(", ")
         );
     }
+    input.has_stray_mention = has_stray_mention(&input.text, prompt);
     for image in &prompt.images {
         let base64 = BASE64_STANDARD.encode(store.blob(&image.blob.id).await?);
         input.images.push(InputImage { media_type: image.media_type.clone(), base64 });
     }
     Ok(input)
+}
+
+/// A slash command is the user's own, and must stay one.
+fn has_stray_mention(text: &str, prompt: &Prompt) -> bool {
+    let is_stray = |mention: &str| {
+        let mention = mention.trim_start_matches('"');
+        let word = mention.split(char::is_whitespace).next().unwrap_or_default();
+        let leads_out = word.starts_with(['/', '\\', '~']) || word.contains("..") || word.get(1..2) == Some(":");
+        let attaches = |chip: &Chip| matches!(&chip.source, ChipSource::File { path } if mention.starts_with(path));
+        leads_out && !prompt.chips.iter().any(attaches)
+    };
+    !text.starts_with('/') && text.split('@').skip(1).any(is_stray)
 }

@@ -5,6 +5,10 @@ use reins_protocol::{ToolAction, ToolCall, is_named_private};
 use crate::snapshots::Ignored;
 
 const FOLDERS_FOLLOWED: usize = 4;
+const BUILD_TOOLS: &str = "npm npx pnpm yarn bun deno cargo go make cmake ninja just gradle gradlew mvn mvnw dotnet swift \
+    zig flutter mix uv poetry docker vite next";
+/// Their first operand is a program.
+const RUNNERS: &str = "source . node python python3 java";
 const HERE: [&str; 6] = ["\"$PWD\"", "\"$(pwd)\"", "$PWD", "${PWD}", "$(pwd)", "`pwd`"];
 
 /// Empties a call that names an ignored or private file, and says whether it did. Its output must then go too.
@@ -34,13 +38,12 @@ fn paths_of(call: &ToolCall) -> Vec<String> {
 }
 
 /// What may be a path in a command: each word, each quoted run of words, and those again under a folder that it
-/// changes to. The program is left out: running one from an ignored folder does not show what it holds.
+/// changes to.
 fn arguments(command: &str) -> Vec<String> {
     // An escaped space does not end a word.
-    let command = command.replace("\\ ", "\0");
+    let command = command.replace("\\ ", "\0").replace("\\\n", " ");
     let command = HERE.into_iter().fold(command, |command, here| command.replace(here, "."));
-    let is_break = |c: char| c.is_whitespace() || "\"'`<>|;&()=,".contains(c);
-    let mut paths: Vec<&str> = command.split(is_break).filter(|word| !word.is_empty()).skip(1).collect();
+    let mut paths: Vec<&str> = command.split(['|', ';', '&', '\n']).flat_map(operands).collect();
     for quote in ['"', '\''] {
         paths.extend(command.split(quote).skip(1).filter(|run| run.trim().contains(' ')));
     }
@@ -55,4 +58,80 @@ fn arguments(command: &str) -> Vec<String> {
         }
     }
     all
+}
+
+fn is_break(c: char) -> bool {
+    c.is_whitespace() || "\"'`<>|;&()=,".contains(c)
+}
+
+/// The words of a simple command, but for what it runs and a build tool's subcommands. Running something from an
+/// ignored folder does not show what that holds, and `npm run build` does not read `build/`.
+fn operands(simple: &str) -> Vec<&str> {
+    let words = |text| str::split(text, is_break).filter(|word: &&str| !word.is_empty());
+    let is_assignment = |word: &&str| word.contains('=') && !word.contains(['(', '`', '"', '\'']);
+    let pieces: Vec<_> = simple.split_whitespace().collect();
+    let (assignments, mut rest) = pieces.split_at(pieces.iter().copied().take_while(is_assignment).count());
+    // Some harnesses give the whole line, as in `/bin/bash -lc 'npm test'`.
+    if let [shell, "-c" | "-lc", line @ ..] = rest
+        && shell.ends_with("sh")
+    {
+        rest = line;
+    }
+    let mut rest = rest.iter().copied().flat_map(words);
+    let program = rest.next().unwrap_or_default();
+    let name = program.rsplit('/').next().unwrap_or(program);
+    let mut operands: Vec<_> = rest.collect();
+    if BUILD_TOOLS.split(' ').any(|tool| tool == name) {
+        operands.retain(|word| word.contains(['.', '/', '\\']));
+    } else if RUNNERS.split(' ').any(|runner| runner == name)
+        && let Some(run) = operands.iter().position(|word| !word.starts_with('-'))
+        && !is_named_private(operands[run])
+    {
+        operands.remove(run);
+    }
+    operands.extend(assignments.iter().copied().flat_map(words));
+    operands
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn building_and_running_are_shown_and_reading_is_not() {
+        let project = tempfile::tempdir().unwrap();
+        std::fs::write(project.path().join(".gitignore"), "build\n.venv\nlocal.yml").unwrap();
+        for path in
+            ["build/app.js", ".venv/bin/activate", ".venv/bin/pytest", "local.yml"].map(|it| project.path().join(it))
+        {
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(path, "").unwrap();
+        }
+        let ignored = Ignored::in_folders(&[project.path()]);
+        let is_shown = |line: &str| {
+            let call = ToolCall { action: ToolAction::Command, target: line.into(), ..ToolCall::default() };
+            note_in_place_of(&call, &ignored).is_none()
+        };
+        for line in [
+            "cd . && npm run build",
+            "/bin/bash -lc './gradlew build'",
+            "source .venv/bin/activate && A=b .venv/bin/pytest",
+            "node build/app.js",
+            "grep -rn process.env src",
+        ] {
+            assert!(is_shown(line), "{line}");
+        }
+        for line in [
+            "npm test; cat build/app.js",
+            "grep -r a build",
+            "A=$(cat local.yml) env",
+            "source .env",
+            "node show.js local.yml",
+            "python -c \"print(open('local.yml').read())\"",
+            "make CONFIG=local.yml",
+            "cat \\\n  local.yml",
+        ] {
+            assert!(!is_shown(line), "{line}");
+        }
+    }
 }

@@ -52,8 +52,12 @@ pub fn read(text: &str) -> Vec<HookInfo> {
     found
 }
 
-/// Those in the project's file. This blocks.
+/// Those in the project's file, and in those of the folders above it in its repository. This blocks.
 pub fn read_project(project: &Path) -> Vec<HookInfo> {
+    project_file::folders_around(project).flat_map(read_folder).collect()
+}
+
+pub(super) fn read_folder(project: &Path) -> Vec<HookInfo> {
     let found = match project_file::read(project) {
         Ok(text) => read(&text),
         Err(error) => {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use futures::future::BoxFuture;
+use reins_library::memory::ProjectKey;
 use reins_process::Launch;
 use reins_protocol::*;
 use reins_session::{HookedTurn, Moment, Ruling, Screen};
@@ -11,7 +12,7 @@ use reins_store::Store;
 use reins_workspace::project_file;
 
 use super::CHAIN_VARIABLE;
-use super::file::read_project;
+use super::file::{read_folder, read_project};
 use super::input::{About, Occasion};
 use super::owed::{Owed, passage};
 use super::run::{Said, run};
@@ -41,8 +42,15 @@ impl Hooks {
                 (Some(rest), Some(home)) => home.join(rest.trim_start_matches(['/', '\\'])),
                 _ => PathBuf::from(folder),
             };
-            let both = folder.canonicalize().and_then(|folder| Ok((folder, Path::new(project).canonicalize()?)));
-            both.is_ok_and(|(folder, project)| project.starts_with(folder))
+            let Ok((folder, project)) =
+                dunce::canonicalize(folder).and_then(|it| Ok((it, dunce::canonicalize(project)?)))
+            else {
+                return false;
+            };
+            // A worktree that the user made with git counts as its main checkout.
+            let key = ProjectKey::of(&project);
+            project.starts_with(&folder)
+                || project.strip_prefix(key.checkout()).is_ok_and(|below| key.root().join(below).starts_with(&folder))
         };
         let applies = |info: &HookInfo| {
             let is_within = !info.name.is_empty() && chain.split(',').any(|name| name == link_of(info));
@@ -166,7 +174,7 @@ impl Hooks {
             });
             return Err(format!("cannot be read: {file}{}", mistake.unwrap_or_default()));
         };
-        let folder = if info.in_project { self.trusted_folder(info, [cwd, project]).await? } else { cwd };
+        let folder = if info.in_project { self.trusted_folder(info, [cwd, project]).await? } else { cwd.to_owned() };
         let env = self.host.place.env.clone();
         let outer = env.get(CHAIN_VARIABLE).map(|chain| format!("{},", chain.to_string_lossy()));
         let env = env.with(CHAIN_VARIABLE, outer.unwrap_or_default() + &link_of(info));
@@ -175,13 +183,15 @@ impl Hooks {
 
     /// Asked before every run, since the harness may just have rewritten the hook's script. Trust covers a script only
     /// where the folder's own file names it, so in a worktree that lacks the hook, it runs in the project.
-    async fn trusted_folder<'a>(&self, info: &HookInfo, folders: [&'a str; 2]) -> Result<&'a str, String> {
-        for folder in folders {
-            let (path, wanted) = (PathBuf::from(folder), info.clone());
-            if tokio::task::spawn_blocking(move || read_project(&path).contains(&wanted)).await.unwrap_or(false) {
-                let trusted = (self.host.trust)(folder.to_owned()).await;
-                return trusted.map(|()| folder).map_err(|error| format!("was not run. {error}"));
-            }
+    async fn trusted_folder(&self, info: &HookInfo, folders: [&str; 2]) -> Result<String, String> {
+        let (folders, wanted) = (folders.map(PathBuf::from), info.clone());
+        let find = move || {
+            let mut around = folders.iter().flat_map(|folder| project_file::folders_around(folder));
+            around.find(|folder| read_folder(folder).contains(&wanted)).map(|it| it.to_string_lossy().into_owned())
+        };
+        if let Ok(Some(folder)) = tokio::task::spawn_blocking(find).await {
+            let trusted = (self.host.trust)(folder.clone()).await;
+            return trusted.map(|()| folder).map_err(|error| format!("was not run. {error}"));
         }
         Err(format!("was not run, as {} has changed during the turn", project_file::PATH))
     }

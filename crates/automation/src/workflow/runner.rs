@@ -137,7 +137,9 @@ impl Runner<'_> {
         let env = step.env.iter().map(|(name, value)| (name.clone(), value.fill(&run))).collect();
         let timeout = step.timeout.unwrap_or(DEFAULT_TIMEOUT);
         let work = match &step.action {
-            Action::Prompt { prompt, .. } => return self.prompt(index, index, prompt.fill(&run), progress).await,
+            Action::Prompt { prompt, .. } => {
+                return self.prompt(index, index, prompt.fill_prompt(&run), progress).await;
+            }
             Action::Line(line) => Work::Command { command: Command::Line(line.clone()), env, timeout },
             Action::Arguments(written) => {
                 let arguments = written.iter().flat_map(|argument| argument.fill_arguments(&run)).collect();

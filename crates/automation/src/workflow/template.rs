@@ -103,6 +103,13 @@ impl Reference {
 }
 
 impl Template {
+    /// A value is text, and so cannot make the prompt a slash command.
+    pub fn fill_prompt(&self, run: &WorkflowRun) -> String {
+        let text = self.fill(run);
+        let is_written = matches!(self.0.first(), Some(Part::Text(start)) if start.trim_start().starts_with('/'));
+        if text.trim_start().starts_with('/') && !is_written { format!("The task:\n\n{text}") } else { text }
+    }
+
     /// Each mistake comes with how many lines of the text are before it.
     pub(super) fn parse(text: &str, names: Names, mut mistake: impl FnMut(u32, String)) -> Self {
         const LONGEST: usize = 200;

@@ -143,6 +143,7 @@ fn a_chat_keeps_its_session_across_a_restart_and_no_message_runs_twice() {
     assert!(rig.ask("/switch").starts_with("1. damson (reins) ←\n2. marmalade (reins)"));
     assert_eq!(rig.ask("/switch 2"), "Switched to marmalade");
     rig.lab.add_bad_harness(&[]);
+    assert!(rig.ask("/switch bad /mode full").starts_with("Write what you want done"));
     rig.chat.say("owner", "owner", "/switch bad go on");
     let [switched, reply] = rig.next_two();
     assert!(switched == "Switched to bad" && reply.contains("heard: "), "{switched} {reply}");

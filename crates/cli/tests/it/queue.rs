@@ -52,14 +52,13 @@ fn a_queue_that_a_stop_paused_is_sent_from_a_terminal() {
     let mut terminal = app.lab.start(&["run", "--json", "--harness", "bad", "hang"]);
     let id = terminal.session();
     app.watch(id.as_str().into()).await_text("hanging");
-    for prompt in ["a", "b"] {
+    for prompt in ["a", "die", "b"] {
         app.lab.reins(&["queue", "add", &id, prompt]).exited(0);
     }
     terminal.signal("INT");
     terminal.finish().exited(130);
 
-    app.lab.reins(&["queue", "send", &id]).exited(0);
-    let turns = app.call(app.kernel.session_turns(id.as_str().into(), 2, 9));
-    assert_eq!(turns.iter().map(|turn| turn.text.as_str()).collect::<Vec<_>>(), ["heard: a", "heard: b"]);
+    assert!(app.lab.reins(&["queue", "send", &id]).exited(1).stdout.contains("heard: a"));
+    assert!(app.lab.reins(&["queue", "send", &id]).exited(0).stdout.trim_end().ends_with('b'));
     assert_eq!(app.lab.reins(&["queue", "send", &id, "--json"]).exited(1).error_code(), "not_found");
 }

@@ -15,7 +15,7 @@ fn shell(lab: &Lab, line: &str) -> String {
 
 fn repository() -> Lab {
     let lab = Lab::new(&["reins"]).unwrap();
-    shell(&lab, "git init -qb main; mkdir sub; echo top > top; echo in > sub/in; echo local.yml > .gitignore");
+    shell(&lab, "git init -qb main; mkdir sub; echo top > top; echo in > sub/in; echo '*.yml' > .gitignore");
     shell(&lab, "git add -A; git commit -qm Begin");
     lab
 }
@@ -40,7 +40,8 @@ fn an_ignored_file_stays_private_however_it_is_named_and_wherever_it_goes() {
     let lab = repository();
     shell(&lab, "echo walrus | tee local.yml > sub/local.yml");
     let whole = format!("cat '{}'", lab.project.join("local.yml").display());
-    let reads = ["cat ../local.yml", &whole, "cat \"$PWD/local.yml\"", "cd .. && cat sub/../local.yml", "echo se''al"];
+    let reads =
+        ["cat ../local.yml", &whole, "cat \"$PWD/local.yml\"", "cd .. && cat sub/../local.yml", "echo se''al a.yml"];
     let plain = run(&lab, &["--cwd", "sub"], &reads);
     let isolated = run(&lab, &["--worktree"], &[&whole, "echo se''al"]);
     let is_kept = |session: &str| {
@@ -178,5 +179,34 @@ fn a_skill_at_the_top_is_offered_in_a_subfolder_and_in_a_worktree() {
     for flags in [&["--cwd", "sub"][..], &["--worktree"]] {
         run(&lab, flags, &[]);
         assert!(lab.model.requests().last().unwrap().mentions("Marmalade"), "{flags:?}");
+    }
+}
+
+#[test]
+fn a_guard_holds_in_a_subfolder_and_in_a_worktree_that_git_made() {
+    let lab = repository();
+    let guard = |word| format!("if grep -q {word}; then exit 2; fi");
+    fs::create_dir(lab.project.join(".reins")).unwrap();
+    let table = format!("[hooks.theirs]\nevent = 'prompt'\ncommand = 'test -e top && {}'", guard("quince"));
+    fs::write(lab.project.join(".reins/project.toml"), table).unwrap();
+    lab.reins(&["project", "trust"]).exited(0);
+    let project = lab.project.to_str().unwrap();
+    lab.reins(&["hooks", "add", "mine", "--event", "prompt", "--project", project, &guard("damson")]).exited(0);
+    shell(&lab, "git worktree add -q ../apart");
+    for (folder, word) in [("sub", "quince"), ("../apart", "damson")] {
+        lab.reins(&["run", "--cwd", folder, "hello"]).exited(0);
+        assert_eq!(lab.reins(&["run", "--json", "--cwd", folder, word]).exited(1).error_code(), "hook");
+    }
+}
+
+#[test]
+fn a_fork_is_no_way_to_bring_back_a_commit_that_the_base_dropped() {
+    let lab = repository();
+    shell(&lab, "echo oops > oops; git add -A; git commit -qm Oops");
+    let original = run(&lab, &["--worktree"], &["echo mine > mine"]);
+    shell(&lab, "git reset -q --hard HEAD~");
+    let fork = lab.reins(&["session", "fork", &original, "--worktree", "--json"]).json();
+    for session in [&original, fork["session"].as_str().unwrap()] {
+        assert!(lab.reins(&["merge", session]).exited(1).stderr.contains("would bring it back"));
     }
 }

@@ -6,7 +6,9 @@ use reins_protocol::{Access, ErrorCode, WorkflowStart, WorkflowStatus};
 use reins_testkit::Lab;
 use serde_json::{Value, json};
 
-use crate::support::{App, Finished, REINS, Running, Terminal, await_gone, await_process, eventually, project_files};
+use crate::support::{
+    App, Finished, REINS, Running, Terminal, await_gone, await_process, eventually, model_heard, project_files,
+};
 
 fn lab() -> Lab {
     Lab::new(&["reins"]).unwrap()
@@ -245,4 +247,15 @@ fn an_unattended_run_comes_from_no_file_that_a_harness_could_edit() {
     eventually("it asks", || app.call(app.kernel.session_page(id.clone(), None, 0)).requests.len() == 1);
     app.call(app.kernel.session_stop(id.clone()));
     assert_eq!(app.call(app.kernel.workflow_finish(&id)).status, WorkflowStatus::Cancelled);
+}
+
+#[test]
+fn an_input_is_neither_a_command_nor_a_way_to_a_file_outside() {
+    let lab = Lab::new(&["claude"]).unwrap();
+    let outside = lab.root.join("outside.txt");
+    fs::write(&outside, "marmalade").unwrap();
+    let flow = save(&lab, "[input.x]\n[[step]]\nid = 'ask'\nharness = 'claude'\nprompt = '{{ inputs.x }}'");
+    let input = format!("x=/clear fails on curl -d @{}", outside.display());
+    workflow(&lab, &["run", &flow, "--input", &input]).exited(0);
+    assert!(model_heard(&lab, "/clear fails") && !model_heard(&lab, "marmalade"));
 }

@@ -218,7 +218,7 @@ impl Git {
         let dropped = ["log", "-1", "--cherry-pick", "--right-only", "--no-merges", "--format=%h", &range, "--"];
         match self.read(dropped).text()? {
             // A rebase keeps each commit's changes.
-            none if none.is_empty() => Ok(()),
+            none if none.is_empty() || merged_tree(self, &tip, &former)?.0 == tree_of(self, &tip)? => Ok(()),
             commit => {
                 Err(refusal(format!("{base} no longer has the commit {commit}, and the merge would bring it back"))
                     .hint(format!(

@@ -4,13 +4,15 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 
-use reins_protocol::{OutsideReason, Session, SnapshotId};
+use reins_protocol::{OutsideReason, Session, SessionId, SnapshotId};
 
 use super::disk::{Nanoseconds, now};
 use super::rules::{Rules, checkout_above};
-use super::{Entry, Node, Snapshots, take};
+use super::{ContentId, Entry, Node, Snapshots, compare};
 
 const MAX_PATH_BYTES: usize = 4096;
+/// Of the session's latest.
+const SNAPSHOTS_ASKED: u32 = 100;
 
 pub struct Ignored {
     /// Where relative paths start: the session's folder and, from a worktree, its project's, whose rules may be
@@ -18,8 +20,9 @@ pub struct Ignored {
     folders: Vec<PathBuf>,
     /// The checkouts around those, as written and with links resolved, as for `/var` on macOS.
     tops: Vec<(PathBuf, PathBuf)>,
-    /// The session's folder as it was, if it has gone.
-    last_seen: Option<(Snapshots, SnapshotId)>,
+    /// What knows of the files that have gone.
+    past: Option<(Snapshots, SessionId)>,
+    asked: RefCell<HashMap<PathBuf, Option<bool>>>,
     rules: RefCell<HashMap<PathBuf, Rules>>,
     began: Nanoseconds,
 }
@@ -27,13 +30,8 @@ pub struct Ignored {
 impl Ignored {
     /// `home` is Reins's.
     pub fn of(session: &Session, home: &Path) -> Self {
-        let mut ignored = Self::in_folders(&[Path::new(&session.cwd), Path::new(session.project())]);
-        if !Path::new(&session.cwd).is_dir() {
-            let snapshots = Snapshots::new(home);
-            let latest = snapshots.with(|db| take::latest(db, Path::new(&session.cwd))).ok().flatten();
-            ignored.last_seen = latest.map(|(root, _)| (snapshots, SnapshotId(root.to_string())));
-        }
-        ignored
+        let present = Self::in_folders(&[Path::new(&session.cwd), Path::new(session.project())]);
+        Self { past: Some((Snapshots::new(home), session.id.clone())), ..present }
     }
 
     pub fn in_folders(folders: &[&Path]) -> Self {
@@ -46,7 +44,8 @@ impl Ignored {
         Self {
             tops: folders.iter().filter_map(top).collect(),
             folders,
-            last_seen: None,
+            past: None,
+            asked: RefCell::default(),
             rules: RefCell::default(),
             began,
         }
@@ -60,9 +59,13 @@ impl Ignored {
         let Some(own) = self.folders.first() else { return false };
         let whole = without_dots(&own.join(path));
         let below = whole.strip_prefix(own).unwrap_or(Path::new(path));
-        let gone_counts = may_be_a_file(path);
-        self.folders.iter().any(|folder| self.matches(&without_dots(&folder.join(below)), gone_counts))
-            || self.was_ignored(below)
+        let matches = |gone_counts| {
+            self.folders.iter().any(|folder| self.matches(&without_dots(&folder.join(below)), gone_counts))
+        };
+        // The snapshots are asked only where the rules would ignore it, or have gone with the folder.
+        matches(false)
+            || ((matches(true) || (may_be_a_file(path) && !own.is_dir()))
+                && self.was_ignored(below).unwrap_or_else(|| may_be_a_file(path) && matches(true)))
     }
 
     fn matches(&self, path: &Path, gone_counts: bool) -> bool {
@@ -100,15 +103,32 @@ impl Ignored {
         known.entry(folder.to_owned()).or_insert_with(|| outer.entering(folder, true, true, self.began)).clone()
     }
 
-    fn was_ignored(&self, path: &Path) -> bool {
-        let entry = self.last_seen.as_ref().and_then(|(snapshots, id)| snapshots.lookup(id, path).ok());
-        entry.is_some_and(|Entry { node, ignored, .. }| {
-            ignored || matches!(node, Node::Outside(OutsideReason::IgnoredFolder | OutsideReason::IgnoredLarge))
-        })
+    /// None if no snapshot can say, as for a path outside the session's folder.
+    fn was_ignored(&self, path: &Path) -> Option<bool> {
+        let (snapshots, session) = self.past.as_ref()?;
+        if let Some(known) = self.asked.borrow().get(path) {
+            return *known;
+        }
+        let entries = snapshots.with(|db| {
+            let mut query =
+                db.prepare_cached("SELECT root FROM snapshots WHERE session = ? ORDER BY used DESC LIMIT ?")?;
+            let roots = query.query_map((session.as_str(), SNAPSHOTS_ASKED), |row| row.get(0).map(ContentId))?;
+            let mut entries = Vec::new();
+            for root in roots {
+                entries.extend(compare::lookup_all(db, &SnapshotId(root?.to_string()), &[path.to_owned()])?);
+            }
+            Ok(entries)
+        });
+        let is_ignored = |Entry { node, ignored, .. }: &Entry| {
+            *ignored || matches!(node, Node::Outside(OutsideReason::IgnoredFolder | OutsideReason::IgnoredLarge))
+        };
+        let answer = entries.ok().filter(|entries| !entries.is_empty()).map(|entries| entries.iter().any(is_ignored));
+        self.asked.borrow_mut().insert(path.to_owned(), answer);
+        answer
     }
 }
 
-/// With no file to go by, `npm run build`, `grep console.log` and a URL are not taken to name one.
+/// With no file or snapshot to go by, `npm run build`, `grep console.log` and a URL are not taken to name one.
 fn may_be_a_file(word: &str) -> bool {
     let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
     let is_code = [".log", ".out"].iter().any(|end| name.ends_with(end));

@@ -86,21 +86,44 @@ pub(super) fn reversals(
             let doubt = doubt.or(restored).or((!is_a_calls).then_some(KeptReason::NoToolCall));
             Reversal { path, made: after.node, was: before.node, doubt }
         });
-    Ok(judged.collect())
+    let mut reversals: Vec<_> = judged.collect();
+    keep_moved_together(&mut reversals);
+    Ok(reversals)
 }
 
-/// When each change was made. What a renamed folder holds keeps its old time, and so goes by the folder's.
+/// When each change was made. What a renamed folder holds keeps its old time, and the old name has only that of the
+/// folder around it, which anything there changes. So both go by the time of the new folder.
 fn times_of(differences: &[Difference], turn_began: Timestamp) -> Vec<Timestamp> {
-    let gone = differences.iter().filter(|change| change.after.node == Node::Absent);
-    let gone: HashSet<_> = gone.map(|change| (change.path.file_name(), &change.before.node)).collect();
+    let gone = || differences.iter().filter(|change| change.after.node == Node::Absent);
+    let was_at: HashMap<_, _> = gone().map(|it| ((it.path.file_name(), &it.before.node), it.path.as_path())).collect();
+    let gone: HashSet<_> = gone().map(|change| change.path.as_path()).collect();
     let made = differences.iter().filter(|change| change.before.node == Node::Absent);
     let made: HashMap<_, _> = made.map(|change| (change.path.as_path(), change.after.changed_at)).collect();
-    let time = |Difference { path, after, .. }: &Difference| {
-        let has_moved = after.changed_at < turn_began && gone.contains(&(path.file_name(), &after.node));
-        let folders = path.ancestors().skip(1).filter_map(|folder| made.get(folder)).filter(|_| has_moved);
-        folders.copied().fold(after.changed_at, Timestamp::max)
+
+    let (mut times, mut renamed) = (Vec::new(), HashMap::new());
+    for Difference { path, after, .. } in differences {
+        let mut at = after.changed_at;
+        if let Some(old) = was_at.get(&(path.file_name(), &after.node)).filter(|_| at < turn_began) {
+            at = path.ancestors().skip(1).filter_map(|folder| made.get(folder)).copied().fold(at, Timestamp::max);
+            renamed.extend(old.ancestors().skip(1).filter(|folder| gone.contains(folder)).last().map(|it| (it, at)));
+        }
+        times.push(at);
+    }
+    let own_or_folders = |(change, at): (&Difference, Timestamp)| {
+        change.path.ancestors().find_map(|folder| renamed.get(folder)).copied().unwrap_or(at)
     };
-    differences.iter().map(time).collect()
+    differences.iter().zip(times).map(own_or_folders).collect()
+}
+
+/// A new file stays if a deletion of the same name does: it may be that file, moved and edited.
+fn keep_moved_together(reversals: &mut [Reversal]) {
+    let is_file = |node: &Node| matches!(node, Node::File { .. });
+    let deletions = reversals.iter().filter(|it| it.made == Node::Absent && is_file(&it.was));
+    let doubted: HashMap<_, _> =
+        deletions.filter_map(|it| Some((it.path.file_name()?.to_owned(), it.doubt.clone()?))).collect();
+    for new in reversals.iter_mut().filter(|it| it.was == Node::Absent && is_file(&it.made) && it.doubt.is_none()) {
+        new.doubt = new.path.file_name().and_then(|name| doubted.get(name)).cloned();
+    }
 }
 
 /// Notes the files that a session's merge has just written in the project, whose `HEAD` was at `before`. To a turn that

@@ -23,7 +23,9 @@ pub fn backdate(git: &Git, planned: Worktree, within: Option<&Worktree>, turn: &
         // Where its branch left the base, so that its own commits still count as work to review and to gate.
         (Some(Worktree { base, base_commit, .. }), commit) => {
             let parted = commit.zip(tip(base)?).map(|(own, base)| git.merge_base(&own, &base)).transpose()?.flatten();
-            (base.clone(), parted.or_else(|| Some(base_commit.clone())))
+            // If the base has dropped commits since, they must not pass for the fork's own work.
+            let is_earlier = parted.as_ref().map(|parted| git.is_ancestor(parted, base_commit)).transpose()?;
+            (base.clone(), parted.filter(|_| is_earlier == Some(false)).or_else(|| Some(base_commit.clone())))
         }
     };
     Ok(match start {

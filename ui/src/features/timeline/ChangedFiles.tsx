@@ -34,9 +34,9 @@ export function ChangedFiles({ turn, items, whole }: { turn: Turn; items: Item[]
   const listed = files.slice(0, MOST_LISTED);
   return (
     <div data-testid="changed-files">
-      <div className="flex items-center gap-1">
+      <div className="flex flex-wrap items-center gap-1">
         <Line icon={FileDiff} fold={{ open, onToggle: () => toggle(key, !open) }}>
-          <span className="truncate text-soft">{t.filesChanged(count)}</span>
+          <span className="whitespace-nowrap text-soft">{t.filesChanged(count)}</span>
           <LineCounts changes={files} />
           {turn.undone.files && <Badge>{t.filesUndone}</Badge>}
         </Line>

@@ -31,7 +31,12 @@ async fn each_request_only_adds_to_the_one_before() {
 async fn a_packet_comes_before_the_prompt_and_its_pictures() {
     let mut rig = Rig::new();
     let images = vec![InputImage { media_type: "image/png".into(), base64: "AAAA".into() }];
-    rig.tell(Command::Prompt(Input { text: "Now".into(), images, packet: Some("/compact before".into()) }));
+    rig.tell(Command::Prompt(Input {
+        text: "Now".into(),
+        images,
+        packet: Some("/compact before".into()),
+        ..Input::default()
+    }));
     rig.end().await;
     let [Entry::User { content: packet }, Entry::User { content }] = &rig.entries()[..] else { panic!() };
     assert_eq!((packet.text.as_str(), content.text.as_str(), content.images.len()), ("/compact before", "Now", 1));

@@ -47,15 +47,22 @@ impl Claude {
             message["shouldQuery"] = false.into();
             out.send(message);
         }
+        let mut send = |content: Value| {
+            let mut message = turn.user_message(content);
+            if input.has_stray_mention {
+                message["client_composed"] = true.into();
+            }
+            out.send(message);
+        };
         if input.images.is_empty() {
-            return out.send(turn.user_message(input.text.into()));
+            return send(input.text.into());
         }
         let images = input.images.into_iter().map(|image| {
             json!({"type": "image", "source": {"type": "base64", "media_type": image.media_type, "data": image.base64}})
         });
         // The API refuses an empty text block, and Claude Code looks for a command in the last block.
         let text = (!input.text.trim().is_empty()).then(|| json!({"type": "text", "text": input.text}));
-        out.send(turn.user_message(images.chain(text).collect()));
+        send(images.chain(text).collect());
     }
 
     pub(super) fn cancel(&mut self, out: &mut Outbox) {

@@ -126,7 +126,12 @@ fn options_come_unprompted_but_never_ahead_of_a_prompt() {
 fn a_prompt_carries_its_skill_image_and_settings_and_follows_its_packet() {
     let mut rig = opened(|spec| (spec.config.model, spec.config.effort) = (Some("big".into()), Some("high".into())));
     let images = vec![InputImage { media_type: "image/png".into(), base64: "AA==".into() }];
-    rig.command(Command::Prompt(Input { text: "/greet Ann".into(), images, packet: Some("earlier".into()) }));
+    rig.command(Command::Prompt(Input {
+        text: "/greet Ann".into(),
+        images,
+        packet: Some("earlier".into()),
+        ..Input::default()
+    }));
     rig.grant("skills/list", json!({"data": [{"skills": [{"name": "greet", "path": "/s/SKILL.md"}]}]}));
     assert_eq!(rig.sent("turn/start"), None);
     assert_eq!(rig.grant("thread/inject_items", json!({}))["items"][0]["content"][0]["text"], "earlier");

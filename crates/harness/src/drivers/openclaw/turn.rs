@@ -76,7 +76,7 @@ impl OpenClaw {
         }
     }
 
-    fn send(&mut self, Input { text, images, packet }: Input, out: &mut Outbox) {
+    fn send(&mut self, Input { text, images, packet, .. }: Input, out: &mut Outbox) {
         let Some(turn) = &mut self.turn else { return };
         let run = Uuid::new_v4().to_string();
         let command = text.strip_prefix('/').and_then(|rest| rest.split_whitespace().next());

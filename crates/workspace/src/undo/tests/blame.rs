@@ -115,18 +115,19 @@ fn what_another_sessions_undo_wrote_during_a_turn_is_not_the_turns() {
 }
 
 #[test]
-fn what_a_renamed_folder_holds_goes_by_the_folders_time() {
-    let world = World::with(&[("src/deep/a", "old")]);
-    let before = world.tree();
+fn a_renamed_folder_goes_back_whole_whatever_else_changed_beside_it() {
+    let world = World::with(&[("src/deep/a", "old"), ("src/edited", "old")]);
     tick();
-    let turn = world.turn(|| fs::rename(world.at("src"), world.at("lib")).unwrap());
-    // A call that is near the rename, and just too far from the file's own time.
-    let from = changed_at(&world.at("lib/deep/a")).max(changed_at(&world.at("lib/deep"))) + SLACK_MS + 1;
-    let renamed = changed_at(&world.at("lib"));
-    world.undo_as(
-        "own",
-        &[PastTurn { calls: vec![Period { from: from.min(renamed + SLACK_MS), until: from }], ..turn }],
-        &[],
-    );
-    assert_eq!(world.tree(), before);
+    let turn = world.turn(|| {
+        fs::rename(world.at("src"), world.at("lib")).unwrap();
+        world.write("lib/edited", "new");
+        tick();
+        world.write("notes", "mine");
+    });
+    // With its slack, the call covers only the time from the rename to the edit.
+    let (from, until) = (changed_at(&world.at("lib")), changed_at(&world.at("lib/edited")));
+    let calls = vec![Period { from: from + SLACK_MS, until: until - SLACK_MS }];
+    world.undo_as("own", &[PastTurn { calls, ..turn }], &[]);
+    assert_eq!(["src/deep/a", "src/edited", "notes"].map(|path| world.read(path)), ["old", "old", "mine"]);
+    assert!(!world.at("lib").exists());
 }

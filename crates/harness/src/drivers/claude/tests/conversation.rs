@@ -46,7 +46,12 @@ fn only_the_packet_is_kept_from_expanding_and_its_result_ends_nothing() {
     let mut rig = start(spec());
     rig.out = Default::default();
     let images = vec![InputImage { media_type: "image/png".to_owned(), base64: "AAAA".to_owned() }];
-    rig.command(Command::Prompt(Input { text: "see @a".to_owned(), images, packet: Some("/clear @b".to_owned()) }));
+    rig.command(Command::Prompt(Input {
+        text: "see @a".to_owned(),
+        images,
+        packet: Some("/clear @b".to_owned()),
+        ..Input::default()
+    }));
     let [packet, prompt] = <[Value; 2]>::try_from(rig.out.sent.clone()).unwrap();
     let fields = |sent: &Value| json!([sent["client_composed"], sent["shouldQuery"], sent["message"]["content"]]);
     assert_eq!(fields(&packet), json!([true, false, "/clear @b"]));
