@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "playwright-core";
@@ -124,4 +125,22 @@ test("5,000 files and a diff of 50,000 lines put only what is in view in the pag
   await diff.evaluate((element) => element.scrollTo(0, element.scrollHeight));
   await textOf(added).toContain("price50000 = cents");
   await isBounded();
+});
+
+test("a worktree's review names what a merge would take from outside the project's folder", async ({ begin }) => {
+  const { lab, ui } = await begin("reins");
+  const { project, env } = lab.facts;
+  writeFiles(project, { "package-lock.json": "{}", "web/cart.ts": "one\n" });
+  execFileSync("sh", ["-ec", "git init -q; git add -A; git commit -qm Begin"], { cwd: project, env });
+  const work = script({ shell: "echo two | tee -a cart.ts >> ../package-lock.json" });
+  await lab.reins("run", "--harness", "reins", "--access", "full", "--worktree", "--cwd", "web", work);
+  await ui.sessions.click();
+  await ui.pane().turnIs("completed");
+  await ui.page.keyboard.press("Control+Shift+D");
+  const { root, added } = reviewIn(ui.page);
+  await countOf(added).toBe(1);
+  await textOf(root.getByRole("note")).toBe(
+    "A merge also takes 1 file changed outside the project's folder: package-lock.json",
+  );
+  expect(await axeFaults(ui.page)).toEqual([]);
 });

@@ -75,7 +75,7 @@ export function ReviewTab({ owner, tab, inView }: { owner: Owner; tab: Tab & Pla
           className="max-h-20 shrink-0 select-text overflow-y-auto border-b px-3 py-2 text-small text-soft wrap-anywhere"
         >
           {t.outside(data.outside.length)}{" "}
-          <span className="font-mono">{data.outside.slice(0, OUTSIDE_NAMED).join(", ")}</span>
+          <span className="block font-mono">{data.outside.slice(0, OUTSIDE_NAMED).join(", ")}</span>
         </p>
       )}
       <Body
