@@ -10,6 +10,7 @@ use reins_session::Hold;
 use reins_workspace::git::{Git, Merge, PullRequest};
 use reins_workspace::{undo, worktrees};
 
+use crate::gates::checked_folder;
 use crate::session_lock::SessionLock;
 use crate::{Kernel, blocking};
 
@@ -29,7 +30,8 @@ impl Kernel {
             Some(id) => Some(self.store().session(&id).await?),
             None => None,
         };
-        let folder = self.folder(session.as_ref().map_or(&cwd, |session| &session.cwd)).await?;
+        let folder = session.as_ref().map_or(cwd, |session| checked_folder(session).to_string_lossy().into_owned());
+        let folder = self.folder(&folder).await?;
         match self.git(folder).await {
             Ok(git) => status(&git, session.as_ref()).await,
             Err(error) if error.code == ErrorCode::NotInstalled => Ok(None),
@@ -42,7 +44,7 @@ impl Kernel {
         self.require_worktree(&session).await?;
         // Git is not cut off half-way: removing the worktree waits for it.
         let _occupancy = self.occupy(Path::new(&session.cwd)).await?;
-        let git = self.git(&session.cwd).await?;
+        let git = self.git(checked_folder(&session)).await?;
         on(&git, Git::at_root).await?;
         let suggested =
             status(&git, Some(&session)).await?.ok_or_else(|| ReinsError::internal("the repository has gone"))?;

@@ -120,7 +120,9 @@ async fn changed_outside(contents: &Contents, session: Option<&Session>) -> Resu
     };
     blocking(move || {
         let tip = base.map(|base| git.tip(&base)).transpose()?.flatten();
-        review::changed_outside(&git, &tip.unwrap_or(base_commit))
+        // A base that was rewritten may have nothing in common with the branch.
+        let since_base = tip.and_then(|tip| review::changed_outside(&git, &tip).ok());
+        since_base.map_or_else(|| review::changed_outside(&git, &base_commit), Ok)
     })
     .await
 }

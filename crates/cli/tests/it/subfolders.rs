@@ -71,6 +71,11 @@ fn a_review_names_what_a_merge_would_take_from_outside() {
     let diff = lab.reins(&["diff", &session, "--json"]).json();
     assert_eq!((&diff["outside"], &diff["files"][0]["path"]), (&json!(["committed", "top"]), &json!("in")));
     assert!(lab.reins(&["diff", &session]).exited(0).stderr.contains("  committed\n  top\n"));
+
+    lab.reins(&["commit", &session]).exited(0);
+    assert_eq!(shell(&lab, "git show --format= --name-only $(git branch --list 'reins/*' | cut -c3-)"), "sub/in\ntop");
+    shell(&lab, "git commit -q --amend -m Rewritten");
+    assert_eq!(lab.reins(&["diff", &session, "--json"]).json()["outside"], json!(["committed", "top"]));
 }
 
 #[test]
