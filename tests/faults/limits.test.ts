@@ -6,15 +6,18 @@ import { join } from "node:path";
 import { describe, expect } from "vitest";
 import { BULK } from "./limits/bulk";
 import { CUTS } from "./limits/cuts";
+import { WAITS } from "./limits/cuts/waits";
 import { EXPORTS } from "./limits/exports";
 import { HARNESS_FILES } from "./limits/harnessFiles";
 import { BOMBS, FILES, FINDERS, FLOODS, FOUND, place, READERS } from "./limits/hostile";
 import { MB } from "./limits/limit";
 import { REPLIES } from "./limits/replies";
+import { ROOM } from "./limits/room";
 import { SESSIONS } from "./limits/sessions";
 import { SETUP } from "./limits/setup";
 import { TEAMS } from "./limits/teams";
 import { WORK } from "./limits/work";
+import { test as onSmallDisk } from "./support/mounts";
 import { test as base, Refusal, refusal } from "./support/rig";
 
 const CAPS = ["prlimit", `--data=${1024 * MB}`, "--cpu=60", "--core=0"];
@@ -96,3 +99,16 @@ for (const [topic, cuts] of Object.entries(CUTS)) {
     for (const [kind, check] of Object.entries(cuts)) test(kind, ({ rig }) => check(rig));
   });
 }
+
+describe("the free space that is needed", () => {
+  for (const [kind, check] of Object.entries(ROOM)) {
+    onSmallDisk(kind, ({ rig, mounts }) => {
+      rig.lab.under = [...rig.lab.under, ...CAPS];
+      return check(rig, mounts);
+    });
+  }
+});
+
+describe.concurrent("a wait ends", () => {
+  for (const [kind, check] of Object.entries(WAITS)) test(kind, ({ rig }) => check(rig));
+});

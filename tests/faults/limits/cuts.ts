@@ -9,6 +9,7 @@ import { MCP } from "./cuts/mcp";
 import { MCP_RESULTS } from "./cuts/mcpResults";
 import { MEMORY } from "./cuts/memory";
 import { PACKETS } from "./cuts/packets";
+import { PROVIDERS } from "./cuts/providers";
 import { SESSIONS } from "./cuts/sessions";
 import { STORAGE } from "./cuts/storage";
 import { TEAMS } from "./cuts/teams";
@@ -28,6 +29,7 @@ export const CUTS: Record<string, Cuts> = {
   mcpResults: MCP_RESULTS,
   memory: MEMORY,
   packets: PACKETS,
+  providers: PROVIDERS,
   sessions: SESSIONS,
   storage: STORAGE,
   teams: TEAMS,

@@ -3,7 +3,7 @@
 import { binary } from "../../journeys/support/programs";
 import { type Rig, write } from "./rig";
 
-const source = (turn: string) => `
+const source = (turn: string, methods: string) => `
 import { execFileSync } from "node:child_process";
 import { createInterface } from "node:readline";
 const send = (message) => new Promise((sent) => process.stdout.write(JSON.stringify({ jsonrpc: "2.0", ...message }) + "\\n", sent));
@@ -20,23 +20,34 @@ const results = {
     ${turn};
     return { stopReason: "end_turn" };
   },
+  ${methods}
 };
 for await (const line of createInterface({ input: process.stdin })) {
   const { id, method } = JSON.parse(line);
   if (id !== undefined) await send({ id, result: (await results[method]?.()) ?? {} });
 }`;
 
-/** Adds the harness `other`, which runs this code in each turn. */
-export const addAgent = (rig: Rig, turn: string) =>
+/** Adds the harness `other`, which runs this code in each turn. `methods` add to its answers, or replace them. */
+export const addAgent = (rig: Rig, turn: string, methods = "") =>
   rig.reins(
     "harness",
     "add",
     "other",
     "--",
     process.execPath,
-    write(rig.beside("agent.mjs"), source(turn)),
+    write(rig.beside("agent.mjs"), source(turn, methods)),
     binary("reins"),
   );
+
+/** Adds the harness `other`, which lists so many past threads, and runs this code when asked to load one. */
+export function addListingAgent(rig: Rig, threads: number, load: string) {
+  const sessions = Array.from({ length: threads }, (_, index) => ({ sessionId: `s${index}`, cwd: rig.project }));
+  const methods = `
+  initialize: () => ({ protocolVersion: 1, agentCapabilities: { loadSession: true, sessionCapabilities: { list: {} } } }),
+  "session/list": () => (${JSON.stringify({ sessions })}),
+  async "session/load"() { ${load} },`;
+  return addAgent(rig, "", methods);
+}
 
 /** A session of that harness, after one turn. */
 export async function played(rig: Rig, turn: string) {

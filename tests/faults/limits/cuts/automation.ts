@@ -164,4 +164,19 @@ export const AUTOMATION: Cuts = {
     expect(shown).toBeGreaterThan(120 * KB);
     expect(shown).toBeLessThanOrEqual(128 * KB);
   },
+
+  async "a schedule's interval to one minute at least"(rig) {
+    const add = (when: string) => rig.reins("cron", "add", when, "hello", "--harness", "reins");
+    await add("every 1m");
+    for (const when of ["every 0m", "every 59s"]) await expect(add(when), when).rejects.toThrow(/minute|every 5m/);
+  },
+
+  async "the named values that are taken for secrets to those of 12 characters or more"(rig) {
+    const session = await rig.session();
+    await rig.turn(session, "hello");
+    for (const size of [11, 12]) write(join(rig.project, `${size}`), `password = "${"q7Zp2Lx9Vb4K".slice(-size)}"\n`);
+    await rig.reins("gate", session, "advisory");
+    const scan = (await verified(rig, session)).find(({ check }) => check.type === "secrets");
+    expect(scan?.output.match(/\d+:1/g)).toEqual(["12:1"]);
+  },
 };

@@ -1,11 +1,14 @@
 // Rules, skills and the repository map.
 
+import { execFileSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import type { RepoMap, RulesView, SkillList } from "../../../../ui/src/kernel/bindings";
 import { sparse } from "../../support/files";
 import { type Rig, write } from "../../support/rig";
+import { theRepository } from "../bulk";
 import { HUGE, KB, MB, text, times } from "../limit";
 import { type Cuts, count, result, run, told } from "./model";
 
@@ -167,5 +170,21 @@ export const LIBRARY: Cuts = {
     write(join(rig.project, "AGENTS.md"), "y".repeat(20 * KB));
     const system = await told(rig);
     expect([run(system, "y"), run(system, "x")]).toEqual([20 * KB, 12 * KB]);
+  },
+
+  async "a skill's git download to the size limit, even if the skill itself is small"(rig) {
+    const cwd = await theRepository(rig);
+    write(join(cwd, "skills/a/SKILL.md"), "---\nname: a\ndescription: A skill.\n---\nBody");
+    const addWith = (bytes: number) => {
+      // A commit's message is downloaded but not unpacked, so no other limit can refuse it.
+      const message = write(rig.beside("message"), randomBytes(bytes).toString("base64"));
+      const settings = ["user.name=A", "user.email=a@example.invalid", "core.compression=0"];
+      const git = (...words: string[]) => execFileSync("git", words, { cwd, env: rig.lab.facts.env });
+      git("add", ".");
+      git(...settings.flatMap((setting) => ["-c", setting]), "commit", "--allow-empty", "-qF", message);
+      return rig.reins("skill", "add", `file://${cwd}`, "--harness", "reins", "--replace");
+    };
+    await addWith(MB);
+    await expect(addWith(100 * MB)).rejects.toThrow("50 MB");
   },
 };

@@ -1,7 +1,7 @@
 // Searches, references, the bridge, chat and imports.
 
 import { spawnSync } from "node:child_process";
-import { appendFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import type {
@@ -14,7 +14,7 @@ import type {
   Session,
 } from "../../../../ui/src/kernel/bindings";
 import { binary, script } from "../../../journeys/support/programs";
-import { played } from "../../support/agent";
+import { addAgent, addListingAgent, played } from "../../support/agent";
 import { zip } from "../../support/files";
 import { promptOf, type Rig, refusal, write } from "../../support/rig";
 import { imported } from "../harnessFiles";
@@ -208,5 +208,55 @@ export const SESSIONS: Cuts = {
     const whole = await events(255 * KB);
     expect(await events(257 * KB)).toBe(whole + 1);
     expect(await events(10 * MB - 100 * KB)).toBe(whole + 39);
+  },
+
+  async "the search of an imported diff of over 16 KB to its first 4 KB"(rig) {
+    const written = (id: string, content: string) => {
+      const input = { file_path: join(rig.project, id), content };
+      const toolUseResult = { type: "create", filePath: input.file_path, content, structuredPatch: [] };
+      return [
+        { type: "assistant", content: [{ type: "tool_use", id, name: "Write", input }] },
+        { content: [{ type: "tool_result", tool_use_id: id, content: "Done" }], toolUseResult },
+      ];
+    };
+    const line = (bytes: number) => `${text(99)}\n`.repeat(bytes / 100);
+    const long = `${line(3800)}walrus\n${line(400)}beluga\n${line(MB)}`;
+    transcript(rig, "long", [
+      { content: "Hello" },
+      ...written("a", `${line(15 * KB)}narwhal\n`),
+      ...written("b", long),
+    ]);
+    await importAll(rig);
+    for (const [word, hits] of Object.entries({ narwhal: 1, beluga: 0, walrus: 1 })) {
+      expect(await search(rig, word), word).toHaveLength(hits);
+    }
+  },
+
+  async "a find in a diff of over 64 KiB to its start"(rig) {
+    const diff = (id: number, bytes: number) =>
+      `await call(${id}, { kind: "edit", content: [{ type: "diff", path: "/a", oldText: "",
+        newText: "walrus\\n" + "${text(99)}\\n".repeat(${bytes / 100}) + "narwhal\\n" }] });`;
+    const session = await played(rig, diff(1, 62 * KB) + diff(2, 64 * KB) + diff(3, 5 * MB));
+    const find = async (text: string) => (await rig.call<FindHit[]>("session_find", { session, text })).length;
+    expect([await find("walrus"), await find("narwhal")]).toEqual([3, 1]);
+  },
+
+  async "an import from a harness that crashes to three failures in a row"(rig) {
+    const loads = rig.beside("loads");
+    await addListingAgent(rig, 50, `(await import("node:fs")).appendFileSync("${loads}", "x"); process.exit(1)`);
+    expect((await rig.json<ImportReport>("import", "--harness", "other")).imported).toBe(0);
+    expect(readFileSync(loads, "utf8")).toBe("xxx");
+  },
+
+  async "the harnesses that are started ahead to the latest two"(rig) {
+    const started = rig.beside("started");
+    const note = `(await import("node:fs")).appendFileSync("${started}", process.pid + " ")`;
+    await addAgent(rig, "", `async "session/new"() { ${note}; return { sessionId: "a" } }`);
+    const pids = () => (existsSync(started) ? readFileSync(started, "utf8").trim().split(" ") : []);
+    for (const index of times(6, Number)) {
+      await rig.call("session_prepare", { session: await rig.session("other") });
+      await expect.poll(pids).toHaveLength(index + 1);
+    }
+    await expect.poll(() => pids().filter((pid) => existsSync(`/proc/${pid}`))).toEqual(pids().slice(-2));
   },
 };

@@ -4,8 +4,9 @@ import { randomBytes } from "node:crypto";
 import { appendFileSync, chmodSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import type { Backups, Image, StorageReport } from "../../../../ui/src/kernel/bindings";
+import type { Backups, Image, StorageCheck, StorageReport } from "../../../../ui/src/kernel/bindings";
 import { addAgent, played } from "../../support/agent";
+import { sql } from "../../support/database";
 import { png, sparse, zip } from "../../support/files";
 import { type Rig, write } from "../../support/rig";
 import { type Cuts, KB, MB } from "../limit";
@@ -37,7 +38,7 @@ for await (const line of createInterface({ input: process.stdin })) {
 }`;
 
 /** An automatic backup from some days ago, of about this size. */
-function oldBackup(rig: Rig, days: number, bytes: number, sessions: string[] = []) {
+function oldBackup(home: string, days: number, bytes: number, sessions: string[] = []) {
   const manifest = {
     format: 1,
     schema: 1,
@@ -45,7 +46,7 @@ function oldBackup(rig: Rig, days: number, bytes: number, sessions: string[] = [
     at: Date.now() - days * 86_400_000,
     sessions: sessions.length,
   };
-  const path = sparse(join(rig.home, `backups/${days}.zip`), bytes);
+  const path = sparse(join(home, `backups/${days}.zip`), bytes);
   appendFileSync(
     path,
     zip({ "backup.json": JSON.stringify(manifest), "sessions.json": JSON.stringify(sessions) }, undefined, bytes),
@@ -54,9 +55,9 @@ function oldBackup(rig: Rig, days: number, bytes: number, sessions: string[] = [
 }
 
 /** Erasing a session that a backup holds has a new one taken at once, where the clock would take 20 minutes. */
-async function backUp(rig: Rig) {
+export async function backUp(rig: Rig, home = rig.home) {
   const session = await rig.session();
-  oldBackup(rig, 9, 0, [session]);
+  oldBackup(home, 9, 0, [session]);
   await rig.call("session_mark", { session, mark: "deleted", on: true });
   await rig.call("session_erase", { session });
   return (await rig.call<Backups>("storage_backups")).backups.filter(({ at }) => at > Date.now() - 3_600_000);
@@ -116,7 +117,7 @@ export const STORAGE: Cuts = {
   },
 
   async "automatic backups to 2 GB together"(rig) {
-    const [fits, passes] = [oldBackup(rig, 2, 1.99 * GB), oldBackup(rig, 3, 0.01 * GB)];
+    const [fits, passes] = [oldBackup(rig.home, 2, 1.99 * GB), oldBackup(rig.home, 3, 0.01 * GB)];
     expect(await backUp(rig)).toHaveLength(1);
     expect([fits, passes].map(existsSync)).toEqual([true, false]);
   },
@@ -134,5 +135,37 @@ export const STORAGE: Cuts = {
     await rig.turn(session, "again");
     expect(await isTooBig()).toBe(true);
     expect(await backUp(rig)).toEqual([]);
+  },
+
+  async "the database that compaction writes afresh to 32 MB"(rig) {
+    await rig.turn(await rig.session(), "hello");
+    await rig.kill();
+    sql(rig, "CREATE TABLE ballast (bytes)");
+    // SQLite counts a VACUUM as a change of the schema.
+    const repacks = async (more: number) => {
+      sql(rig, `INSERT INTO ballast VALUES (zeroblob(${more}))`);
+      const before = sql(rig, "PRAGMA schema_version");
+      await rig.reins("storage", "compact");
+      return sql(rig, "PRAGMA schema_version") > before;
+    };
+    expect([await repacks(31 * MB), await repacks(MB)]).toEqual([true, false]);
+  },
+
+  async "the search index that is made again beside a turn to 16 MB"(rig) {
+    await addAgent(rig, `await say("Working"); await new Promise(() => {})`);
+    const session = await rig.session("other");
+    await rig.send(session, "hello");
+    await expect.poll(() => rig.texts(session, "message")).toEqual(["Working"]);
+    const repairs = async (bytes: number) => {
+      // An entry that belongs to nothing, and a block that no segment names.
+      sql(rig, "REPLACE INTO search_docsize (id, sz) VALUES (1e9, x'01')");
+      sql(rig, `REPLACE INTO search_data VALUES (1 << 47, zeroblob(${bytes}))`);
+      const { problems } = await rig.call<StorageCheck>("storage_check", { repair: true });
+      return problems.find(({ kind }) => kind === "search_index")?.repaired;
+    };
+    expect([await repairs(15 * MB), await repairs(16 * MB + 1)]).toEqual([true, false]);
+    await rig.call("session_stop", { session });
+    await rig.ended(session);
+    expect(await repairs(16 * MB + 1)).toBe(true);
   },
 };

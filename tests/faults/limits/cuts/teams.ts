@@ -132,4 +132,8 @@ export const TEAMS: Cuts = {
       .toMatchObject({ state: "failed", problem: { type: "conflict" } });
     expect(await tasks()).toHaveLength(1 + 5);
   },
+
+  async "a team's budget to 100 turns, 120 minutes and $25, unless it is set"(rig) {
+    expect((await teamOf(rig, await theTeam(rig))).budget).toEqual({ turns: 100, minutes: 120, cost_usd: 25 });
+  },
 };

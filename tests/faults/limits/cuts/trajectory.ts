@@ -1,7 +1,7 @@
 // Spans, and what is kept of each.
 
 import { expect } from "vitest";
-import type { Moment, Span, SpanDetail, TeamTrajectory, Trajectory } from "../../../../ui/src/kernel/bindings";
+import type { FindHit, Moment, Span, SpanDetail, TeamTrajectory, Trajectory } from "../../../../ui/src/kernel/bindings";
 import { addAgent, played } from "../../support/agent";
 import { type Rig, refusal } from "../../support/rig";
 import { type Cuts, KB, times } from "../limit";
@@ -75,5 +75,16 @@ export const TRAJECTORY: Cuts = {
     for (const width of [39, 1001, 4e9]) {
       expect((await refusal(rig.reins("traj", session, "--width", `${width}`))).message).toMatch(/1,?000/);
     }
+  },
+
+  async "a search to the newest 10,000 items that match"(rig) {
+    const session = await sessionOf(
+      rig,
+      times(10_200, (index) => `Walrus ${index}`),
+    );
+    const items = (await rig.call<FindHit[]>("session_find", { session, text: "walrus" })).map(({ item }) => item);
+    const matches = (turn: number | null) =>
+      rig.call<number>("trajectory_count", { session, filter: { ...ANY, items, turn }, before: null });
+    expect([await matches(null), await matches(100), await matches(101)]).toEqual([10_000, 0, 2]);
   },
 };

@@ -164,4 +164,25 @@ export const WINDOW: Cuts = {
       Object.keys(JSON.parse(new Map(await rig.call<[string, string][]>("view_state_get")).get("places") ?? "{}"));
     await expect.poll(kept).toEqual([...times(99, (index) => `s${401 + index}`), session]);
   },
+
+  async "the size of text to between 12 and 20"(rig) {
+    const check = (size: number) => rig.reins("config", "check", write(rig.beside("a.toml"), `text_size = ${size}`));
+    for (const size of [12, 20]) await check(size);
+    for (const size of [-1, 11, 21, 4e9]) await expect(check(size)).rejects.toThrow("12 to 20");
+  },
+
+  async "what E shows around a hunk to 20 more lines"(rig) {
+    makeChanges(rig.lab, rig.project, { "a.txt": times(1000, (index) => `walrus${index}\n`).join("") }, {});
+    const { page } = (await windowAfter(rig, { shell: "sed -i s/walrus500/narwhal/ a.txt" })).ui;
+    await page.setViewportSize({ width: 1440, height: 3000 });
+    await page.keyboard.press("Control+Shift+D");
+    const review = page.getByTestId("review");
+    const shown = async () => {
+      const numbers = (await review.getByText(/^walrus\d+$/).allTextContents()).map((line) => Number(line.slice(6)));
+      return [Math.min(...numbers), Math.max(...numbers)];
+    };
+    await expect.poll(shown).toEqual([497, 503]);
+    await review.getByRole("application", { name: "Changes" }).press("e");
+    await expect.poll(shown).toEqual([477, 523]);
+  },
 };
