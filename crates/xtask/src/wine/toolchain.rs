@@ -40,7 +40,8 @@ impl<'a> Toolchain<'a> {
 
     fn tool(&self, name: &str, args: &str) -> Command {
         let mut command = self.workspace.command(self.folder.join("bin").join(name), args);
-        command.env("RUSTC_BOOTSTRAP", "1");
+        // Under `cargo xtask` that path leads to the installed compiler's library, by which it finds its sysroot.
+        command.env("RUSTC_BOOTSTRAP", "1").env_remove("LD_LIBRARY_PATH");
         command
     }
 
