@@ -1,6 +1,9 @@
 //! Says where the interface is, and builds it if it is to be embedded and nobody has, as under `cargo install --git`.
 //! Also tells the linker how to lay the program out, so that little of it has to be in memory.
 
+#[path = "build/relocations.rs"]
+mod relocations;
+
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -10,7 +13,7 @@ use std::{env, fs, io};
 const SOURCES: [&str; 5] = ["package.json", "package-lock.json", ".npmrc", "icons", "ui"];
 
 fn main() -> ExitCode {
-    pack_relocations();
+    relocations::pack();
     gather_hot_code().and_then(|()| declare_interface()).map_or_else(
         |error| {
             eprintln!("error: {error}");
@@ -18,21 +21,6 @@ fn main() -> ExitCode {
         },
         |()| ExitCode::SUCCESS,
     )
-}
-
-/// Each start of `reins`, and of each supervisor, reads the whole table of relocations: megabytes, unless it is packed.
-/// glibc reads a packed one from 2.36 on, so what is built on such a system needs at least that.
-fn pack_relocations() {
-    let target = env::var("TARGET").unwrap_or_default();
-    if !target.ends_with("-linux-gnu") || env::var("HOST").ok() != Some(target) {
-        return;
-    }
-    let Ok(said) = Command::new("getconf").arg("GNU_LIBC_VERSION").output() else { return };
-    let said = String::from_utf8_lossy(&said.stdout);
-    let minor = said.trim().strip_prefix("glibc 2.").and_then(|rest| rest.split('.').next()?.parse::<u32>().ok());
-    if minor.is_some_and(|minor| minor >= 36) {
-        println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
-    }
 }
 
 /// Linux maps a program 64 kB at a time, so a tenth of the code, if it is scattered, brings in most of the rest.
