@@ -60,8 +60,6 @@ fn main() -> tauri::Result<()> {
         builder = builder.menu(closing::app_menu);
     }
     let app = builder
-        .plugin(tauri_plugin_dialog::init())
-        .plugin(tauri_plugin_notification::init())
         .plugin(window::remember_place())
         .manage(Streams::default())
         .manage(side::SideWindow::new(&package))
@@ -77,7 +75,12 @@ fn main() -> tauri::Result<()> {
                 webview.state::<Streams>().close_all();
             }
         })
-        .setup(|app| Ok(window::open(app)?))
+        .setup(|app| {
+            window::open(app)?;
+            // After the window, which so gets none of their scripts. It needs none, and one makes a call as it loads.
+            app.handle().plugin(tauri_plugin_dialog::init())?;
+            Ok(app.handle().plugin(tauri_plugin_notification::init())?)
+        })
         .build(context)?;
     // It has been opening while the toolkit started. If it could not, the window still opens, and every command
     // tells the page why.

@@ -4,22 +4,10 @@ use tauri::plugin::TauriPlugin;
 use tauri::{App, Url, WebviewUrl, WebviewWindowBuilder, Wry};
 use tauri_plugin_window_state::StateFlags;
 
-/// The page begins with these calls, so they are answered while its script loads. One that it turns out not to make is
-/// merely wasted. See `transport.ts`.
-const CALL_EARLY: &str = "{
-  self.EARLY_CALLS = new Map();
-  const call = (command, args = {}) => {
-    const answer = __TAURI_INTERNALS__.invoke(command, args);
-    EARLY_CALLS.set(command + JSON.stringify(args), answer);
-    return answer;
-  };
-  call('view_state_get').then((saved) => {
-    const { focused, contents } = JSON.parse(new Map(saved).get('panes'));
-    const { session } = contents[focused];
-    return session && call('session_page', { session, before: null, limit: 80 });
-  }).catch(() => {});
-  call('settings_get');
-}";
+/// The page begins with these two calls, so they are answered while its script loads. See `transport.ts`.
+const CALL_EARLY: &str = "self.EARLY_CALLS = new Map(
+  ['view_state_get', 'settings_get'].map((command) => [command, __TAURI_INTERNALS__.invoke(command)]),
+)";
 
 pub fn open(app: &App) -> tauri::Result<()> {
     #[cfg(target_os = "linux")]

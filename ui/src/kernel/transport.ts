@@ -6,13 +6,12 @@ import { socketTransport, takeToken } from "./socket";
 
 export { Channel };
 
-/** Calls that the window made before the page had loaded, by name and arguments. Each answer serves once. */
+/** Calls with no arguments that the window made before the page had loaded. Each answer serves once. */
 const early = (globalThis as { EARLY_CALLS?: Map<string, Promise<unknown>> }).EARLY_CALLS;
 
 const tauriTransport: Transport = (command, args, channel) => {
-  const key = early?.size ? command + JSON.stringify(args) : "";
-  const answer = early?.get(key);
-  early?.delete(key);
+  const answer = early?.get(command);
+  early?.delete(command);
   return answer ?? tauriInvoke(command, channel ? { ...args, channel: new TauriChannel(channel.onItem) } : args);
 };
 
@@ -21,8 +20,6 @@ let hold: Promise<void> | undefined;
 
 /** Calls wait until then, and go in the order in which they were made. */
 export function holdCallsUntil(then: Promise<void>) {
-  // What the start has not asked for would be out of date later.
-  early?.clear();
   hold = then.then(() => {
     hold = undefined;
   });

@@ -3,7 +3,6 @@
 import type { Item, SessionPage, Update } from "@/kernel";
 import { applyUpdates, fromPage, inWindow, type SessionLog } from "./log";
 
-/** The window asks for the first with this figure too, in `src-tauri/src/window.rs`. */
 export const PAGE = 80;
 /** The window never holds more, however many of its items are folded out of sight. */
 export const MOST_ITEMS = 2000;
