@@ -72,6 +72,10 @@ fn unfinished_events_are_bounded_in_age_number_and_size() {
     parts.join(&part("big", 2, 0, &vec![0; 2 << 20]), now);
     assert_eq!(parts.join(&part("big", 2, 1, b"b"), now), None);
     assert_eq!(parts.join(&part("many", usize::MAX, 5, b"a"), now), None);
+    for (count, joined) in [(256, Some(256)), (257, None)] {
+        let whole = (0..count).find_map(|position| parts.join(&part("most", count, position, b"a"), now));
+        assert_eq!(whole.map(|event| event.len()), joined);
+    }
 }
 
 #[test]
