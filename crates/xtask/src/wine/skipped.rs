@@ -6,6 +6,7 @@ pub const SKIPPED: &[(&str, &[&str])] = &[
         &[
             "worktrees::tests::",
             "review::tests::a_branch_is_compared",
+            "review::tests::a_file_that_left_git",
             "review::tests::a_hunk_",
             "review::tests::a_session_leaves_out",
             "review::tests::git_and_snapshots",
