@@ -1,22 +1,17 @@
 // libfaketime moves the clock of `reins` alone. The times of files stay true, and so does the monotonic clock.
 
-import { existsSync, readdirSync, renameSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync, renameSync } from "node:fs";
 import { expect } from "vitest";
 import type { Paste, Schedules, Session, UsageReport } from "../../ui/src/kernel/bindings";
 import { script } from "../journeys/support/programs";
+import { findFaketime } from "./support/faketime";
 import { test as base, type Rig, refusal, write } from "./support/rig";
 
 const DAY = 24 * 60 * 60 * 1000;
 
-const findLibrary = () =>
-  ["", ...readdirSync("/usr/lib")]
-    .map((folder) => join("/usr/lib", folder, "faketime/libfaketimeMT.so.1"))
-    .find((path) => existsSync(path));
-
 const test = base.extend<{ jump(days: number): void }>({
   async jump({ rig, skip }, use) {
-    const library = findLibrary();
+    const library = findFaketime();
     skip(!library, "libfaketime is not installed");
     const file = rig.beside("clock");
     const jump = (days: number) => renameSync(write(`${file}.new`, `${days < 0 ? "" : "+"}${days}d\n`), file);

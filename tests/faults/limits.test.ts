@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { describe, expect } from "vitest";
 import { BULK } from "./limits/bulk";
 import { CUTS } from "./limits/cuts";
+import { GIT_WAITS, LONG_WAITS, SPEED } from "./limits/cuts/longWaits";
 import { WAITS } from "./limits/cuts/waits";
 import { EXPORTS } from "./limits/exports";
 import { HARNESS_FILES } from "./limits/harnessFiles";
@@ -17,6 +18,7 @@ import { SESSIONS } from "./limits/sessions";
 import { SETUP } from "./limits/setup";
 import { TEAMS } from "./limits/teams";
 import { WORK } from "./limits/work";
+import { findFaketime } from "./support/faketime";
 import { test as onSmallDisk } from "./support/mounts";
 import { test as base, Refusal, refusal } from "./support/rig";
 
@@ -111,4 +113,21 @@ describe("the free space that is needed", () => {
 
 describe.concurrent("a wait ends", () => {
   for (const [kind, check] of Object.entries(WAITS)) test(kind, ({ rig }) => check(rig));
+});
+
+describe.concurrent("a long wait ends", () => {
+  for (const [kind, check] of Object.entries(GIT_WAITS)) {
+    test(kind, ({ rig }) => {
+      rig.deadline = 150_000;
+      return check(rig);
+    });
+  }
+  for (const [kind, check] of Object.entries(LONG_WAITS)) {
+    test(kind, ({ rig, skip }) => {
+      const library = findFaketime();
+      skip(!library, "libfaketime is not installed");
+      rig.lab.under = [...CAPS, "env", `LD_PRELOAD=${library}`, `FAKETIME=+0 x${SPEED}`, "NO_FAKE_STAT=1"];
+      return check(rig);
+    });
+  }
 });

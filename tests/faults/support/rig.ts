@@ -53,6 +53,7 @@ const DEADLINE = 60_000;
 export class Rig {
   readonly project: string;
   readonly home: string;
+  deadline = DEADLINE;
   private socket: Socket | undefined;
 
   constructor(readonly lab: Lab) {
@@ -67,7 +68,13 @@ export class Rig {
   reins(...args: string[]): Promise<string> {
     const [program = "", ...words] = [...this.lab.under, binary("reins"), "--json", ...args];
     const { env, root } = this.lab.facts;
-    const options = { env, cwd: this.project, timeout: DEADLINE, killSignal: "SIGKILL", maxBuffer: 2 ** 29 } as const;
+    const options = {
+      env,
+      cwd: this.project,
+      timeout: this.deadline,
+      killSignal: "SIGKILL",
+      maxBuffer: 2 ** 29,
+    } as const;
     return new Promise((resolve, reject) => {
       const child = execFile(program, words, options, (failure, stdout, stderr) => {
         if (!failure) return resolve(stdout);

@@ -3,14 +3,13 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
-import { type AddressInfo, createServer, type Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect } from "vitest";
 import { binary, script } from "../../../journeys/support/programs";
 import { addAgent, addListingAgent } from "../../support/agent";
 import { whileLocked } from "../../support/database";
 import { promptOf, type Rig, refusal, write } from "../../support/rig";
+import { failingAt, run, saying } from "../../support/stalls";
 import type { Cuts } from "../limit";
 
 const FOR_EVER = "await new Promise(() => {})";
@@ -33,32 +32,8 @@ async function takes<T>(seconds: number, work: () => Promise<T>) {
   return result;
 }
 
-/** A server on loopback that says this to each connection, and then nothing. */
-async function saying(words: string, work: (host: string) => Promise<unknown>) {
-  const sockets: Socket[] = [];
-  const server = createServer((socket) => {
-    sockets.push(socket);
-    socket.on("error", () => {}).once("data", () => socket.write(words));
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  await work(`127.0.0.1:${(server.address() as AddressInfo).port}`).finally(() => {
-    server.close();
-    for (const socket of sockets) socket.destroy();
-  });
-}
-
 const status = (line: string, header = "") =>
   `HTTP/1.1 ${line}\r\n${header}connection: close\r\ncontent-length: 0\r\n\r\n`;
-
-const run = (rig: Rig, ...words: string[]) => rig.reins("run", "--harness", "reins", "--access", "full", ...words);
-
-/** Gives a function that runs a turn which this provider fails, and gives all that it printed. */
-async function failingAt(rig: Rig, url: string, retries: number) {
-  await rig.reins("provider", "add", "own", "--protocol", "openai", "--base-url", url, "--model", "m");
-  const { settingsFile } = rig.lab;
-  write(settingsFile, readFileSync(settingsFile, "utf8").replace(/retries = \d+/, `retries = ${retries}`));
-  return async () => (await refusal(run(rig, "--model", "own/m", "hello"))).message;
-}
 
 async function ended(rig: Rig, session: string) {
   for (;;) {

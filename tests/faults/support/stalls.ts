@@ -1,0 +1,31 @@
+// Services that keep Reins waiting.
+
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { type AddressInfo, createServer, type Socket } from "node:net";
+import { type Rig, refusal, write } from "./rig";
+
+/** A server on loopback that says this to each connection, and then nothing unless `goOn` does. */
+export async function saying(words: string, work: (host: string) => Promise<unknown>, goOn?: (socket: Socket) => void) {
+  const sockets: Socket[] = [];
+  const server = createServer((socket) => {
+    sockets.push(socket);
+    socket.on("error", () => {}).once("data", () => socket.write(words, () => goOn?.(socket)));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  await work(`127.0.0.1:${(server.address() as AddressInfo).port}`).finally(() => {
+    server.close();
+    for (const socket of sockets) socket.destroy();
+  });
+}
+
+export const run = (rig: Rig, ...words: string[]) =>
+  rig.reins("run", "--harness", "reins", "--access", "full", ...words);
+
+/** Gives a function that runs a turn which this provider fails, and gives all that it printed. */
+export async function failingAt(rig: Rig, url: string, retries: number) {
+  await rig.reins("provider", "add", "own", "--protocol", "openai", "--base-url", url, "--model", "m");
+  const { settingsFile } = rig.lab;
+  write(settingsFile, readFileSync(settingsFile, "utf8").replace(/retries = \d+/, `retries = ${retries}`));
+  return async () => (await refusal(run(rig, "--model", "own/m", "hello"))).message;
+}
