@@ -12,13 +12,13 @@ fn starts_a_program(source: &str) -> bool {
 
 fn product_files(path: PathBuf) -> Vec<PathBuf> {
     let name = path.file_stem().unwrap().to_string_lossy();
-    if name.ends_with("tests") || matches!(&*name, "testing" | "examples") || EXEMPT.iter().any(|it| path.ends_with(it))
-    {
+    let is_unshipped = name.ends_with("tests") || matches!(&*name, "testing" | "examples" | "build");
+    if is_unshipped || EXEMPT.iter().any(|it| path.ends_with(it)) {
         return Vec::new();
     }
     match path.read_dir() {
         Ok(entries) => entries.flat_map(|entry| product_files(entry.unwrap().path())).collect(),
-        Err(_) => Vec::from_iter((path.extension() == Some("rs".as_ref()) && name != "build").then(|| path.clone())),
+        Err(_) => Vec::from_iter((path.extension() == Some("rs".as_ref())).then(|| path.clone())),
     }
 }
 
