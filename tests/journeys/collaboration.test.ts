@@ -6,10 +6,7 @@ import { draftOf, savedView } from "./support/drafts";
 import { test } from "./support/journey";
 import { button, countOf, textOf } from "./support/workbench";
 
-// Retried: now and then a /delegate that is sent just after a reload brings no approval. The cause is not known.
-test("a task is delegated, a team is built from an edited role, and both can be switched off", { retry: 1 }, async ({
-  begin,
-}) => {
+test("a task is delegated, a team is built from an edited role, and both can be switched off", async ({ begin }) => {
   const { lab, ui } = await begin("bad", "reins");
   const { page, dialog, settings } = ui;
   const pane = ui.pane();

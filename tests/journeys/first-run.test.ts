@@ -51,10 +51,7 @@ test("a project that names commands is trusted first, and declining keeps the dr
   expect(JSON.parse(await lab.reins("session", "list", "--json"))).toHaveLength(1);
 });
 
-// Retried: now and then the composer of a project opened just after a reload gets no focus. The cause is not known.
-test("an Enter counts before the harnesses are found, and the focus comes back to the composer", { retry: 1 }, async ({
-  begin,
-}) => {
+test("an Enter counts before the harnesses are found, and the focus comes back to the composer", async ({ begin }) => {
   const { lab, ui } = await begin("bad");
   const { page } = ui;
   const { keyboard } = page;

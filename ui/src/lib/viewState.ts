@@ -1,6 +1,5 @@
 import type { StoreApi } from "zustand";
 import { commands } from "@/kernel";
-import { launched } from "./launch";
 
 const SAVE_PAUSE = 150;
 const RETRY_PAUSE = 2000;
@@ -49,18 +48,16 @@ export async function keepViewState<T>(
     written = theirs;
     store.setState(theirs, true);
   }
-  let tabs: BroadcastChannel | undefined;
-  function share() {
-    tabs = new BroadcastChannel(key);
-    tabs.addEventListener("message", ({ data }) => follow(data));
-    // Another browser, or the window, cannot be heard, but the user can type in only one at a time.
+  const tabs = shared ? new BroadcastChannel(key) : null;
+  tabs?.addEventListener("message", ({ data }) => follow(data));
+  // Another browser, or the window, cannot be heard, but the user can type in only one at a time.
+  if (shared) {
     addEventListener("focus", async () => {
       const mine = written;
       const stored = (await readAll().catch(() => null))?.get(key);
       if (written === mine && stored !== JSON.stringify(mine)) follow(parse(stored));
     });
   }
-  if (shared) launched.then(share);
 
   let saving = false;
   store.subscribe(async () => {
