@@ -3,7 +3,20 @@
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { type AddressInfo, createServer, type Socket } from "node:net";
+import { expect } from "vitest";
 import { type Rig, refusal, write } from "./rig";
+
+/** For starting and ending processes on a busy computer. */
+const SLACK = 5;
+
+export async function takes<T>(seconds: number, work: () => Promise<T>) {
+  const start = performance.now();
+  const result = await work();
+  const taken = (performance.now() - start) / 1000;
+  expect(taken, JSON.stringify(result)).toBeGreaterThan(seconds - 0.2);
+  expect(taken, JSON.stringify(result)).toBeLessThan(seconds + SLACK);
+  return result;
+}
 
 /** A server on loopback that says this to each connection, and then nothing unless `goOn` does. */
 export async function saying(words: string, work: (host: string) => Promise<unknown>, goOn?: (socket: Socket) => void) {

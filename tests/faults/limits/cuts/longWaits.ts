@@ -7,22 +7,13 @@ import { expect } from "vitest";
 import type { Session } from "../../../../ui/src/kernel/bindings";
 import { script } from "../../../journeys/support/programs";
 import { type Rig, refusal, write } from "../../support/rig";
-import { failingAt, run, saying } from "../../support/stalls";
+import { failingAt, run, saying, takes } from "../../support/stalls";
 import type { Cuts } from "../limit";
 
 export const SPEED = 40;
-/** Real seconds, for starting and ending processes on a busy computer. */
-const SLACK = 6;
 const HANG = "sleep infinity";
 
-async function takes<T>(minutes: number, speed: number, work: () => Promise<T>) {
-  const start = performance.now();
-  const result = await work();
-  const late = (performance.now() - start) / 1000 - (minutes * 60) / speed;
-  expect(late, JSON.stringify(result)).toBeGreaterThan(-0.2);
-  expect(late, JSON.stringify(result)).toBeLessThan(SLACK);
-  return result;
-}
+const spedUp = (minutes: number) => (minutes * 60) / SPEED;
 
 const hangs = (path: string) => chmodSync(write(path, `#!/bin/sh\n${HANG}\n`), 0o755);
 
@@ -45,18 +36,18 @@ const dripping = (work: (host: string) => Promise<unknown>) =>
 export const LONG_WAITS: Cuts = {
   "for a local model that is silent, after 30 minutes": (rig) =>
     saying("", async (host) => {
-      expect(await takes(30, SPEED, await failingAt(rig, `http://${host}`, 0))).toMatch(
+      expect(await takes(spedUp(30), await failingAt(rig, `http://${host}`, 0))).toMatch(
         /silen|nothing|timed out|no answer/i,
       );
     }),
 
   async "for a command, after 2 minutes"(rig) {
-    expect(await takes(2, SPEED, () => run(rig, script({ shell: HANG }, { text: "Done" })))).toMatch(/120 s/);
+    expect(await takes(spedUp(2), () => run(rig, script({ shell: HANG }, { text: "Done" })))).toMatch(/120 s/);
   },
 
   "for the index of a catalog of skins, after 2 minutes": (rig) =>
     dripping((host) =>
-      takes(2, SPEED, () => refusal(rig.reins("skin", "catalog", "add", `http://${host}/index.json`))),
+      takes(spedUp(2), () => refusal(rig.reins("skin", "catalog", "add", `http://${host}/index.json`))),
     ),
 };
 
@@ -67,12 +58,12 @@ export const GIT_WAITS: Cuts = {
     await rig.reins("commit", session, "--message", "Change a");
     await rig.reins("push", session);
     hangs(rig.beside("bin/gh"));
-    expect((await takes(2, 1, () => refusal(rig.reins("pr", session)))).message).toMatch(/gh/);
+    expect((await takes(120, () => refusal(rig.reins("pr", session)))).message).toMatch(/gh/);
   },
 
   "for the clone of a skill, after 2 minutes": (rig) =>
     saying("", async (host) => {
-      const { message } = await takes(2, 1, () => refusal(rig.reins("skill", "add", `git://${host}/skills.git`)));
+      const { message } = await takes(120, () => refusal(rig.reins("skill", "add", `git://${host}/skills.git`)));
       expect(message).toMatch(/120 s/);
     }),
 };

@@ -9,12 +9,10 @@ import { binary, script } from "../../../journeys/support/programs";
 import { addAgent, addListingAgent } from "../../support/agent";
 import { whileLocked } from "../../support/database";
 import { promptOf, type Rig, refusal, write } from "../../support/rig";
-import { failingAt, run, saying } from "../../support/stalls";
+import { failingAt, run, saying, takes } from "../../support/stalls";
 import type { Cuts } from "../limit";
 
 const FOR_EVER = "await new Promise(() => {})";
-/** For starting and ending processes on a busy computer. */
-const SLACK = 5;
 
 /** The handshake and the list have 30 s each, so only a server that is slow in both gets to 45. */
 const SLOW_SERVER = `process.stdin.once("data", (line) => {
@@ -22,15 +20,6 @@ const SLOW_SERVER = `process.stdin.once("data", (line) => {
   const result = { protocolVersion, capabilities: { tools: {} }, serverInfo: { name: "a", version: "1" } };
   setTimeout(() => console.log(JSON.stringify({ jsonrpc: "2.0", id, result })), 25_000);
 })`;
-
-async function takes<T>(seconds: number, work: () => Promise<T>) {
-  const start = performance.now();
-  const result = await work();
-  const taken = (performance.now() - start) / 1000;
-  expect(taken, JSON.stringify(result)).toBeGreaterThan(seconds - 0.2);
-  expect(taken, JSON.stringify(result)).toBeLessThan(seconds + SLACK);
-  return result;
-}
 
 const status = (line: string, header = "") =>
   `HTTP/1.1 ${line}\r\n${header}connection: close\r\ncontent-length: 0\r\n\r\n`;
