@@ -26,7 +26,7 @@ test("a task is delegated, a team is built from an edited role, and both can be 
   await capsules.click();
   await draftOf(pane).toBe("");
   await nameHarness("/delegate ");
-  await savedView(page).toContain("#[Reins]");
+  await savedView(page).toContain("/delegate #[Reins]");
   await page.reload();
   await textOf(capsules).toContain("Reins");
   await pane.prompt.and(page.locator(":focus")).waitFor();

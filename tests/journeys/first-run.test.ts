@@ -19,7 +19,10 @@ test("the first screen says what is installed, and an added agent can be used at
 
   await button(page, "Choose a project").click();
   const path = page.getByRole("textbox", { name: "Folder path" });
-  await path.fill(join(lab.facts.root, "nowhere"));
+  await expect.poll(() => path.inputValue()).toBe(`${lab.facts.env.HOME}/`);
+  await path.press("End");
+  await page.keyboard.insertText(join(lab.facts.root, "nowhere"));
+  expect(await path.inputValue()).toBe(join(lab.facts.root, "nowhere"));
   await path.press("Enter");
   await countOf(ui.dialog.getByRole("alert")).toBe(1);
   await path.fill(join(lab.facts.root, "my"));

@@ -13,6 +13,14 @@ import { strings } from "./strings";
 
 const asFolder = (path: string) => (/[\\/]$/.test(path) ? path : path + (path.startsWith("/") ? "/" : "\\"));
 
+const ROOTED = /^(?:\/.|\\\\.|~[\\/]|[a-z]:[\\/])/i;
+
+/** A whole path that is pasted after a folder takes its place. */
+function edited(before: string, after: string) {
+  const added = after.startsWith(before) ? after.slice(before.length) : "";
+  return /[\\/]$/.test(before) && ROOTED.test(added) ? added : after;
+}
+
 export function ProjectDialog({ onClose }: { onClose(project: Project | null): void }) {
   const t = useStrings(strings);
   const [typed, setTyped] = useState<string | null>(null);
@@ -63,7 +71,7 @@ export function ProjectDialog({ onClose }: { onClose(project: Project | null): v
           aria-label={t.path}
           className="flex-1 font-mono text-caption"
           value={path}
-          onChange={type}
+          onChange={(text) => type(edited(path, text))}
           onEnter={open}
         />
         <IconButton icon={ArrowUp} label={t.up} disabled={!parent} onClick={() => parent && type(asFolder(parent))} />
