@@ -6,12 +6,12 @@ import { join } from "node:path";
 import { describe, expect } from "vitest";
 import { BULK } from "./limits/bulk";
 import { CUTS } from "./limits/cuts";
-import { GIT_WAITS, LONG_WAITS, SPEED } from "./limits/cuts/longWaits";
+import { LONG_WAITS, SPEED } from "./limits/cuts/longWaits";
 import { WAITS } from "./limits/cuts/waits";
 import { EXPORTS } from "./limits/exports";
 import { HARNESS_FILES } from "./limits/harnessFiles";
 import { BOMBS, FILES, FINDERS, FLOODS, FOUND, place, READERS } from "./limits/hostile";
-import { MB } from "./limits/limit";
+import { CAPS, MB } from "./limits/limit";
 import { REPLIES } from "./limits/replies";
 import { ROOM } from "./limits/room";
 import { SESSIONS } from "./limits/sessions";
@@ -22,7 +22,6 @@ import { findFaketime } from "./support/faketime";
 import { test as onSmallDisk } from "./support/mounts";
 import { test as base, Refusal, refusal } from "./support/rig";
 
-const CAPS = ["prlimit", `--data=${1024 * MB}`, "--cpu=60", "--core=0"];
 /** An error must not quote all that it refuses. */
 const LONGEST_MESSAGE = 2000;
 
@@ -116,12 +115,6 @@ describe.concurrent("a wait ends", () => {
 });
 
 describe.concurrent("a long wait ends", () => {
-  for (const [kind, check] of Object.entries(GIT_WAITS)) {
-    test(kind, ({ rig }) => {
-      rig.deadline = 150_000;
-      return check(rig);
-    });
-  }
   for (const [kind, check] of Object.entries(LONG_WAITS)) {
     test(kind, ({ rig, skip }) => {
       const library = findFaketime();

@@ -3,6 +3,8 @@ import { Refusal, type Rig } from "../support/rig";
 export const KB = 1024;
 export const MB = KB * KB;
 
+export const CAPS = ["prlimit", `--data=${1024 * MB}`, "--cpu=60", "--core=0"];
+
 /** Uses Reins with something of this size. It throws a `Refusal` if that was refused, or left out with a reason. */
 export type Attempt = (rig: Rig, size: number) => Promise<unknown>;
 

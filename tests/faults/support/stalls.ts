@@ -3,6 +3,7 @@
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { type AddressInfo, createServer, type Socket } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect } from "vitest";
 import { type Rig, refusal, write } from "./rig";
 
@@ -30,6 +31,15 @@ export async function saying(words: string, work: (host: string) => Promise<unkn
     server.close();
     for (const socket of sockets) socket.destroy();
   });
+}
+
+/** `Rig.ended` for tests that run side by side, where `expect.poll` would take another test for its own. */
+export async function ended(rig: Rig, session: string) {
+  for (;;) {
+    const turn = (await rig.page(session)).turns.at(-1);
+    if (turn && turn.status !== "running") return turn;
+    await sleep(200);
+  }
 }
 
 export const run = (rig: Rig, ...words: string[]) =>

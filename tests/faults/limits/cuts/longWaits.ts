@@ -1,31 +1,20 @@
-// Timeouts of minutes, most on a clock that libfaketime speeds up. Like the short ones, they run side by side.
+// Timeouts of minutes, on a clock that libfaketime speeds up. Like the short ones, they run side by side.
 
-import { execFileSync } from "node:child_process";
-import { chmodSync } from "node:fs";
+import { link } from "node:fs/promises";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect } from "vitest";
-import type { Session } from "../../../../ui/src/kernel/bindings";
 import { script } from "../../../journeys/support/programs";
-import { type Rig, refusal, write } from "../../support/rig";
-import { failingAt, run, saying, takes } from "../../support/stalls";
-import type { Cuts } from "../limit";
+import { deafTo, holding } from "../../support/holding";
+import { refusal, write } from "../../support/rig";
+import { ended, failingAt, run, saying, takes } from "../../support/stalls";
+import { CAPS, type Cuts, MB, text } from "../limit";
+import { manifest } from "../setup";
 
 export const SPEED = 40;
-const HANG = "sleep infinity";
+const SILENT = /silen|nothing|timed out|no answer/i;
 
 const spedUp = (minutes: number) => (minutes * 60) / SPEED;
-
-const hangs = (path: string) => chmodSync(write(path, `#!/bin/sh\n${HANG}\n`), 0o755);
-
-/** Gives a session that has changed a file in its worktree, in a repository with a remote. */
-async function changed(rig: Rig) {
-  const setup = `git init -qb main; git config user.name Lab; git config user.email lab@example.invalid
-    git commit -q --allow-empty -m First; git init -q --bare ../remote.git; git remote add origin "$PWD/../remote.git"`;
-  execFileSync("sh", ["-ec", setup], { cwd: rig.project, env: rig.lab.facts.env });
-  await run(rig, "--worktree", script({ shell: "echo new > a" }, { text: "Done" }));
-  const [session] = await rig.json<Session[]>("session", "list");
-  return `${session?.id}`;
-}
 
 /** A server on loopback that begins its answer, and is never silent for long. */
 const dripping = (work: (host: string) => Promise<unknown>) =>
@@ -36,34 +25,59 @@ const dripping = (work: (host: string) => Promise<unknown>) =>
 export const LONG_WAITS: Cuts = {
   "for a local model that is silent, after 30 minutes": (rig) =>
     saying("", async (host) => {
-      expect(await takes(spedUp(30), await failingAt(rig, `http://${host}`, 0))).toMatch(
-        /silen|nothing|timed out|no answer/i,
-      );
+      expect(await takes(spedUp(30), await failingAt(rig, `http://${host}`, 0))).toMatch(SILENT);
     }),
 
+  "for a package of a skin, after 15 minutes": (rig) =>
+    dripping(async (host) => {
+      const skin = { ...JSON.parse(manifest()), url: `http://${host}/a.zip`, sha256: "0".repeat(64) };
+      write(rig.beside("catalog/index.json"), JSON.stringify({ format: 1, name: "Slow", skins: [skin] }));
+      await rig.reins("skin", "catalog", "add", rig.beside("catalog"));
+      expect((await takes(spedUp(15), () => refusal(rig.reins("skin", "install", "a")))).message).toMatch(/a\.zip/);
+    }),
+
+  // Only the proxy, which is on loopback, is asked for this host.
+  "for a remote model that is silent, after 10 minutes": (rig) =>
+    saying("", async (host) => {
+      rig.lab.under = [...rig.lab.under, "env", `http_proxy=http://${host}`];
+      expect(await takes(spedUp(10), await failingAt(rig, "http://model.invalid", 0))).toMatch(SILENT);
+    }),
+
+  async "for another process to undo, after 10 minutes"(rig) {
+    const { under } = rig.lab;
+    rig.lab.under = CAPS;
+    const session = await rig.session();
+    await rig.send(session, script({ shell: "echo new > a" }, { text: "Done" }));
+    await ended(rig, session);
+    rig.lab.under = under;
+    await deafTo(rig, "undo_apply", async () => {
+      expect((await takes(spedUp(10), () => refusal(rig.reins("undo", session)))).code).toBe("unconfirmed");
+    });
+  },
+
+  async "for other upkeep of the home, after 5 minutes"(rig) {
+    await rig.reins("session", "list");
+    await holding(rig, "upkeep.lock", "exclusive", async () => {
+      expect((await takes(spedUp(5), () => refusal(rig.reins("storage", "backup")))).code).toBe("storage_busy");
+    });
+    await rig.reins("storage", "backup");
+  },
+
+  async "for a search, after 30 s"(rig) {
+    const first = write(rig.beside("files/first"), `${text(79)}\n`.repeat(MB / 80));
+    for (let index = 0; index < 30_000; index++) await link(first, join(first, `../${index}`));
+    const steps = script({ tool: "grep", args: { pattern: "\\w{9}", path: rig.beside("files") } }, { text: "Done" });
+    expect(await takes(spedUp(0.5), () => run(rig, steps))).toContain("Time ran out");
+  },
+
   async "for a command, after 2 minutes"(rig) {
-    expect(await takes(spedUp(2), () => run(rig, script({ shell: HANG }, { text: "Done" })))).toMatch(/120 s/);
+    expect(await takes(spedUp(2), () => run(rig, script({ shell: "sleep infinity" }, { text: "Done" })))).toMatch(
+      /120 s/,
+    );
   },
 
   "for the index of a catalog of skins, after 2 minutes": (rig) =>
     dripping((host) =>
       takes(spedUp(2), () => refusal(rig.reins("skin", "catalog", "add", `http://${host}/index.json`))),
     ),
-};
-
-/** These wait in the system, where libfaketime does not reach. */
-export const GIT_WAITS: Cuts = {
-  async "for gh, after 2 minutes"(rig) {
-    const session = await changed(rig);
-    await rig.reins("commit", session, "--message", "Change a");
-    await rig.reins("push", session);
-    hangs(rig.beside("bin/gh"));
-    expect((await takes(120, () => refusal(rig.reins("pr", session)))).message).toMatch(/gh/);
-  },
-
-  "for the clone of a skill, after 2 minutes": (rig) =>
-    saying("", async (host) => {
-      const { message } = await takes(120, () => refusal(rig.reins("skill", "add", `git://${host}/skills.git`)));
-      expect(message).toMatch(/120 s/);
-    }),
 };

@@ -5,11 +5,13 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect } from "vitest";
+import type { Session } from "../../../../ui/src/kernel/bindings";
 import { binary, script } from "../../../journeys/support/programs";
 import { addAgent, addListingAgent } from "../../support/agent";
 import { whileLocked } from "../../support/database";
-import { promptOf, type Rig, refusal, write } from "../../support/rig";
-import { failingAt, run, saying, takes } from "../../support/stalls";
+import { deafTo, holding } from "../../support/holding";
+import { promptOf, refusal, write } from "../../support/rig";
+import { ended, failingAt, run, saying, takes } from "../../support/stalls";
 import type { Cuts } from "../limit";
 
 const FOR_EVER = "await new Promise(() => {})";
@@ -23,14 +25,6 @@ const SLOW_SERVER = `process.stdin.once("data", (line) => {
 
 const status = (line: string, header = "") =>
   `HTTP/1.1 ${line}\r\n${header}connection: close\r\ncontent-length: 0\r\n\r\n`;
-
-async function ended(rig: Rig, session: string) {
-  for (;;) {
-    const turn = (await rig.page(session)).turns.at(-1);
-    if (turn && turn.status !== "running") return turn;
-    await sleep(200);
-  }
-}
 
 /** The longest come first, so that the others pass meanwhile. */
 export const WAITS: Cuts = {
@@ -93,6 +87,33 @@ export const WAITS: Cuts = {
   "to connect to a catalog of skins, after 10 s": (rig) =>
     saying("", (host) => takes(10, () => refusal(rig.reins("skin", "catalog", "add", `https://${host}/index.json`)))),
 
+  async "for the process that runs a session to answer, after 10 s"(rig) {
+    const session = await rig.session();
+    await rig.send(session, "hello");
+    await ended(rig, session);
+    await deafTo(rig, "session_rename", async () => {
+      expect((await takes(10, () => refusal(rig.reins("session", "rename", session, "A")))).code).toBe("unconfirmed");
+    });
+  },
+
+  async "of a restore for others to close the database, after 10 s"(rig) {
+    const backup = rig.beside("backup.zip");
+    await rig.reins("storage", "backup", "--output", backup);
+    await run(rig, "Walrus");
+    await holding(rig, "in-use.lock", "shared", async () => {
+      expect((await takes(10, () => refusal(rig.reins("storage", "restore", backup)))).code).toBe("storage_busy");
+    });
+    expect(await rig.reins("session", "list")).toContain("Walrus");
+  },
+
+  async "of an erasure for a snapshot, after 10 s"(rig) {
+    await run(rig, script({ shell: "echo new > a" }, { text: "Done" }));
+    const [session] = await rig.json<Session[]>("session", "list");
+    await rig.reins("session", "delete", `${session?.id}`);
+    await holding(rig, "snapshots/locks/use", "shared", () => takes(10, () => rig.reins("storage", "empty-bin")));
+    await refusal(rig.reins("session", "restore", `${session?.id}`));
+  },
+
   "between a model's retries, as its Retry-After says": (rig) =>
     saying(status("429 Too Many Requests", "retry-after: 7\r\n"), async (host) =>
       takes(7, await failingAt(rig, `http://${host}`, 1)),
@@ -123,6 +144,12 @@ export const WAITS: Cuts = {
     while ((await rig.texts(session, "message")).length === 0) await sleep(200);
     const turn = await takes(3, () => rig.call("session_stop", { session }).then(() => ended(rig, session)));
     expect(turn.status).toBe("cancelled");
+  },
+
+  async "for a process that ignores SIGTERM, after a second"(rig) {
+    await addAgent(rig, `process.on("SIGTERM", () => {}); setInterval(() => {}, 1000); await say("Done")`);
+    await takes(1, () => rig.reins("run", "--harness", "other", "hello"));
+    expect(rig.strays()).toEqual([]);
   },
 
   async "of a memory hook for its input, after half a second"(rig) {
