@@ -8,5 +8,11 @@ export default defineConfig({
   resolve: { alias: { "@": fileURLToPath(new URL("src", import.meta.url)) } },
   // The highlighter's worker loads each grammar on demand, which only a module can do.
   worker: { format: "es" },
-  build: { target: ["safari16.4", "chrome111"], reportCompressedSize: false, chunkSizeWarningLimit: 1000 },
+  build: {
+    target: ["safari16.4", "chrome111"],
+    reportCompressedSize: false,
+    chunkSizeWarningLimit: 1000,
+    // One Chinese character would have JavaScriptCore hold and parse a whole script at two bytes a character.
+    rolldownOptions: { output: { charset: "ascii" } },
+  },
 });

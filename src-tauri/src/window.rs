@@ -1,13 +1,12 @@
 //! The main window: frameless, and never showing anything but our own page.
 
+use reins_kernel::Kernel;
+use reins_protocol::Result;
 use tauri::plugin::TauriPlugin;
-use tauri::{App, Url, WebviewUrl, WebviewWindowBuilder, Wry};
+use tauri::{App, Manager, Url, WebviewUrl, WebviewWindowBuilder, Wry};
 use tauri_plugin_window_state::StateFlags;
 
-/// The page begins with these two calls, so they are answered while its script loads. See `transport.ts`.
-const CALL_EARLY: &str = "self.EARLY_CALLS = new Map(
-  ['view_state_get', 'settings_get'].map((command) => [command, __TAURI_INTERNALS__.invoke(command)]),
-)";
+use crate::answers;
 
 pub fn open(app: &App) -> tauri::Result<()> {
     #[cfg(target_os = "linux")]
@@ -20,8 +19,11 @@ pub fn open(app: &App) -> tauri::Result<()> {
         .center()
         // Tauri's own handler would keep dropped files from the page.
         .disable_drag_drop_handler()
-        .initialization_script(CALL_EARLY)
         .on_navigation(is_own_page);
+    let window = match app.state::<Result<Kernel>>().inner().clone() {
+        Ok(kernel) => window.on_web_resource_request(move |asked, page| answers::add_to_page(&kernel, &asked, page)),
+        Err(_) => window,
+    };
     let frame = crate::theme::first_frame(app);
     let window = crate::theme::dress(window, &frame);
     let window =

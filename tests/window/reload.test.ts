@@ -38,4 +38,16 @@ test("the window is reloaded with an approval waiting, and again in mid-stream",
   await pane.turnsAre("completed");
   await pane.texts(MESSAGE).toEqual([words]);
   expect(await app.page.evaluate(() => document.querySelector("textarea")?.value)).toBe("unsent");
+
+  // The page comes with the answers to its first calls. In a frame that runs no script, they stay to be read.
+  const written = await app.page.evaluate(async () => {
+    const frame = Object.assign(document.createElement("iframe"), { sandbox: "allow-same-origin", src: "/" });
+    await new Promise((loaded) => document.body.appendChild(frame).addEventListener("load", loaded));
+    return frame.contentDocument?.getElementById("answers")?.textContent;
+  });
+  expect(JSON.parse(`${written}`)).toMatchObject([
+    ["settings_get", {}, { settings: {} }],
+    ["session_page", { before: null, limit: 80 }, { session: { turns: 1 } }],
+    ["view_state_get", {}, expect.arrayContaining([["drafts", expect.stringContaining("unsent")]])],
+  ]);
 });

@@ -31,6 +31,7 @@ mod import;
 mod import_asked;
 mod install;
 mod instructions;
+mod launching;
 mod ledger;
 mod logging;
 mod mcp;

@@ -6,13 +6,20 @@ import { socketTransport, takeToken } from "./socket";
 
 export { Channel };
 
-/** Calls with no arguments that the window made before the page had loaded. Each answer serves once. */
-const early = (globalThis as { EARLY_CALLS?: Map<string, Promise<unknown>> }).EARLY_CALLS;
+type Answer = [command: string, args: Record<string, unknown>, result: unknown];
+
+/** The window writes these into the page. Each serves once, and only until the launch holds calls back. */
+const written = globalThis.document?.getElementById("answers");
+let answers: Answer[] = JSON.parse(written?.textContent ?? "[]");
+written?.remove();
 
 const tauriTransport: Transport = (command, args, channel) => {
-  const answer = early?.get(command);
-  early?.delete(command);
-  return answer ?? tauriInvoke(command, channel ? { ...args, channel: new TauriChannel(channel.onItem) } : args);
+  const answer = answers.find(
+    ([name, given]) => name === command && Object.keys(args).every((key) => args[key] === given[key]),
+  );
+  answers = answers.filter((other) => other !== answer);
+  if (answer) return Promise.resolve(answer[2]);
+  return tauriInvoke(command, channel ? { ...args, channel: new TauriChannel(channel.onItem) } : args);
 };
 
 let transport: Transport | undefined;
@@ -20,6 +27,7 @@ let hold: Promise<void> | undefined;
 
 /** Calls wait until then, and go in the order in which they were made. */
 export function holdCallsUntil(then: Promise<void>) {
+  answers = [];
   hold = then.then(() => {
     hold = undefined;
   });
