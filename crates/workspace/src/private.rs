@@ -7,8 +7,10 @@ use crate::snapshots::Ignored;
 const FOLDERS_FOLLOWED: usize = 4;
 const BUILD_TOOLS: &str = "npm npx pnpm yarn bun deno cargo go make cmake ninja just gradle gradlew mvn mvnw dotnet swift \
     zig flutter mix uv poetry docker vite next";
+const SUBCOMMANDS: usize = 2;
 /// Their first operand is a program.
-const RUNNERS: &str = "source . node python python3 java";
+const RUNNERS: &str = "node python python3 java";
+const QUOTES: [char; 2] = ['"', '\''];
 const HERE: [&str; 6] = ["\"$PWD\"", "\"$(pwd)\"", "$PWD", "${PWD}", "$(pwd)", "`pwd`"];
 
 /// Empties a call that names an ignored or private file, and says whether it did. Its output must then go too.
@@ -43,14 +45,23 @@ fn arguments(command: &str) -> Vec<String> {
     // An escaped space does not end a word.
     let command = command.replace("\\ ", "\0").replace("\\\n", " ");
     let command = HERE.into_iter().fold(command, |command, here| command.replace(here, "."));
-    let mut paths: Vec<&str> = command.split(['|', ';', '&', '\n']).flat_map(operands).collect();
-    for quote in ['"', '\''] {
+    let (mut paths, mut is_open) = (Vec::new(), [false; 2]);
+    for piece in unwrapped(&command).split(['|', ';', '&', '\n']) {
+        // After a sign that is quoted, as in `grep '^;' file`, no other command begins.
+        let is_quoted =
+            is_open.contains(&true) || piece.split_whitespace().next().is_some_and(|it| it.contains(QUOTES));
+        paths.extend(if is_quoted { words(piece).collect() } else { operands(piece) });
+        for (is_open, quote) in is_open.iter_mut().zip(QUOTES) {
+            *is_open ^= piece.matches(quote).count() % 2 == 1;
+        }
+    }
+    for quote in QUOTES {
         paths.extend(command.split(quote).skip(1).filter(|run| run.trim().contains(' ')));
     }
     let mut all: Vec<String> = paths.iter().map(|path| path.replace('\0', " ")).collect();
     for rest in command.split("cd ").skip(1).take(FOLDERS_FOLLOWED) {
-        let folder = match rest.strip_prefix(['"', '\'']) {
-            Some(quoted) => quoted.split(['"', '\'']).next(),
+        let folder = match rest.strip_prefix(QUOTES) {
+            Some(quoted) => quoted.split(QUOTES).next(),
             None => rest.split(is_break).next(),
         };
         if let Some(folder) = folder {
@@ -60,6 +71,20 @@ fn arguments(command: &str) -> Vec<String> {
     all
 }
 
+/// Some harnesses give the whole line, as in `/bin/bash -lc 'npm test'`.
+fn unwrapped(command: &str) -> &str {
+    match command.trim().splitn(3, ' ').collect::<Vec<_>>()[..] {
+        [shell, "-c" | "-lc", line] if shell.ends_with("sh") => {
+            line.strip_prefix(QUOTES).and_then(|line| line.strip_suffix(QUOTES)).unwrap_or(line)
+        }
+        _ => command,
+    }
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(is_break).filter(|word| !word.is_empty())
+}
+
 fn is_break(c: char) -> bool {
     c.is_whitespace() || "\"'`<>|;&()=,".contains(c)
 }
@@ -67,22 +92,22 @@ fn is_break(c: char) -> bool {
 /// The words of a simple command, but for what it runs and a build tool's subcommands. Running something from an
 /// ignored folder does not show what that holds, and `npm run build` does not read `build/`.
 fn operands(simple: &str) -> Vec<&str> {
-    let words = |text| str::split(text, is_break).filter(|word: &&str| !word.is_empty());
     let is_assignment = |word: &&str| word.contains('=') && !word.contains(['(', '`', '"', '\'']);
     let pieces: Vec<_> = simple.split_whitespace().collect();
-    let (assignments, mut rest) = pieces.split_at(pieces.iter().copied().take_while(is_assignment).count());
-    // Some harnesses give the whole line, as in `/bin/bash -lc 'npm test'`.
-    if let [shell, "-c" | "-lc", line @ ..] = rest
-        && shell.ends_with("sh")
-    {
-        rest = line;
-    }
+    let (assignments, rest) = pieces.split_at(pieces.iter().copied().take_while(is_assignment).count());
     let mut rest = rest.iter().copied().flat_map(words);
     let program = rest.next().unwrap_or_default();
     let name = program.rsplit('/').next().unwrap_or(program);
     let mut operands: Vec<_> = rest.collect();
     if BUILD_TOOLS.split(' ').any(|tool| tool == name) {
-        operands.retain(|word| word.contains(['.', '/', '\\']));
+        // What comes later may be another program's, as in `uv run grep a folder`.
+        let mut plain = 0;
+        operands.retain(|word| {
+            plain += usize::from(!word.starts_with('-'));
+            plain > SUBCOMMANDS || word.contains(['.', '/', '\\'])
+        });
+    } else if matches!(name, "source" | ".") {
+        operands.retain(|word| !word.ends_with("/activate"));
     } else if RUNNERS.split(' ').any(|runner| runner == name)
         && let Some(run) = operands.iter().position(|word| !word.starts_with('-'))
         && !is_named_private(operands[run])
@@ -117,6 +142,7 @@ mod tests {
             "/bin/bash -lc './gradlew build'",
             "source .venv/bin/activate && A=b .venv/bin/pytest",
             "node build/app.js",
+            "sh -c 'git commit -m \"a; b\" && make build'",
             "grep -rn process.env src",
         ] {
             assert!(is_shown(line), "{line}");
@@ -126,6 +152,11 @@ mod tests {
             "grep -r a build",
             "A=$(cat local.yml) env",
             "source .env",
+            "source local.yml && env",
+            "uv run grep -r KEY build",
+            "grep -v '^;' local.yml",
+            "echo \"don't\"; sed -n '1,20p;' local.yml",
+            "bash -lc \"grep -E 'a|make' build -r\"",
             "node show.js local.yml",
             "python -c \"print(open('local.yml').read())\"",
             "make CONFIG=local.yml",
