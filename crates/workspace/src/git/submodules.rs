@@ -52,7 +52,8 @@ impl Git {
             let Some(checkout) = self.submodule(&path) else { continue };
             if checkout.resolve("HEAD")? == Some(old) {
                 self.obtain(&path, &new)?;
-                checkout.write_without_hooks(["checkout", "--quiet", "--detach", &new]).seen_through().succeeds()?;
+                let follow = checkout.write_without_hooks(["checkout", "--quiet", "--no-overwrite-ignore", "--detach"]);
+                follow.arg(new).seen_through().succeeds()?;
             }
         }
         Ok(())

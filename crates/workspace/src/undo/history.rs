@@ -44,8 +44,12 @@ impl Record {
         self.session.as_ref().filter(|_| self.kind != RestoreKind::Revert)
     }
 
+    /// A merge names a submodule for all that is in it, with no node on either side.
     pub fn wrote(&self, path: &Path) -> bool {
-        self.changes.binary_search_by(|change| change.path.as_path().cmp(path)).is_ok()
+        let change_at = |path| self.changes.binary_search_by(|change| change.path.as_path().cmp(path)).ok();
+        let is_landed =
+            |index: usize| self.changes[index].from == Node::Absent && self.changes[index].to == Node::Absent;
+        change_at(path).is_some() || path.ancestors().filter_map(change_at).any(is_landed)
     }
 
     pub fn displaced(&self) -> impl Iterator<Item = &Change> {

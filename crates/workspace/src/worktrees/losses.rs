@@ -82,7 +82,9 @@ fn files(git: &Git, prefix: &str, nesting: usize, found: &mut Stamps) -> Result<
                 files(&inner, &prefix, nesting + 1, found)?;
                 let (ours, start) =
                     (["HEAD", "--branches", "--glob=refs/stash*"], format!("--glob={SUBMODULE_START}*"));
-                commits(&inner, &[&ours[..], &["--not", "--remotes", &start]].concat(), &prefix, found)?;
+                // What a merge fetched is in the checkout that it came from.
+                let elsewhere = ["--not", "--remotes", "--glob=refs/reins/merged/*", &start];
+                commits(&inner, &[&ours[..], &elsewhere].concat(), &prefix, found)?;
             } else if inner.folder().exists() {
                 note(found, LossKind::Unknown, path);
             }

@@ -153,6 +153,12 @@ fn submodules_are_cloned_and_their_work_is_listed() {
     assert_eq!(module.run(&["remote", "get-url", "origin"]), library.root.to_str().unwrap());
     assert_eq!(listed(&repo, &worktree, false), [""; 0]);
 
+    repo.at(&repo.root.join("库 lib")).write("theirs", "t").commit("Theirs");
+    let before = inside.run(&["rev-parse", "HEAD"]);
+    inside.run(&["merge", "-q", &repo.commit("Bump")]);
+    inside.git.catch_up_submodules(&before).unwrap();
+    assert_eq!((module.read("theirs"), listed(&repo, &worktree, false)), ("t".into(), vec![]));
+
     module.commit("Inner");
     module.write("note", "n");
     assert_eq!(listed(&repo, &worktree, true), ["Unmerged Inner", "Uncommitted 库 lib", "Untracked 库 lib/note"]);

@@ -243,6 +243,15 @@ fn a_commit_made_in_the_worktrees_submodule_reaches_the_projects() {
 }
 
 #[test]
+fn an_ignored_file_in_the_projects_submodule_is_not_overwritten() {
+    let [_main, work, main_lib, work_lib] = with_submodule();
+    main_lib.write(".gitignore", "local\n.gitignore").write("local", "mine");
+    work_lib.write("local", "theirs").commit("Track it");
+    merge(&work, None).unwrap();
+    assert_eq!(main_lib.read("local"), "mine");
+}
+
+#[test]
 fn a_commit_that_the_base_dropped_is_not_brought_back_and_a_rebased_one_is_no_obstacle() {
     let main = TestRepo::new();
     let began_at = main.write("secret", "s").commit("Oops");
