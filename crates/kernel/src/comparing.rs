@@ -65,14 +65,23 @@ impl Kernel {
             }
         }
 
-        let (comparison, mut sessions) = (uuid::Uuid::new_v4().to_string(), Vec::new());
-        for (worktree, config) in places.into_iter().zip(entrants) {
+        let (comparison, mut sessions) = (uuid::Uuid::new_v4().to_string(), Vec::<Session>::new());
+        for (worktree, config) in places.iter().cloned().zip(entrants) {
             let (id, cwd) = (SessionId(uuid::Uuid::new_v4().to_string()), worktrees::cwd_in(&worktree));
             self.store().create_isolated(id.clone(), cwd.to_string_lossy().into_owned(), worktree, config).await?;
             let mut events = vec![Event::Compared { comparison: comparison.clone() }];
-            events.extend(
-                self.gate_for_entrant(&id, &checks).await?.map(|own| Event::GateSet { setting: Some(Box::new(own)) }),
-            );
+            match self.gate_for_entrant(&id, &checks).await {
+                Ok(gate) => events.extend(gate.map(|own| Event::GateSet { setting: Some(Box::new(own)) })),
+                Err(error) => {
+                    for made in &places {
+                        self.discard_worktree(made).await;
+                    }
+                    for made in sessions.into_iter().map(|session| session.id).chain([id]) {
+                        self.session_erase(made).await?;
+                    }
+                    return Err(error);
+                }
+            }
             let events = Arc::new(events.into_iter().map(|event| (now(), event)).collect());
             let session = self.store().append(&id, events).await?.session;
             let _ = self.shared.services.changes.send(Change::Session { session: Box::new(session.clone()) });

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use reins_harness::trust::Found;
-use reins_protocol::{ErrorCode, FolderListing, Project, ProjectTrust, ReinsError, Result, Worktree};
+use reins_protocol::{ErrorCode, FolderListing, Project, ProjectTrust, ReinsError, Result};
 
 use crate::worktrees::trust_note;
 use crate::{Kernel, blocking};
@@ -49,12 +49,20 @@ impl Kernel {
 
     /// A worktree has its project's trust, for as long as it names nothing that the project does not.
     async fn trusts(&self, path: String, found: &Found) -> Result<bool> {
-        let Some(Worktree { project, .. }) = self.worktree_around(&path).await? else {
+        let Some(worktree) = self.worktree_around(&path).await? else {
             return Ok(self.store().trusted_fingerprint(path).await?.as_ref() == Some(&found.fingerprint));
         };
         if self.store().note::<String>(trust_note(&path)).await?.as_ref() == Some(&found.fingerprint) {
             return Ok(true);
         }
+        // A folder above the project, whose hooks hold in it, has the trust of the same folder in the user's checkout.
+        let below = Path::new(&path).strip_prefix(&worktree.path).unwrap_or(Path::new(""));
+        let same: PathBuf = Path::new(&worktree.repository).iter().chain(below).collect();
+        let project = if Path::new(&worktree.project).starts_with(&same) {
+            same.to_string_lossy().into_owned()
+        } else {
+            worktree.project
+        };
         let Ok(original) = self.scan_for_trust(&project).await else { return Ok(false) };
         Ok(original.covers(found) && self.store().trusted_fingerprint(project).await? == Some(original.fingerprint))
     }

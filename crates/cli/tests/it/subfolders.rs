@@ -163,6 +163,17 @@ fn a_comparisons_checks_come_on_top_of_a_required_gates() {
 }
 
 #[test]
+fn a_comparison_whose_gate_is_not_trusted_leaves_nothing() {
+    let lab = repository();
+    require_gate(&lab, "true");
+    shell(&lab, "sed s/true/false/ .reins/project.toml > new; mv new .reins/project.toml; git commit -qam Other");
+    let compare = ["compare", "--json", "--cwd", "sub", "--harness", "reins,reins", "--check", "true", "hello"];
+    assert_eq!(lab.reins(&compare).exited(1).error_code(), "untrusted");
+    assert_eq!(lab.reins(&["session", "list", "--json"]).json(), json!([]));
+    assert_eq!(shell(&lab, "git worktree list").lines().count(), 1);
+}
+
+#[test]
 fn an_undo_leaves_what_another_sessions_merge_brought_meanwhile() {
     let lab = repository();
     let other = run(&lab, &["--worktree"], &["echo theirs > feature"]);
@@ -202,6 +213,9 @@ fn a_guard_holds_in_a_subfolder_and_in_a_worktree_that_git_made() {
         lab.reins(&["run", "--cwd", folder, "hello"]).exited(0);
         assert_eq!(lab.reins(&["run", "--json", "--cwd", folder, word]).exited(1).error_code(), "hook");
     }
+    shell(&lab, "git add -A; git commit -qm Guard");
+    lab.reins(&["run", "--cwd", "sub", "--worktree", "hello"]).exited(0);
+    assert_eq!(lab.reins(&["run", "--json", "--cwd", "sub", "--worktree", "quince"]).exited(1).error_code(), "hook");
 }
 
 #[test]
