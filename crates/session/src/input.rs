@@ -40,5 +40,14 @@ fn has_stray_mention(text: &str, prompt: &Prompt) -> bool {
         let attaches = |chip: &Chip| matches!(&chip.source, ChipSource::File { path } if mention.starts_with(path));
         leads_out && !prompt.chips.iter().any(attaches)
     };
-    !text.starts_with('/') && text.split('@').skip(1).any(is_stray)
+    // As in `from "@/lib"` or `$@`, which no harness takes for a file.
+    let is_code = |before: &str| before.ends_with(|c: char| c.is_ascii_alphanumeric() || "\"'$".contains(c));
+    !text.starts_with('/') && text.match_indices('@').any(|(at, _)| !is_code(&text[..at]) && is_stray(&text[at + 1..]))
+}
+
+#[test]
+fn a_mention_is_stray_if_it_leads_out_of_the_project() {
+    let is_stray = |text| has_stray_mention(text, &Prompt::default());
+    assert_eq!(["@/etc/a", "see @../a", "看。@~/a", "see @\"/a b\""].map(is_stray), [true; 4]);
+    assert_eq!(["@src/a", "import a from \"@/lib\"", "echo $@..", "/read @/a"].map(is_stray), [false; 4]);
 }
