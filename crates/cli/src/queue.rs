@@ -74,7 +74,11 @@ async fn send(kernel: &Kernel, session: SessionId, approve: Option<Approve>, out
         let SessionPage { queue, seq, .. } = kernel.session_page(session.clone(), None, 0).await?;
         let Some(QueuedPrompt { id, prompt, .. }) = queue.prompts.into_iter().next() else { break };
         let turn = kernel.session_send(session.clone(), prompt).await?;
-        kernel.queue_change(session.clone(), QueueChange::Remove { id }).await?;
+        // A window may have taken it out meanwhile.
+        match kernel.queue_change(session.clone(), QueueChange::Remove { id }).await {
+            Err(error) if error.code != ErrorCode::TooLate => return Err(error),
+            _ => {}
+        }
         ended = Some(run::follow(kernel, session.clone(), (turn, seq), approve, interrupts, output).await?);
     }
     ended.ok_or_else(|| {
