@@ -8,7 +8,6 @@ use super::paths::Place;
 use super::rule::{Rules, Subject};
 use super::{Finding, Judge, disguises, readers};
 
-pub const MAX_LINE: usize = 128 << 10;
 /// A `cd` may fail, so each one doubles the folders that later commands may run in.
 const MAX_FOLDERS: usize = 16;
 

@@ -85,9 +85,6 @@ impl Judge {
             Need::Nothing => return Decision::Allow,
             Need::Read(path) => self.read(&self.project.place(path)),
             Need::Edit(path) => self.edit(&self.project.place(path)),
-            Need::Command { line, .. } if line.len() > command::MAX_LINE => {
-                return Decision::Refuse("The command is over 128 KiB long. Put it in a file, and run that.".into());
-            }
             Need::Command { line, powershell } => self.command(line, *powershell),
             Need::Fetch(host) => Finding {
                 offered: Vec::from_iter((!host.contains('*')).then(|| format!("fetch({host})"))),

@@ -131,7 +131,7 @@ mod tests {
         for (tool, arguments, expected) in [
             ("bash", json!({}), "missing field `command`"),
             ("bash", json!({ "command": " " }), "empty"),
-            ("bash", json!({ "command": "x".repeat(200_000) }), "Write it to a file"),
+            ("bash", json!({ "command": "x".repeat(super::MAX_COMMAND_BYTES + 1) }), "Write it to a file"),
             ("bash", json!({ "command": "ls", "timeout": 120_000 }), "in seconds"),
             ("bash", json!({ "command": "ls", "timeout": -1 }), "in seconds"),
             ("job_output", json!({ "id": 7 }), "no job 7"),
