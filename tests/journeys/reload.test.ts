@@ -60,4 +60,12 @@ test("typing in one tab or browser keeps the draft that was typed in another", a
   await savedView(apart).toContain("from another browser");
   await ui.page.evaluate(() => dispatchEvent(new Event("focus")));
   await draftOf(ui.pane()).toBe("from another browser");
+
+  // A draft changes in a page that the user has left, as when a slow send ends.
+  await new Workbench(apart).pane().prompt.fill("typed later");
+  await savedView(apart).toContain("typed later");
+  await tab.evaluate(() => Object.assign(document, { hasFocus: () => false }));
+  await other.prompt.fill("changed behind");
+  await savedView(apart).toContain("changed behind");
+  await savedView(apart).toContain("typed later");
 });

@@ -1,3 +1,4 @@
+import { replaceEqualDeep } from "@tanstack/react-query";
 import type { StoreApi } from "zustand";
 import { commands } from "@/kernel";
 
@@ -27,12 +28,19 @@ function parse(json: string | undefined): unknown {
   }
 }
 
+/** `theirs`, with the entries that `mine` has changed since `base`. */
+function rebased<T extends object>(base: T, mine: T, theirs: T): T {
+  const keys = Object.keys({ ...mine, ...theirs }) as (keyof T)[];
+  const entries = keys.map((key) => [key, (mine[key] === base[key] ? theirs : mine)[key]]);
+  return replaceEqualDeep(mine, Object.fromEntries(entries.filter(([, value]) => value !== undefined)));
+}
+
 /**
  * Fills a store with what an earlier launch kept, if `isValid` still accepts it, and saves each change from then
  * on. The first change is saved at once, since the app may be killed; a burst is saved at intervals. A `shared`
  * store holds the user's words, so other tabs and windows follow it: their next save would erase them otherwise.
  */
-export async function keepViewState<T>(
+export async function keepViewState<T extends object>(
   key: string,
   store: StoreApi<T>,
   isValid: (saved: unknown) => saved is T,
@@ -45,8 +53,9 @@ export async function keepViewState<T>(
   function follow(theirs: unknown) {
     // This one has changes of its own on their way, which the others will follow.
     if (store.getState() !== written || !isValid(theirs)) return;
-    written = theirs;
-    store.setState(theirs, true);
+    // What is the same keeps its identity, by which a sent image and the editor's undo know it.
+    written = replaceEqualDeep(written, theirs);
+    store.setState(written, true);
   }
   const tabs = shared ? new BroadcastChannel(key) : null;
   tabs?.addEventListener("message", ({ data }) => follow(data));
@@ -63,8 +72,12 @@ export async function keepViewState<T>(
   store.subscribe(async () => {
     if (saving) return;
     saving = true;
-    for (let state = store.getState(); state !== written; state = store.getState()) {
+    while (store.getState() !== written) {
       try {
+        // A send that ends, or an erasure, changes a draft while the user may be typing elsewhere.
+        const theirs = shared && !document.hasFocus() && parse((await readAll()).get(key));
+        if (isValid(theirs)) store.setState(rebased(written, store.getState(), theirs), true);
+        const state = store.getState();
         await commands.viewStateSet(key, JSON.stringify(state));
         written = state;
         tabs?.postMessage(state);
