@@ -43,6 +43,14 @@ test("a task is handed on after a login failure, stays put when a handoff fails,
   expect(await note.inputValue()).toBe("half a thought");
   await button(dialog, "Cancel").click();
 
+  await pane.prompt.fill("Begun");
+  await openFromPicker();
+  await note.fill("Begun, and extended");
+  await note.press("Escape");
+  await openFromPicker();
+  expect(await note.inputValue()).toBe("Begun, and extended");
+  await button(dialog, "Cancel").click();
+
   await pane.prompt.fill('@script [{"text":"Looks sound"}]');
   await openFromPicker();
   await dialog.getByRole("radio", { name: "Independent review" }).check();

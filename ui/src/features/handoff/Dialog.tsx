@@ -39,19 +39,21 @@ const BLANK: Form = {
 type Ending = { type: "sent" | "kept" | "cancelled" } | { type: "left"; form: Form; item?: number };
 
 /** What was in the dialog when it was left by Escape, or for a look at some evidence. */
-const parked = new Map<SessionId, Form>();
+const parked = new Map<SessionId, { form: Form; given: string }>();
 const open = new Set<SessionId>();
 
 export async function showHandoff({ session: id, to, mode, prompt, onSent }: HandoffOpening): Promise<void> {
   if (open.has(id)) return;
   open.add(id);
   const given = typeof prompt === "string" ? { ...EMPTY, text: prompt } : (prompt ?? EMPTY);
+  const earlier = parked.get(id);
   const ending = await commands
     .sessionPage(id, null, 0)
     .then(({ session }) => {
-      const form = { ...(parked.get(id) ?? BLANK), ...(mode && { mode }) };
+      const form = { ...(earlier?.form ?? BLANK), ...(mode && { mode }) };
       if (to && to !== form.to) Object.assign(form, { to, model: null, access: null });
-      if (!isEmpty(given)) form.prompt = given;
+      // What was parked has grown from the same words.
+      if (!isEmpty(given) && (given.text === "" || given.text !== earlier?.given)) form.prompt = given;
       return showDialog<Ending>((close) => <HandoffDialog session={session} first={form} close={close} />);
     })
     .finally(() => open.delete(id));
@@ -61,7 +63,8 @@ export async function showHandoff({ session: id, to, mode, prompt, onSent }: Han
   if (ending.type === "kept") toast({ text: t.wasKept });
   if (ending.type !== "left") return;
   const hasWork = ending.form.prompt.text !== given.text || Object.keys(ending.form.edits).length > 0;
-  if (ending.item !== undefined || hasWork) parked.set(id, ending.form);
+  if (ending.item !== undefined || hasWork)
+    parked.set(id, { form: ending.form, given: given.text || (earlier?.given ?? "") });
   if (ending.item === undefined) return;
   revealItem(id, ending.item);
   toast({ text: t.waits, action: { label: t.back, run: () => showHandoff({ session: id, onSent }) } });
