@@ -72,6 +72,7 @@ test.each([
   ["So:\n\\[ a \\]\nand so on", 1],
   ["It costs $5 or $6, from $HOME/$USER or $A:$B", 0],
   ["Run s/^3$/three/;s/^15$/ on it", 0],
+  ["CO$_2$ at 10$^{-3}$ is 3$\\times$ that", 3],
   ["当$x$为零", 1],
   ["`$x$` and \\$y\\$ and \\[1\\]", 0],
 ])("%j holds %i formulas", (text, count) => {

@@ -25,8 +25,8 @@ export const mathSyntax: TokenizerExtension[] = [
     level: "inline",
     start: (source) => source.search(/\$|\\[([]/),
     tokenizer(source, before) {
-      // As in the pattern `^end$`.
-      const endsAWord = source.startsWith("$") && /\w$/.test(before.at(-1)?.raw.slice(-1) ?? "");
+      // As in the pattern `^end$`, though not in `CO$_2$`.
+      const endsAWord = /^\$(?![_^\\])/.test(source) && /\w$/.test(before.at(-1)?.raw.slice(-1) ?? "");
       return read(DISPLAY, source) ?? (endsAWord ? undefined : read(INLINE, source));
     },
   },
