@@ -92,9 +92,10 @@ test("a file is a chip, a long paste an attachment, and both outlive a kill", as
   await button(pane.root, "Add to the prompt").click();
   await page.getByRole("menuitem", { name: "Mention a file" }).click();
   await page.getByRole("menu").waitFor({ state: "detached" });
-  await keyboard.type("prstr");
+  await keyboard.type("prs");
   await textOf(page.getByRole("option")).toMatch(/^parse tree\.ts\s+src$/);
-  await keyboard.press("Enter");
+  // The Enter comes before the answer for these letters.
+  await keyboard.type("tr\n");
   await countOf(chips).toBe(1);
 
   for (const key of ["Backspace", "Backspace"]) await keyboard.press(key);
@@ -118,7 +119,7 @@ test("a file is a chip, a long paste an attachment, and both outlive a kill", as
   await button(pane.root, /^Pasted text: build log/).click();
   await expect.poll(() => ui.dialog.getByRole("textbox").inputValue()).toMatch(/the end$/);
   await keyboard.press("Escape");
-  await savedView(ui.page).toContain("build log");
+  await savedView(ui.page).toContain(String.raw`\"pastes\":[{`);
 
   await lab.kill();
   await lab.serve();

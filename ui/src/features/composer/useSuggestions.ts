@@ -7,6 +7,7 @@ import { useStrings } from "@/i18n";
 import { commands, type FileMatch, type HarnessOptions, type SessionId, type SlashCommand } from "@/kernel";
 import { isComposing, isSubmit } from "@/lib/keys";
 import { baseName } from "@/lib/paths";
+import { useEarlyKey } from "@/lib/useEarlyKey";
 import { plain, type Range, written } from "./content";
 import type { OwnCommand } from "./ownCommands";
 import { strings } from "./strings";
@@ -144,17 +145,21 @@ export function useSuggestions(editor: EditorState, { cwd, session, own, options
     return { label: t.files, nothing, loading: t.findingFiles, source: cwd === null ? null : files };
   }
 
+  // The list still answers an earlier query.
+  const searching = references.view.source.isFetching && list.active?.kind !== "harness";
+  const behind = (fileQuery !== null && files.isFetching) || searching;
+  const pick = (key: string) => ((key === "Tab" && list.active?.complete) || list.active?.run)?.();
+  const noteKey = useEarlyKey(trigger ? `${place} ${trigger.query}` : "", behind, pick);
+
   /** Returns whether the key was the list's. */
   function handleKey(event: KeyboardEvent): boolean {
     if (!trigger || isComposing(event)) return false;
     const picks = isSubmit(event) || (event.key === "Tab" && !event.shiftKey && list.active !== undefined);
-    // The list still answers an earlier query.
-    const searching = references.view.source.isFetching && list.active?.kind !== "harness";
-    const behind = (fileQuery !== null && files.isFetching) || searching;
     if (event.key === "Escape") setDismissed(place);
     else if (!picks) return list.handleKey(event);
-    else if (list.active && !behind) ((event.key === "Tab" && list.active.complete) || list.active.run)();
-    else if (!behind && trigger.kind !== "choice") return false;
+    else if (behind) noteKey(event.key);
+    else if (list.active) pick(event.key);
+    else if (trigger.kind !== "choice") return false;
     event.preventDefault();
     event.stopPropagation();
     return true;

@@ -14,6 +14,7 @@ import { strings as sidebarStrings } from "@/features/sidebar/strings";
 import { useLocale, useStrings } from "@/i18n";
 import { commands, type Session } from "@/kernel";
 import type { Action } from "@/lib/actions";
+import { useEarlyKey } from "@/lib/useEarlyKey";
 import { Finder } from "./Finder";
 import type { OverlayProps } from "./overlays";
 import { rank } from "./rank";
@@ -56,23 +57,24 @@ const entry = (Icon: typeof Folder, label: string, run: () => unknown, hint?: Re
 });
 
 /** Recent sessions match by any part of their title; the index adds older ones. */
-function useTitled(query: string): Session[] {
-  const recent =
-    useSessions("current").list.data?.sessions.filter(({ turns, team, workflow }) => turns > 0 || team || workflow) ??
-    [];
-  const { data: hits = [] } = useQuery({
+function useTitled(query: string): { titled: Session[]; loading: boolean } {
+  const { list } = useSessions("current");
+  const recent = list.data?.sessions.filter(({ turns, team, workflow }) => turns > 0 || team || workflow) ?? [];
+  const { data: hits = [], isLoading } = useQuery({
     queryKey: ["titles", query],
     queryFn: () => commands.sessionSearch(query, MOST_OF_A_KIND),
     enabled: query !== "",
     gcTime: 0,
   });
-  if (!query) return recent.filter(({ id }) => id !== focusedSession()?.id).slice(0, RECENT_SESSIONS);
+  const loading = list.isLoading || isLoading;
+  if (!query)
+    return { titled: recent.filter(({ id }) => id !== focusedSession()?.id).slice(0, RECENT_SESSIONS), loading };
   const found = rank(recent, query, ({ title }) => [title]);
   const older = hits.filter(({ item, session }) => item === null && !found.some(({ id }) => id === session.id));
-  return [...found, ...older.map(({ session }) => session)].slice(0, MOST_OF_A_KIND);
+  return { titled: [...found, ...older.map(({ session }) => session)].slice(0, MOST_OF_A_KIND), loading };
 }
 
-function useEntries(query: string): Entry[] {
+function useEntries(query: string, titled: Session[]): Entry[] {
   const locale = useLocale();
   const t = useStrings(strings);
   const { newSessionIn } = useStrings(sidebarStrings);
@@ -80,7 +82,7 @@ function useEntries(query: string): Entry[] {
   const [enabled] = useState(() => useActions.getState().filter((it) => it.id !== "palette.show" && isEnabled(it)));
   const projects = useProjects().data ?? [];
 
-  const sessions = useTitled(query).map((session) => ({
+  const sessions = titled.map((session) => ({
     row: (
       <span className="flex min-w-0 flex-1 items-center gap-2 py-0.5">
         <SessionLabel session={session} />
@@ -103,7 +105,12 @@ function useEntries(query: string): Entry[] {
 export function Palette({ close }: OverlayProps) {
   const t = useStrings(strings);
   const [query, setQuery] = useState("");
-  const list = useOptionList(useEntries(query.trim()), query, ({ run }) => close().then(run));
+  const { titled, loading } = useTitled(query.trim());
+  const choose = ({ run }: Entry) => close().then(run);
+  const list = useOptionList(useEntries(query.trim(), titled), query, choose);
+  // The offer to search is all there is so far, and a session may yet come before it.
+  const behind = loading && list.options.length === 1;
+  const noteEnter = useEarlyKey(query, behind, () => list.active && choose(list.active));
   return (
     <Finder
       label={t.palette}
@@ -111,6 +118,7 @@ export function Palette({ close }: OverlayProps) {
       placeholder={t.placeholder}
       query={query}
       onQuery={setQuery}
+      onEarlyEnter={behind ? noteEnter : undefined}
       list={list}
       onClose={close}
     >

@@ -1,5 +1,4 @@
 import { Search as SearchIcon } from "lucide-react";
-import { useEffect, useState } from "react";
 import { OptionList, useOptionList } from "@/components/OptionList";
 import { Badge, ErrorNote, Loading } from "@/components/Status";
 import { Finder } from "@/features/palette/Finder";
@@ -9,6 +8,7 @@ import { SessionLabel } from "@/features/sidebar/SessionLabel";
 import { revealItem } from "@/features/timeline/reveal";
 import { useStrings } from "@/i18n";
 import type { SearchHit, Snippet } from "@/kernel";
+import { useEarlyKey } from "@/lib/useEarlyKey";
 import { useSearchQuery } from "./actions";
 import { strings } from "./strings";
 import { useHits } from "./useHits";
@@ -20,19 +20,13 @@ export function Search({ close }: OverlayProps) {
   const query = useSearchQuery();
   const words = query.trim();
   const { hits, error, refetch, behind, more, cut, showMore } = useHits(words);
-  /** Enter came before the hits for what was typed, and is meant for the first of those. */
-  const [early, setEarly] = useState<string | null>(null);
 
   async function jump({ session, item, snippet }: SearchHit) {
     await close();
     openSession(session.id, session.cwd);
     if (item !== null) revealItem(session.id, item, snippet.matched);
   }
-  useEffect(() => {
-    if (early === null || behind) return;
-    setEarly(null);
-    if (early === words && hits[0]) jump(hits[0]);
-  });
+  const noteEnter = useEarlyKey(words, behind, () => hits[0] && jump(hits[0]));
 
   const options: (SearchHit | "more")[] = more && words ? [...hits, "more"] : hits;
   const list = useOptionList(options, words, (option) => (option === "more" ? showMore() : jump(option)));
@@ -51,7 +45,7 @@ export function Search({ close }: OverlayProps) {
       placeholder={t.search}
       query={query}
       onQuery={(query) => useSearchQuery.setState(query, true)}
-      onEarlyEnter={behind ? () => setEarly(words) : undefined}
+      onEarlyEnter={behind ? noteEnter : undefined}
       list={list}
       onClose={close}
     >
