@@ -66,6 +66,7 @@ test("a team is steered from its workbench, replayed, and given a pane that last
   await countOf(box.or(bench.locator("[data-task]"))).toBe(0);
   await button(bench, "Replay").click();
   await countOf(bench.getByTestId("member-card")).toBe(3);
+  await bench.getByRole("slider", { name: "The team’s history" }).press("Home");
   await button(bench, "Back to now").click();
   await statesAre("done", "done");
 

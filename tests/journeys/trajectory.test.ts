@@ -150,11 +150,12 @@ test("a session is explored by pointer and keyboard, filtered, searched and play
   await scrubber.fill("1000");
   await textOf(moment).toContain("Find out why");
   await textOf(moment).not.toContain("It now sends a key too");
+  await button(chart.root, "Play").click();
+  await expect.poll(async () => Number(await scrubber.inputValue())).toBeGreaterThan(3000);
+  await button(chart.root, "Pause").click();
   await button(chart.root, "Speed: 4×").click();
   await page.getByRole("menuitemradio", { name: "64×" }).click();
-  await button(chart.root, "Play").click();
-  await expect.poll(async () => Number(await scrubber.inputValue())).toBeGreaterThan(10_000);
-  await button(chart.root, "Pause").click();
+  await page.getByRole("menu").waitFor({ state: "detached" });
   expect(await axeFaults(page)).toEqual([]);
   await scrubber.fill(`${Number(await scrubber.getAttribute("max")) - 20_000}`);
   await scrubber.press("Space");

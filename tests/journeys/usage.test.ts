@@ -43,8 +43,9 @@ test("usage and rate limits follow the turns, and what is not reported is not ze
   await button(limits, /^Codex/).click();
   await settings.getByRole("heading", { name: "Usage", level: 1 }).waitFor();
 
-  await run("codex", script({ text: "Done", headers: limitHeaders(96, 10) }));
+  await run("codex", script({ text: "Done", headers: limitHeaders(96, 3600) }));
   await settings.getByText("96%").waitFor();
+  await run("codex", script({ text: "Done", headers: limitHeaders(97, 8) }));
   await settings.getByText(/^No harness has reported any/).waitFor();
 });
 
