@@ -175,6 +175,16 @@ async fn the_end_of_a_turn_that_the_harness_slips_in_is_not_taken_for_the_prompt
 }
 
 #[tokio::test]
+async fn a_stop_ends_a_turn_whose_last_hook_hangs() {
+    let (mut rig, mut calls, puppet) = hooked_and_running().await;
+    puppet.report([COMPLETED]).await;
+    let mut hanging = calls.next("ending 1 Completed").await;
+    rig.live.stop().await.unwrap();
+    hanging.closed().await;
+    assert_eq!(rig.turn_end().await.0, TurnStatus::Completed);
+}
+
+#[tokio::test]
 async fn closing_waits_for_the_hooks_of_the_turn_that_it_interrupts() {
     let (rig, mut calls, _puppet) = hooked_and_running().await;
     let cue = async { calls.next("ending 1 Interrupted").await.send(Ok("at the end")).unwrap() };

@@ -166,6 +166,18 @@ fn submodules_are_cloned_and_their_work_is_listed() {
     assert_eq!((repo.run(&["status", "--short"]), repo.read("库 lib/README.md")), (String::new(), "hello\n".into()));
 }
 
+#[test]
+fn a_half_made_worktree_is_taken_from_a_git_that_has_had_its_time() {
+    let repo = TestRepo::new();
+    let (worktree, inside) = make(&repo);
+    let _ = fs::remove_file(holder(&worktree).join(SET_UP));
+    let lock = inside.git.git_dir().unwrap().join("locked");
+    let began = std::time::SystemTime::now() - std::time::Duration::from_secs(31);
+    fs::File::create(&lock).unwrap().set_modified(began).unwrap();
+    assert!(!reclaim(&repo.git, &worktree).unwrap());
+    assert!(!lock.exists());
+}
+
 #[cfg(unix)]
 #[test]
 fn no_link_is_followed() {

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect } from "vitest";
 import { script } from "../../../journeys/support/programs";
 import { deafTo, holding } from "../../support/holding";
-import { refusal, write } from "../../support/rig";
+import { promptOf, refusal, write } from "../../support/rig";
 import { ended, failingAt, run, saying, takes } from "../../support/stalls";
 import { CAPS, type Cuts, MB, text } from "../limit";
 import { manifest } from "../setup";
@@ -15,6 +15,11 @@ export const SPEED = 40;
 const SILENT = /silen|nothing|timed out|no answer/i;
 
 const spedUp = (minutes: number) => (minutes * 60) / SPEED;
+
+/** They take no room, and are made without holding up the servers of the other tests. */
+async function copies(file: string, count: number) {
+  for (let index = 0; index < count; index++) await link(file, join(file, `../${index}`));
+}
 
 /** A server on loopback that begins its answer, and is never silent for long. */
 const dripping = (work: (host: string) => Promise<unknown>) =>
@@ -63,9 +68,26 @@ export const LONG_WAITS: Cuts = {
     await rig.reins("storage", "backup");
   },
 
+  async "of the built-in harness's tool for a delegate, after 10 minutes"(rig) {
+    const args = {
+      harness: "reins",
+      prompt: script({ tool: "bash", args: { command: "sleep infinity", timeout: 3600 } }),
+    };
+    const chips = [{ start: 0, end: 5, label: "reins", source: { type: "harness", harness: "reins" } }];
+    const prompt = { ...promptOf(`reins ${script({ tool: "delegate", args }, { text: "Done" })}`), chips };
+    const session = await rig.session();
+    await takes(spedUp(10), () => rig.call("session_send", { session, prompt }).then(() => ended(rig, session)));
+    expect((await rig.texts(session, "tool")).join()).toMatch(/still running/i);
+  },
+
+  async "for a walk of a project, after 4 s"(rig) {
+    await copies(write(join(rig.project, "first"), ""), 60_000);
+    const found = await rig.call("files_find", { cwd: rig.project, query: "1", limit: 1 });
+    expect(found).toMatchObject({ complete: false, files: [{}] });
+  },
+
   async "for a search, after 30 s"(rig) {
-    const first = write(rig.beside("files/first"), `${text(79)}\n`.repeat(MB / 80));
-    for (let index = 0; index < 30_000; index++) await link(first, join(first, `../${index}`));
+    await copies(write(rig.beside("files/first"), `${text(79)}\n`.repeat(MB / 80)), 30_000);
     const steps = script({ tool: "grep", args: { pattern: "\\w{9}", path: rig.beside("files") } }, { text: "Done" });
     expect(await takes(spedUp(0.5), () => run(rig, steps))).toContain("Time ran out");
   },
