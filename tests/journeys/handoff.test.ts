@@ -36,20 +36,16 @@ test("a task is handed on after a login failure, stays put when a handoff fails,
     await button(pane.root, "Harness: bad").click();
     await page.getByRole("menuitemradio", { name: /Pi$/ }).click();
   }
-  await openFromPicker();
-  await note.fill("half a thought");
-  await note.press("Escape");
-  await openFromPicker();
-  expect(await note.inputValue()).toBe("half a thought");
-  await button(dialog, "Cancel").click();
-
-  await pane.prompt.fill("Begun");
-  await openFromPicker();
-  await note.fill("Begun, and extended");
-  await note.press("Escape");
-  await openFromPicker();
-  expect(await note.inputValue()).toBe("Begun, and extended");
-  await button(dialog, "Cancel").click();
+  for (const draft of ["", "Begun in the composer, "]) {
+    await pane.prompt.fill(draft);
+    await openFromPicker();
+    await note.fill(`${draft}half a thought`);
+    await note.press("Escape");
+    await openFromPicker();
+    expect(await note.inputValue()).toBe(`${draft}half a thought`);
+    await button(dialog, "Cancel").click();
+    await dialog.waitFor({ state: "detached" });
+  }
 
   await pane.prompt.fill('@script [{"text":"Looks sound"}]');
   await openFromPicker();

@@ -188,6 +188,21 @@ fn an_undo_leaves_what_another_sessions_merge_brought_meanwhile() {
 }
 
 #[test]
+fn an_undo_leaves_what_such_a_merge_brought_into_a_submodule() {
+    let lab = repository();
+    shell(&lab, "git clone -q . ../lib; git -c protocol.file.allow=always submodule add -q ../lib; git commit -qm Lib");
+    let other = run(&lab, &["--worktree"], &["cd lib; echo theirs > feature; git add -A; git commit -qm Feature"]);
+    let work = "touch ../begun; until [ -e ../merged ]; do sleep 0.05; done";
+    let steps = reins_testkit::script(json!([{ "shell": work }]));
+    let running = lab.start(&["run", "--json", "--access", "full", &steps]);
+    eventually("the call is open", || lab.project.join("../begun").exists());
+    lab.reins(&["merge", &other]).exited(0);
+    shell(&lab, "touch ../merged");
+    lab.reins(&["undo", &running.finish().exited(0).session()]);
+    assert_eq!(shell(&lab, "cat lib/feature"), "theirs");
+}
+
+#[test]
 fn a_skill_at_the_top_is_offered_in_a_subfolder_and_in_a_worktree() {
     let lab = repository();
     shell(&lab, "mkdir -p .reins/skills/jam");
