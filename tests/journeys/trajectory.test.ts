@@ -151,7 +151,7 @@ test("a session is explored by pointer and keyboard, filtered, searched and play
   await textOf(moment).toContain("Find out why");
   await textOf(moment).not.toContain("It now sends a key too");
   await button(chart.root, "Play").click();
-  await expect.poll(async () => Number(await scrubber.inputValue())).toBeGreaterThan(3000);
+  await expect.poll(async () => Number(await scrubber.inputValue())).toBeGreaterThan(10_000);
   await button(chart.root, "Pause").click();
   await button(chart.root, "Speed: 4×").click();
   await page.getByRole("menuitemradio", { name: "64×" }).click();
