@@ -5,7 +5,8 @@ import { readFileSync } from "node:fs";
 import { type AddressInfo, createServer, type Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect } from "vitest";
-import { type Rig, refusal, write } from "./rig";
+import { script } from "../../journeys/support/programs";
+import { promptOf, type Rig, refusal, write } from "./rig";
 
 /** For starting and ending processes on a busy computer. */
 const SLACK = 5;
@@ -41,6 +42,19 @@ export async function ended(rig: Rig, session: string) {
     await sleep(200);
   }
 }
+
+/** Runs a turn whose prompt names the built-in harness, so that it may be delegated to. */
+export async function delegating(rig: Rig, session: string, text: string) {
+  const chips = [{ start: 0, end: 5, label: "reins", source: { type: "harness", harness: "reins" } }];
+  await rig.call("session_send", { session, prompt: { ...promptOf(`reins ${text}`), chips } });
+  return ended(rig, session);
+}
+
+/** The arguments of a `delegate` call whose work does not end. */
+export const ENDLESS_TASK = {
+  harness: "reins",
+  prompt: script({ tool: "bash", args: { command: "sleep infinity", timeout: 3600 } }),
+};
 
 export const run = (rig: Rig, ...words: string[]) =>
   rig.reins("run", "--harness", "reins", "--access", "full", ...words);

@@ -173,17 +173,22 @@ fn a_comparison_whose_gate_is_not_trusted_leaves_nothing() {
     assert_eq!(shell(&lab, "git worktree list").lines().count(), 1);
 }
 
+/// Merges `other` while a call is open in the project, lets that call end with `own`, and undoes its turn.
+fn undo_a_turn_around_a_merge(lab: &Lab, other: &str, own: &str) {
+    let work = format!("touch ../begun; until [ -e ../merged ]; do sleep 0.05; done; {own}");
+    let steps = reins_testkit::script(json!([{ "shell": work }]));
+    let running = lab.start(&["run", "--json", "--access", "full", &steps]);
+    eventually("the call is open", || lab.project.join("../begun").exists());
+    lab.reins(&["merge", other]).exited(0);
+    shell(lab, "touch ../merged");
+    lab.reins(&["undo", &running.finish().exited(0).session()]);
+}
+
 #[test]
 fn an_undo_leaves_what_another_sessions_merge_brought_meanwhile() {
     let lab = repository();
     let other = run(&lab, &["--worktree"], &["echo theirs > feature"]);
-    let work = "touch ../begun; until [ -e feature ] && [ -e ../merged ]; do sleep 0.05; done; echo mine > own";
-    let steps = reins_testkit::script(json!([{ "shell": work }]));
-    let running = lab.start(&["run", "--json", "--access", "full", &steps]);
-    eventually("the call is open", || lab.project.join("../begun").exists());
-    lab.reins(&["merge", &other]).exited(0);
-    shell(&lab, "touch ../merged");
-    lab.reins(&["undo", &running.finish().exited(0).session()]);
+    undo_a_turn_around_a_merge(&lab, &other, "echo mine > own");
     assert_eq!(shell(&lab, "ls"), "feature\nsub\ntop");
 }
 
@@ -192,13 +197,7 @@ fn an_undo_leaves_what_such_a_merge_brought_into_a_submodule() {
     let lab = repository();
     shell(&lab, "git clone -q . ../lib; git -c protocol.file.allow=always submodule add -q ../lib; git commit -qm Lib");
     let other = run(&lab, &["--worktree"], &["cd lib; echo theirs > feature; git add -A; git commit -qm Feature"]);
-    let work = "touch ../begun; until [ -e ../merged ]; do sleep 0.05; done";
-    let steps = reins_testkit::script(json!([{ "shell": work }]));
-    let running = lab.start(&["run", "--json", "--access", "full", &steps]);
-    eventually("the call is open", || lab.project.join("../begun").exists());
-    lab.reins(&["merge", &other]).exited(0);
-    shell(&lab, "touch ../merged");
-    lab.reins(&["undo", &running.finish().exited(0).session()]);
+    undo_a_turn_around_a_merge(&lab, &other, "true");
     assert_eq!(shell(&lab, "cat lib/feature"), "theirs");
 }
 

@@ -6,8 +6,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect } from "vitest";
 import { script } from "../../../journeys/support/programs";
 import { deafTo, holding } from "../../support/holding";
-import { promptOf, refusal, write } from "../../support/rig";
-import { ended, failingAt, run, saying, takes } from "../../support/stalls";
+import { refusal, write } from "../../support/rig";
+import { delegating, ENDLESS_TASK, ended, failingAt, run, saying, takes } from "../../support/stalls";
 import { CAPS, type Cuts, MB, text } from "../limit";
 import { manifest } from "../setup";
 
@@ -69,14 +69,9 @@ export const LONG_WAITS: Cuts = {
   },
 
   async "of the built-in harness's tool for a delegate, after 10 minutes"(rig) {
-    const args = {
-      harness: "reins",
-      prompt: script({ tool: "bash", args: { command: "sleep infinity", timeout: 3600 } }),
-    };
-    const chips = [{ start: 0, end: 5, label: "reins", source: { type: "harness", harness: "reins" } }];
-    const prompt = { ...promptOf(`reins ${script({ tool: "delegate", args }, { text: "Done" })}`), chips };
     const session = await rig.session();
-    await takes(spedUp(10), () => rig.call("session_send", { session, prompt }).then(() => ended(rig, session)));
+    const steps = script({ tool: "delegate", args: ENDLESS_TASK }, { text: "Done" });
+    await takes(spedUp(10), () => delegating(rig, session, steps));
     expect((await rig.texts(session, "tool")).join()).toMatch(/still running/i);
   },
 

@@ -10,8 +10,8 @@ import { binary, script } from "../../../journeys/support/programs";
 import { addAgent, addListingAgent } from "../../support/agent";
 import { whileLocked } from "../../support/database";
 import { deafTo, holding } from "../../support/holding";
-import { promptOf, refusal, write } from "../../support/rig";
-import { ended, failingAt, run, saying, takes } from "../../support/stalls";
+import { refusal, write } from "../../support/rig";
+import { delegating, ended, failingAt, run, saying, takes } from "../../support/stalls";
 import type { Cuts } from "../limit";
 
 const FOR_EVER = "await new Promise(() => {})";
@@ -39,11 +39,7 @@ export const WAITS: Cuts = {
     const args = JSON.stringify({ harness: "reins", prompt: script({ shell: "sleep 100" }) });
     await addAgent(rig, `await say(tool("delegate", ${JSON.stringify(args)}))`);
     const session = await rig.session("other");
-    const prompt = {
-      ...promptOf("hello"),
-      chips: [{ start: 0, end: 5, label: "reins", source: { type: "harness", harness: "reins" } }],
-    };
-    await takes(50, () => rig.call("session_send", { session, prompt }).then(() => ended(rig, session)));
+    await takes(50, () => delegating(rig, session, "hello"));
     expect((await rig.texts(session, "message")).join()).toMatch(/still running/i);
   },
 
